@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(Stallview VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Timeline viewer that shows where a parallel job waited, and why")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(STALLVIEW_WERROR "Treat compiler warnings as errors" OFF)
+option(STALLVIEW_GUI "Build the window and the stallview program, not only the core" ON)
+option(STALLVIEW_TESTS "Define the tests and benchmarks (targets: tests, benchmarks)" ON)
+
+include(GNUInstallDirs)
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(core)
+if(STALLVIEW_GUI)
+    add_subdirectory(widgets)
+    add_subdirectory(app)
+endif()
+if(STALLVIEW_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+add_subdirectory(packaging)

@@ -1,0 +1,10 @@
+stallview_glob_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(stallview_app STATIC ${sources})
+set_target_properties(stallview_app PROPERTIES AUTOMOC ON)
+target_link_libraries(stallview_app PUBLIC stallview_widgets PRIVATE CLI11::CLI11)
+stallview_precompile(stallview_app)
+
+add_executable(stallview main.cpp)
+set_target_properties(stallview PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(stallview PRIVATE stallview_app)

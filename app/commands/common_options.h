@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/commands/command.h"
+#include "core/load/loader.h"
+
+// Options that several commands share, each beside the function that reads it.
+namespace stallview {
+
+/// Joins lists of options.
+[[nodiscard]] std::vector<Option> operator+(std::vector<Option> a, const std::vector<Option>& b);
+
+/// --jobs, --max-memory, --strict, --time-unit, --clock-offset, --wait-name
+[[nodiscard]] std::vector<Option> loadOptions();
+[[nodiscard]] Job jobOf(const Arguments& arguments);
+[[nodiscard]] LoadRequest requestOf(const Arguments& arguments);
+/// Loads with a progress bar on a terminal and prints the warnings. With --strict, throws Error
+/// if there are any.
+[[nodiscard]] TracePtr loadWithMessages(const Arguments& arguments, LoadRequest request);
+[[nodiscard]] TracePtr loadOperands(const Arguments& arguments);
+/// The files that an output must not overwrite.
+[[nodiscard]] std::vector<std::string> inputPaths(const Trace& trace);
+
+/// --threshold
+[[nodiscard]] std::vector<Option> thresholdOption();
+[[nodiscard]] Nanos thresholdOf(const Arguments& arguments, const Trace& trace);
+
+/// --from, --to
+[[nodiscard]] std::vector<Option> rangeOptions();
+/// An end that is not given is that of `fallback`.
+[[nodiscard]] TimeRange rangeOf(const Arguments& arguments, const Trace& trace,
+                                TimeRange fallback = TimeRange::all());
+
+enum class OutputStyle : std::uint8_t { Text, Json, Csv };
+/// --json
+[[nodiscard]] std::vector<Option> jsonOption();
+/// --json, --csv
+[[nodiscard]] std::vector<Option> styleOptions();
+[[nodiscard]] OutputStyle styleOf(const Arguments& arguments);
+
+/// Throws UsageError for a bad value of any option above, so that no one waits for a load first.
+void checkCommonOptions(const Arguments& arguments);
+
+} // namespace stallview

@@ -1,0 +1,9 @@
+#include "app/commands/command.h"
+
+namespace stallview {
+
+Command convertCommand() {
+    return {.name = "convert"};
+}
+
+} // namespace stallview

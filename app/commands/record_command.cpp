@@ -1,0 +1,9 @@
+#include "app/commands/command.h"
+
+namespace stallview {
+
+Command recordCommand() {
+    return {.name = "record"};
+}
+
+} // namespace stallview

@@ -1,0 +1,9 @@
+#include "app/commands/command.h"
+
+namespace stallview {
+
+Command whyCommand() {
+    return {.name = "why"};
+}
+
+} // namespace stallview

@@ -1,0 +1,22 @@
+# -O3 costs build time and measures no faster here.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
+                    -Wno-missing-field-initializers -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 reports these inside its own std::string and std::variant.
+    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(STALLVIEW_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+# Every source file below the calling folder belongs to its target.
+function(stallview_glob_sources result)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS *.cpp *.h)
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+function(stallview_precompile target)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+endfunction()

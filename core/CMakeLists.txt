@@ -1,0 +1,12 @@
+stallview_glob_sources(sources)
+add_library(stallview_core STATIC ${sources})
+add_library(Stallview::core ALIAS stallview_core)
+target_compile_features(stallview_core PUBLIC cxx_std_20)
+target_include_directories(stallview_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+set_source_files_properties(base/version.cpp PROPERTIES
+    COMPILE_DEFINITIONS STALLVIEW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stallview_core
+    PUBLIC Threads::Threads fmt::fmt
+    PRIVATE simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA LibArchive::LibArchive
+            PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::RE2)
+stallview_precompile(stallview_core)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace stallview {
+
+/// Input that cannot be used or output that failed. The message is for the user: it gives the
+/// position and the cause, and the next step where there is one.
+class Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The user asked for something that makes no sense, such as a time without a unit.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Unwinds work whose stop token fired. Not an Error, so that no handler reports it as one.
+class Cancelled : public std::exception {
+public:
+    [[nodiscard]] const char* what() const noexcept override { return "cancelled"; }
+};
+
+} // namespace stallview

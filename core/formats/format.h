@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/analysis/explanation.h"
+#include "core/io/byte_source.h"
+#include "core/model/panel.h"
+#include "core/model/trace.h"
+
+namespace stallview {
+
+/// Choices that change what a reader makes of a file.
+struct ReadOptions {
+    std::size_t chunkBytes = std::size_t{1} << 20;
+    /// The unit of a log that does not say it, in place of the reader's guess.
+    std::optional<Nanos> timeUnit;
+    /// Names of slices that are waits, with `*` for any text, in place of the format's own list.
+    std::optional<std::vector<std::string>> waitNames;
+};
+
+/// What a reader is told of its file.
+struct Input {
+    std::string path; ///< as the user gave it; "-" for standard input
+    /// `path` is an uncompressed regular file, which a library may open by itself.
+    bool isPlainFile = false;
+    ReadOptions options;
+};
+
+/// Reads one file. Its Errors give the position and the cause; the loader adds the file's name.
+class Reader {
+public:
+    virtual ~Reader() = default;
+
+    /// Reads until `source` has nothing more for now; a followed file gets further calls. A reader
+    /// that streams calls `afterChunk` between chunks, where snapshot() may be called.
+    virtual void read(ByteSource& source, const Job& job,
+                      const std::function<void()>& afterChunk) = 0;
+
+    /// What has been read so far, without changing what is read later. A half-written last record
+    /// waits. Empty when there is nothing to show yet.
+    [[nodiscard]] virtual std::optional<Trace> snapshot(const Job& /*job*/) { return {}; }
+
+    /// The input has ended. Called once, last.
+    [[nodiscard]] virtual Trace finish(const Job& job) = 0;
+};
+
+struct ExampleQuery {
+    std::string title;
+    std::string sql;
+};
+
+/// A small simulated input for the empty window.
+struct Demo {
+    std::string title;       ///< "CMSSW job, 8 streams"
+    std::string howToRecord; ///< one line on making a real one
+    /// Writes it into an existing folder and returns the file or folder to open.
+    std::function<std::string(const std::string& folder)> write;
+};
+
+/// A family of inputs, whose files merge into one timeline. Stateless.
+class Format {
+public:
+    virtual ~Format() = default;
+
+    /// Trace::format, and `format` in `info --json`.
+    [[nodiscard]] virtual std::string_view id() const = 0;
+    [[nodiscard]] virtual std::string_view title() const = 0;
+
+    /// Judges by `head`, the file's first MiB or all of it, with no byte order mark.
+    [[nodiscard]] virtual bool recognises(std::string_view head) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Reader> open(const Input& input) const = 0;
+
+    /// Makes one timeline of several files, or of one. The default is mergeTraces().
+    [[nodiscard]] virtual Trace combine(std::vector<Trace> traces, const Job& job) const;
+
+    /// The format's summaries. Returns at once: the work is in each panel's compute().
+    [[nodiscard]] virtual std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const;
+    /// Returns at once, too.
+    [[nodiscard]] virtual std::vector<SqlTable> tables(const TracePtr& trace) const;
+    [[nodiscard]] virtual std::vector<ExampleQuery> exampleQueries() const;
+    /// May build indexes, so call it on a worker and keep the result. Null: no reasoning.
+    [[nodiscard]] virtual std::shared_ptr<const Explainer> explainer(const TracePtr& trace,
+                                                                     const Job& job) const;
+    /// How many events or steps the run did, and what one is called, to compare runs of different
+    /// lengths. Empty when the format has no such unit.
+    [[nodiscard]] virtual std::optional<std::pair<std::uint64_t, std::string>>
+    workDone(const Trace& trace) const;
+    /// The inverse of FormatData::save(). Throws Error for bytes that it cannot use.
+    [[nodiscard]] virtual std::shared_ptr<const FormatData> restoreData(std::string_view bytes,
+                                                                        const Job& job) const;
+    [[nodiscard]] virtual std::optional<Demo> demo() const;
+};
+
+} // namespace stallview

@@ -1,0 +1,28 @@
+#include "core/formats/registry.h"
+
+#include "core/base/error.h"
+#include "core/formats/chrome/chrome_format.h"
+#include "core/formats/cmssw/cmssw_format.h"
+#include "core/formats/darshan/darshan_format.h"
+#include "core/formats/export/export_format.h"
+#include "core/formats/spinnaker/spinnaker_format.h"
+
+namespace stallview {
+
+std::span<const Format* const> allFormats() {
+    // Exports come before SpiNNaker, which answers for every other SQLite file.
+    static const std::array formats = {
+        &exportFormat(), &spinnakerFormat(), &darshanFormat(), &chromeFormat(), &cmsswFormat(),
+    };
+    return formats;
+}
+
+const Format& formatOf(const Trace& trace) {
+    for (const Format* format : allFormats()) {
+        if (format->id() == trace.format)
+            return *format;
+    }
+    throw Error("this version of Stallview does not know the format \"" + trace.format + "\"");
+}
+
+} // namespace stallview

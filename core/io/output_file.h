@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace stallview {
+
+/// A file that appears whole or not at all. Bytes go to a temporary file beside the target, which
+/// commit() renames over it. Without commit(), and on Ctrl-C, the temporary file is removed and
+/// an earlier target stays as it was. Every failure is an Error that names the target.
+class OutputFile {
+public:
+    /// Refuses a `path` that is, under any name, one of `inputs`.
+    explicit OutputFile(std::string path, std::span<const std::string> inputs = {});
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    /// Not buffered: pass large pieces.
+    void write(std::string_view bytes);
+    /// For a library that wants to open the file itself, in place of write().
+    [[nodiscard]] const std::string& temporaryPath() const noexcept { return m_temporaryPath; }
+    void commit();
+
+private:
+    std::string m_path;
+    std::string m_temporaryPath;
+    int m_descriptor = -1;
+};
+
+} // namespace stallview

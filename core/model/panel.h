@@ -1,0 +1,112 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/state.h"
+#include "core/model/table.h"
+
+// How a format describes its summaries. The window, `report` and `export` show these in general
+// ways, so that none of them names a format. All text is plain text.
+namespace stallview {
+
+struct Paragraph {
+    std::string text;
+};
+
+/// Single named values. In JSON, an object by each column's key.
+struct Facts {
+    std::vector<std::pair<Column, Value>> entries;
+};
+
+struct Finding {
+    enum class Severity : std::uint8_t { Information, Warning, Problem };
+
+    std::string key; ///< its kind, for scripts: "small_accesses"
+    Severity severity = Severity::Warning;
+    std::string title;
+    std::string detail; ///< with the numbers
+    std::optional<Link> link;
+};
+
+struct Findings {
+    std::vector<Finding> entries;
+};
+
+struct Axis {
+    std::string title;
+    ColumnKind kind = ColumnKind::Real; ///< a Time axis holds nanoseconds from the trace's start
+};
+
+struct Series {
+    std::string name;
+    Hue hue = Hue::Blue;
+    std::vector<double> values; ///< one for each category or x
+};
+
+/// Also a histogram, with bins as its categories.
+struct BarChart {
+    std::vector<std::string> categories;
+    std::vector<Series> series;
+    std::string categoryTitle;
+    Axis value;
+    bool stacked = false;
+    bool horizontal = false; ///< for long names
+    std::function<Link(std::size_t category)> link;
+};
+
+struct LineChart {
+    std::vector<double> x;
+    std::vector<Series> series;
+    Axis xAxis;
+    Axis yAxis;
+};
+
+struct HeatMap {
+    std::size_t width = 0;
+    std::size_t height = 0;
+    std::vector<double> cells; ///< [y * width + x], y upward; NaN is absent, unlike 0
+    Axis xAxis;
+    Axis yAxis;
+    Axis value;
+    /// The width of a column on the x axis. 0: a grid of square cells numbered from 0.
+    double columnWidth = 0;
+    std::string colourMap = "plasma"; ///< one of kColourMaps
+    std::function<Link(std::size_t x, std::size_t y)> link;
+};
+
+inline constexpr const char* kColourMaps[] = {"plasma", "viridis", "inferno", "cividis", "grey"};
+
+struct Section {
+    std::string key;   ///< in JSON; unique within its panel
+    std::string title; ///< may be empty
+    std::variant<Paragraph, Facts, Findings, Table, BarChart, LineChart, HeatMap> content;
+};
+
+struct Control {
+    enum class Kind : std::uint8_t { Choice, Text, Toggle };
+
+    std::string key;
+    std::string title;
+    Kind kind = Kind::Text;
+    std::string value;                ///< in force; a Toggle is "true" or "false"
+    std::vector<std::string> choices; ///< of a Choice
+    std::string hint;                 ///< placeholder of a Text
+};
+
+/// A panel's answer to some settings. The controls come with it, since their choices can depend
+/// on each other.
+struct PanelContent {
+    std::vector<Control> controls;
+    std::vector<Section> sections;
+};
+
+struct Panel {
+    std::string key; ///< in JSON, in links and for `report --panel`
+    std::string title;
+    /// Runs on a worker and owns what it needs. A setting that is absent has its default. Throws
+    /// UsageError for a bad setting and Error when the data is unusable; that empties only this
+    /// panel.
+    std::function<PanelContent(const PanelSettings&, const Job&)> compute;
+    bool inReport = true; ///< false for one that is only useful when explored
+};
+
+} // namespace stallview

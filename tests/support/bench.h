@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+// Each benchmark program prints rows of one Markdown table: what, measured, target, verdict.
+namespace stallview::test {
+
+/// The least wall time of `runs` calls, in seconds.
+[[nodiscard]] double bestSeconds(int runs, const std::function<void()>& action);
+
+struct Usage {
+    double seconds = 0;
+    double cpuSeconds = 0;
+    std::uint64_t peakBytes = 0;
+};
+
+/// The quickest of `runs` runs of a program, its output thrown away. Throws if it fails.
+[[nodiscard]] Usage measure(const std::vector<std::string>& command, int runs = 3);
+
+/// The path of an input that is kept between runs, in $STALLVIEW_BENCH_DATA or the build folder.
+/// If it is not there yet, `make` writes it to the path that it is given.
+[[nodiscard]] std::string benchInput(const std::string& name,
+                                     const std::function<void(const std::string&)>& make);
+
+/// Whether to run the rows that take minutes or gigabytes: `./dev bench --full`.
+[[nodiscard]] bool fullBench();
+
+void printRow(const std::string& what, const std::string& measured, const std::string& target,
+              bool met);
+void printSkipped(const std::string& what, const std::string& why);
+
+} // namespace stallview::test

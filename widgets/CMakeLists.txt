@@ -1,0 +1,6 @@
+stallview_glob_sources(sources)
+add_library(stallview_widgets STATIC ${sources})
+set_target_properties(stallview_widgets PROPERTIES AUTOMOC ON)
+target_link_libraries(stallview_widgets
+    PUBLIC stallview_core Qt6::Widgets Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+stallview_precompile(stallview_widgets)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/analysis/stall_set.h"
+#include "widgets/common/theme.h"
+#include "widgets/figure/page.h"
+
+namespace stallview {
+
+enum class ColourMode : std::uint8_t { ByState, ByName };
+
+/// A noted instant or range.
+struct Marker {
+    TimeRange range;
+    std::string note;
+    friend bool operator==(const Marker&, const Marker&) = default;
+};
+
+struct FigureLane {
+    LaneId lane = 0;
+    bool expanded = false; ///< every row, and not only what the lane is doing
+};
+
+/// What a figure of a timeline shows.
+struct FigureOptions {
+    TimeRange range;
+    Nanos threshold = 0;
+    std::optional<std::vector<FigureLane>> lanes; ///< from the top; by default all
+    QString title;
+    bool showLanes = true;
+    bool showStack = true;
+    bool showLegend = true;
+    bool showStalls = true;    ///< the hatched waits
+    bool showOffloaded = true; ///< states with StateRole::Offloaded
+    Nanos axisUnit = 0;        ///< 0: chosen to suit the range
+    Palette palette = Palette::ColourBlindSafe;
+    ColourMode colourMode = ColourMode::ByState;
+    std::vector<Marker> markers;
+};
+
+/// A page `width` logical pixels wide and as high as suits the lanes, with its metadata.
+[[nodiscard]] Page figurePage(const Trace& trace, const FigureOptions& options, double width = 960);
+
+/// Does the analysis and returns what paints the figure on `page`. Any thread.
+[[nodiscard]] PagePainter timelineFigure(const TracePtr& trace, const FigureOptions& options,
+                                         const Page& page, const Job& job = {});
+
+} // namespace stallview
