@@ -2,6 +2,7 @@
 
 #include "core/io/byte_source.h"
 
+#include <cstdint>
 #include <string_view>
 
 namespace stallview {
@@ -21,6 +22,7 @@ public:
 private:
     std::size_t m_chunkBytes;
     std::string m_carry;
+    std::uint64_t m_offset = 0; // of m_carry in the stream
 };
 
 } // namespace stallview

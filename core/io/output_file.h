@@ -9,6 +9,9 @@ namespace stallview {
 /// A file that appears whole or not at all. Bytes go to a temporary file beside the target, which
 /// commit() renames over it. Without commit(), and on Ctrl-C, the temporary file is removed and
 /// an earlier target stays as it was. Every failure is an Error that names the target.
+///
+/// A symbolic link is written through. A target that is no regular file (a pipe, /dev/stdout, or
+/// "-" for standard output) gets all the bytes at commit().
 class OutputFile {
 public:
     /// Refuses a `path` that is, under any name, one of `inputs`.
@@ -23,10 +26,20 @@ public:
     [[nodiscard]] const std::string& temporaryPath() const noexcept { return m_temporaryPath; }
     void commit();
 
+    /// Removes every temporary file, and is safe in a signal handler. A program that handles
+    /// SIGINT, SIGTERM or SIGHUP itself and ends without unwinding must call it.
+    static void discardAll() noexcept;
+
 private:
+    void createTemporary(const std::string& folder, unsigned mode);
+    void copyToStream();
+    void removeTemporary() noexcept;
+
     std::string m_path;
+    std::string m_target; // m_path with its links resolved; empty for a stream
     std::string m_temporaryPath;
     int m_descriptor = -1;
+    int m_stream = -1;
 };
 
 } // namespace stallview
