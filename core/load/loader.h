@@ -28,14 +28,16 @@ struct LoadRequest {
 [[nodiscard]] TracePtr loadTrace(const LoadRequest& request, const Job& job = {});
 
 /// Sorts paths into sets that merge, one for each format. A path that cannot be read or
-/// recognised joins the first set, where loading reports it. Reads only each file's head.
+/// recognised joins the first set, where loading reports it. Reads only each file's head. A folder
+/// that mixes formats is replaced by its traces, and each SQLite export is a set of its own.
 [[nodiscard]] std::vector<std::vector<std::string>>
 groupByFormat(const std::vector<std::string>& paths, const Job& job = {});
 
 /// As loadTrace(), then keeps reading what is appended and files that appear in a folder, and
 /// passes each new state to `request.onSnapshot`. `onNotice` hears of a file that was truncated
 /// or replaced and so is read again. Returns the final trace when standard input ends; otherwise
-/// runs until the job is stopped.
+/// runs until the job is stopped, and throws Cancelled. States are `partial` only until reading
+/// has first caught up with the writer.
 TracePtr followTrace(const LoadRequest& request, const Job& job,
                      const std::function<void(const std::string&)>& onNotice);
 

@@ -1,0 +1,112 @@
+#include "core/load/assembly.h"
+
+#include "core/base/error.h"
+#include "core/formats/registry.h"
+#include "core/model/merge.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+std::string describeSkipped(const SkippedFile& file) {
+    return displayPath(file.path) + ": " + file.cause;
+}
+
+[[noreturn]] void failWithoutTrace(std::vector<SkippedFile> skipped, const LoadRequest& request) {
+    if (skipped.empty())
+        throw Error(describePaths(request.paths) + ": the folder holds no files");
+    if (skipped.size() == 1)
+        throw Error(describeSkipped(skipped.front()));
+    std::stable_partition(skipped.begin(), skipped.end(),
+                          [](const SkippedFile& file) { return !file.isHarmless; });
+    std::string message = fmt::format("{}: none of the {} files is a trace that can be read",
+                                      describePaths(request.paths), skipped.size());
+    constexpr std::size_t kNamedFiles = 3;
+    for (std::size_t i = 0; i < std::min(kNamedFiles, skipped.size()); ++i)
+        message += ". " + describeSkipped(skipped[i]);
+    throw Error(message);
+}
+
+void reportSkipped(Diagnostics& diagnostics, const std::vector<SkippedFile>& skipped) {
+    // Each gets a warning of its own, since one warning keeps only a few examples.
+    constexpr std::size_t kListedFiles = 50;
+    std::size_t listed = 0;
+    for (const SkippedFile& file : skipped) {
+        if (file.isHarmless)
+            diagnostics.note("files that are not traces were passed over", displayPath(file.path));
+        else if (++listed <= kListedFiles)
+            diagnostics.warn("skipped " + describeSkipped(file));
+        else
+            diagnostics.warn("skipped more files that cannot be read", describeSkipped(file));
+    }
+}
+
+void applyClockOffsets(Trace& trace, const std::map<std::string, Nanos>& offsets) {
+    namespace fs = std::filesystem;
+    // File names go first, so that an offset given by path wins over one given by name.
+    std::vector<std::pair<std::string, Nanos>> ordered(offsets.begin(), offsets.end());
+    std::stable_partition(ordered.begin(), ordered.end(), [](const auto& entry) {
+        return !fs::path(entry.first).has_parent_path();
+    });
+    for (const auto& [name, offset] : ordered) {
+        bool used = false;
+        for (std::size_t source = 0; source < trace.sources.size(); ++source) {
+            const fs::path path = trace.sources[source].path;
+            std::error_code ignored;
+            if (path == name || path.filename() == name || fs::equivalent(path, name, ignored)) {
+                setClockOffset(trace, static_cast<SourceId>(source), offset);
+                used = true;
+            }
+        }
+        if (!used)
+            trace.diagnostics.warn("a clock offset names no file that was read", displayPath(name));
+    }
+}
+
+} // namespace
+
+Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request, const Job& job) {
+    std::vector<Trace> traces;
+    std::vector<SkippedFile> skipped;
+    for (FileResult& result : results) {
+        std::move(result.traces.begin(), result.traces.end(), std::back_inserter(traces));
+        std::move(result.skipped.begin(), result.skipped.end(), std::back_inserter(skipped));
+    }
+    if (traces.empty())
+        failWithoutTrace(std::move(skipped), request);
+    for (const Trace& trace : traces)
+        requireSameFormat(traces.front(), trace);
+
+    const Format& format = formatOf(traces.front());
+    Trace trace = format.combine(std::move(traces), job);
+    trace.partial = false;
+    applyClockOffsets(trace, request.clockOffsets);
+    reportSkipped(trace.diagnostics, skipped);
+    return trace;
+}
+
+void requireSameFormat(const Trace& first, const Trace& second) {
+    if (first.format == second.format)
+        return;
+    const auto describe = [](const Trace& trace) {
+        return fmt::format("{} ({})",
+                           trace.sources.empty() ? "a file" : displayPath(trace.sources[0].path),
+                           formatOf(trace).title());
+    };
+    throw Error(fmt::format("{} and {} are of unrelated formats and cannot share a timeline; open "
+                            "them separately",
+                            describe(first), describe(second)));
+}
+
+std::string describePaths(const std::vector<std::string>& paths) {
+    if (paths.empty())
+        throw UsageError("no file was given");
+    if (paths.size() == 1)
+        return displayPath(paths.front());
+    return fmt::format("{} and {} more", displayPath(paths.front()), paths.size() - 1);
+}
+
+} // namespace stallview

@@ -1,0 +1,175 @@
+#include "core/load/file_reading.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/formats/registry.h"
+#include "core/io/archive_reader.h"
+#include "core/load/foreign_formats.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+bool isMemoryLimit(const Error& error) {
+    return std::string_view(error.what()).find("than the memory limit") != std::string_view::npos;
+}
+
+std::string describeDamage(const Damage& damage) {
+    return fmt::format("at byte {}, {}", damage.offset, damage.message);
+}
+
+/// Reads a file, and through itself the files inside one that is an archive.
+struct StoredReader {
+    const ReadOptions& options;
+    const Job& job;
+    const ReadObserver& observer;
+    int archiveDepth = 0;
+
+    [[nodiscard]] FileResult read(const ListedFile& file, Lookahead& stored) const {
+        DecodedStream stream(stored, job);
+        FileResult result = resultOrSkipped(file.path, [&]() -> FileResult {
+            const std::string_view head = stream.head();
+            if (isArchive(head))
+                return readArchive(file, stream.bytes());
+            if (const Format* format = detectFormat(head))
+                return readTrace(*format, file, stream);
+            return {.skipped = {{file.path, describeUnrecognisedFile(head), file.inFolder}}};
+        });
+        addDamage(result, file.path, stream.damage(true));
+        return result;
+    }
+
+private:
+    [[nodiscard]] FileResult readTrace(const Format& format, const ListedFile& file,
+                                       DecodedStream& stream) const {
+        const std::unique_ptr<Reader> reader =
+            format.open({file.path, stream.isVerbatim() && !file.isStream, options});
+        reader->read(stream.bytes(), job, [&] {
+            if (observer.afterChunk)
+                observer.afterChunk(*reader, file.path);
+        });
+        if (observer.beforeFinish)
+            observer.beforeFinish();
+        FileResult result;
+        result.traces.push_back(reader->finish(job));
+        annotateTrace(result.traces.back(), file.path, {});
+        return result;
+    }
+
+    [[nodiscard]] FileResult readArchive(const ListedFile& file, Lookahead& bytes) const {
+        constexpr int kMaxArchiveDepth = 2;
+        if (archiveDepth == kMaxArchiveDepth)
+            throw Error("archives are nested too deeply; unpack this one first");
+        const StoredReader inner{options, job, observer, archiveDepth + 1};
+        ArchiveReader archive(bytes, job);
+        std::vector<std::pair<std::string, FileResult>> members;
+        while (const std::optional<std::string> name = archive.nextFile()) {
+            if (isHiddenPath(*name))
+                continue;
+            const ListedFile member{
+                .path = file.path + "/" + *name, .inFolder = true, .isStream = true};
+            Lookahead stored(archive);
+            FileResult result =
+                resultOrSkipped(member.path, [&] { return inner.read(member, stored); });
+            addDamage(result, member.path, archive.takeDamage());
+            members.emplace_back(*name, std::move(result));
+        }
+        std::stable_sort(members.begin(), members.end(), [](const auto& a, const auto& b) {
+            return naturalLess(a.first, b.first);
+        });
+
+        FileResult all;
+        for (auto& [name, result] : members) {
+            std::move(result.traces.begin(), result.traces.end(), std::back_inserter(all.traces));
+            std::move(result.skipped.begin(), result.skipped.end(),
+                      std::back_inserter(all.skipped));
+        }
+        if (members.empty())
+            all.skipped.push_back({file.path, "the archive holds no files", file.inFolder});
+        // An archive of one trace is that trace, and a path that exists is the more useful name.
+        if (all.traces.size() == 1 && all.traces.front().sources.size() == 1)
+            all.traces.front().sources.front().path = file.path;
+        if (all.traces.empty() && !all.skipped.empty() && !file.inFolder)
+            all.skipped.front().isHarmless = false;
+        addDamage(all, file.path, archive.takeDamage());
+        return all;
+    }
+
+    /// Damage explains a failure better than what a reader made of the garbled bytes.
+    static void addDamage(FileResult& result, const std::string& path,
+                          const std::optional<Damage>& damage) {
+        if (damage && result.traces.empty())
+            result.skipped = {{path, describeDamage(*damage)}};
+        else if (damage)
+            annotateTrace(result.traces.back(), path, damage);
+    }
+};
+
+} // namespace
+
+const Format* detectFormat(std::string_view head) {
+    for (const Format* format : allFormats()) {
+        if (!head.empty() && format->recognises(head))
+            return format;
+    }
+    return nullptr;
+}
+
+FileResult readStored(const ListedFile& file, Lookahead& stored, const ReadOptions& options,
+                      const Job& job, const ReadObserver& observer) {
+    return resultOrSkipped(file.path, [&] {
+        return StoredReader{options, job, observer}.read(file, stored);
+    });
+}
+
+void annotateTrace(Trace& trace, const std::string& path, const std::optional<Damage>& damage) {
+    for (Source& source : trace.sources) {
+        if (source.path.empty())
+            source.path = path;
+    }
+    if (damage)
+        trace.diagnostics.warn(damage->message,
+                               fmt::format("byte {} of {}", damage->offset, displayPath(path)));
+}
+
+FileResult resultOrSkipped(const std::string& path, const std::function<FileResult()>& read) {
+    try {
+        return read();
+    } catch (const UsageError&) {
+        throw;
+    } catch (const Error& error) {
+        if (isMemoryLimit(error))
+            throw;
+        return {.skipped = {{path, error.what()}}};
+    }
+}
+
+void explainExhaustion(const std::string& subject, const std::function<void()>& action) {
+    const auto outOfMemory = [&] {
+        return Error(subject + ": this needs more memory than the system allows; raise its limit "
+                               "(see `ulimit -v`), use fewer --jobs or use a shorter trace");
+    };
+    try {
+        action();
+    } catch (const std::bad_alloc&) {
+        throw outOfMemory();
+    } catch (const std::length_error&) {
+        throw outOfMemory();
+    } catch (const std::system_error& error) {
+        if (error.code() == std::errc::resource_unavailable_try_again)
+            throw Error(subject + ": the system allows no more threads; try --jobs 1");
+        throw Error(subject + ": " + error.what());
+    } catch (const Error& error) {
+        if (isMemoryLimit(error))
+            throw Error(subject + ": " + error.what());
+        throw;
+    }
+}
+
+std::string displayPath(const std::string& path) {
+    return path == "-" ? "standard input" : validUtf8(path);
+}
+
+} // namespace stallview

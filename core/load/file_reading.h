@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/formats/format.h"
+#include "core/io/decoded_stream.h"
+#include "core/load/file_list.h"
+
+namespace stallview {
+
+struct SkippedFile {
+    std::string path;
+    std::string cause;
+    bool isHarmless = false; ///< it only lay in a folder or an archive, and is no trace
+};
+
+/// What one listed file gave. An archive may give several of each.
+struct FileResult {
+    std::vector<Trace> traces;
+    std::vector<SkippedFile> skipped;
+};
+
+/// Both may be empty.
+struct ReadObserver {
+    /// Called where `reader` may be asked for a snapshot.
+    std::function<void(Reader& reader, const std::string& path)> afterChunk;
+    std::function<void()> beforeFinish;
+};
+
+/// The first format that recognises `head`, or null.
+[[nodiscard]] const Format* detectFormat(std::string_view head);
+
+/// Reads `stored`, the bytes of `file`, to its end.
+[[nodiscard]] FileResult readStored(const ListedFile& file, Lookahead& stored,
+                                    const ReadOptions& options, const Job& job,
+                                    const ReadObserver& observer = {});
+
+/// Gives a reader's trace its path, if it has none, and a warning for the damage, if there is any.
+void annotateTrace(Trace& trace, const std::string& path, const std::optional<Damage>& damage);
+
+/// The result of `read`, or `path` as skipped if that throws an Error. Lack of memory is not the
+/// fault of one file, so it stays an exception.
+[[nodiscard]] FileResult resultOrSkipped(const std::string& path,
+                                         const std::function<FileResult()>& read);
+
+/// Runs `action` and turns a lack of memory or threads into an Error that starts with `subject`.
+void explainExhaustion(const std::string& subject, const std::function<void()>& action);
+
+/// `path` as messages call it.
+[[nodiscard]] std::string displayPath(const std::string& path);
+
+} // namespace stallview

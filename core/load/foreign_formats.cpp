@@ -1,0 +1,139 @@
+#include "core/load/foreign_formats.h"
+
+#include "core/base/text.h"
+#include "core/formats/registry.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct ForeignFormat {
+    std::string_view magic;
+    std::string_view what;
+    std::string_view advice;
+};
+
+constexpr std::string_view kUnpackFirst =
+    "unpack it first, or pack it as gzip, zstd, xz, bzip2 or zip";
+constexpr std::string_view kOpenTheTrace = "open the trace that the job recorded instead";
+constexpr std::string_view kSaveAsUtf8 = "convert it with `iconv -f UTF-32 -t UTF-8`";
+constexpr std::string_view kOpenInTracy = "open it in Tracy";
+constexpr std::string_view kDownloadAgain =
+    "the download probably failed or needs a login, so fetch the raw file again";
+
+/// Matched against a file's first bytes as they are.
+constexpr ForeignFormat kBinaryFormats[] = {
+    {"NVIDIA Tegra Profiler", "an Nsight Systems report",
+     "open it in Nsight Systems, or record Chrome Trace JSON with your framework's profiler"},
+    {"NVR\0"sv, "an Nsight Compute report", "open it in Nsight Compute"},
+    {"PERFILE2", "a Linux perf recording", "open it with `perf report` or Hotspot"},
+    {"tr\xfdP", "a Tracy capture", kOpenInTracy},
+    {"tlZ\x04", "a Tracy capture", kOpenInTracy},
+    {"tZst", "a Tracy capture", kOpenInTracy},
+    {"\x10\x00\x04\x46\x78\x54\x16\x00"sv, "a Fuchsia trace",
+     "convert it with Perfetto's `traceconv json`"},
+    {"\x17\x08\x44tracing", "a trace-cmd recording", "open it in KernelShark"},
+    {"root\0"sv, "a ROOT file", "open the job's StallMonitor or Tracer log instead"},
+    {"\x89HDF\r\n", "an HDF5 file", kOpenTheTrace},
+    {"%PDF-", "a PDF document", kOpenTheTrace},
+    {"\x89PNG", "a PNG image", kOpenTheTrace},
+    {"\xff\xd8\xff", "a JPEG image", kOpenTheTrace},
+    {"\177ELF", "a program or core dump", kOpenTheTrace},
+    {"7z\xbc\xaf", "a 7-Zip archive", kUnpackFirst},
+    {"Rar!\x1a", "a RAR archive", kUnpackFirst},
+    {"\x04\x22\x4d\x18", "LZ4 data", kUnpackFirst},
+    {"\x1f\x9d", "data packed by `compress`", kUnpackFirst},
+    {"\xff\xfe\0\0"sv, "UTF-32 text", kSaveAsUtf8},
+    {"\0\0\xfe\xff"sv, "UTF-32 text", kSaveAsUtf8},
+};
+
+/// Matched in lower case, after any white space.
+constexpr ForeignFormat kTextFormats[] = {
+    {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"},
+    {"/annex/objects/", "a git-annex pointer", "fetch the file itself with `git annex get`"},
+    {"<!doctype html", "an HTML page", kDownloadAgain},
+    {"<html", "an HTML page", kDownloadAgain},
+    {"<head", "an HTML page", kDownloadAgain},
+    {"<?xml", "an XML document", "if it was downloaded, it may hold the server's error message"},
+    {"# ninja log", "a Ninja build log", "convert it to Chrome Trace JSON with ninjatracing"},
+    {"# tracer:", "ftrace text", "open it in Perfetto"},
+    {"# darshan log version", "the output of darshan-parser", "open the .darshan log itself"},
+    {"go 1.", "a Go execution trace", "open it with `go tool trace`"},
+};
+
+/// A Perfetto trace is a run of length-prefixed fields numbered 1.
+bool isProtobufTrace(std::string_view head) {
+    constexpr int kFieldsChecked = 4;
+    constexpr int kLongestLengthBits = 35;
+    std::size_t offset = 0;
+    for (int field = 0; field < kFieldsChecked && offset < head.size(); ++field) {
+        if (head[offset++] != '\n')
+            return false;
+        std::size_t length = 0;
+        for (int shift = 0; offset < head.size() && shift < kLongestLengthBits; shift += 7) {
+            const auto byte = static_cast<unsigned char>(head[offset++]);
+            length |= std::size_t{byte & 0x7fU} << shift;
+            if (byte < 0x80)
+                break;
+        }
+        offset += length;
+    }
+    return looksBinary(head);
+}
+
+std::string describeKind(const ForeignFormat& format) {
+    return fmt::format("this is {}, which Stallview does not read; {}", format.what, format.advice);
+}
+
+} // namespace
+
+bool looksBinary(std::string_view head) {
+    const std::string_view start = head.substr(0, 64);
+    return std::any_of(start.begin(), start.end(),
+                       [](char byte) { return static_cast<unsigned char>(byte) < '\a'; });
+}
+
+std::optional<std::string> describeForeignFile(std::string_view head) {
+    for (const ForeignFormat& format : kBinaryFormats) {
+        if (head.starts_with(format.magic))
+            return describeKind(format);
+    }
+    const std::string start = asciiLower(trimmed(head).substr(0, 64));
+    for (const ForeignFormat& format : kTextFormats) {
+        if (start.starts_with(format.magic))
+            return describeKind(format);
+    }
+    if (isProtobufTrace(head))
+        return describeKind({"", "a protobuf trace such as Perfetto's",
+                             "convert a Perfetto trace with `traceconv json IN OUT.json`"});
+    return {};
+}
+
+std::string describeUnrecognisedFile(std::string_view head) {
+    if (head.empty())
+        return "the file is empty";
+    if (std::optional<std::string> foreign = describeForeignFile(head))
+        return *foreign;
+    const std::string_view text = trimmed(head);
+    if (text.empty())
+        return "the file is empty but for white space";
+    std::string found = "binary data";
+    if (!looksBinary(head)) {
+        constexpr std::size_t kQuotedBytes = 40;
+        const std::string_view line =
+            text.substr(0, std::min(text.find_first_of("\r\n"), kQuotedBytes));
+        found = fmt::format("{} that starts with \"{}\"",
+                            text.starts_with('{') ? "JSON without trace events" : "text",
+                            printable(validUtf8(line)));
+    }
+    std::vector<std::string_view> titles;
+    for (const Format* format : allFormats())
+        titles.push_back(format->title());
+    return fmt::format("unknown format: {}. Stallview reads: {}", found, fmt::join(titles, ", "));
+}
+
+} // namespace stallview
