@@ -1,0 +1,55 @@
+#include "widgets/panels/saving.h"
+
+#include "widgets/common/background_task.h"
+
+#include <QFileDialog>
+#include <QLabel>
+#include <QMessageBox>
+#include <QProgressDialog>
+#include <QTimer>
+
+namespace stallview {
+
+QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
+                    const QStringList& filters) {
+    QFileDialog dialog(parent->window(), caption);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    const auto useExtensionOf = [&dialog](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1));
+    };
+    useExtensionOf(filters.front());
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);
+    dialog.selectFile(name);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void saveInBackground(QWidget* parent, const QString& path,
+                      std::function<void(const std::string& path, const Job&)> write) {
+    QWidget* window = parent->window();
+    auto* progress = new QProgressDialog(window);
+    auto* label = new QLabel(QObject::tr("Saving %1").arg(QFileInfo(path).fileName()));
+    label->setTextFormat(Qt::PlainText);
+    progress->setLabel(label);
+    progress->setRange(0, 0);
+    QTimer::singleShot(400, progress, &QWidget::show);
+
+    auto* task = new BackgroundTask(progress);
+    QObject::connect(progress, &QProgressDialog::canceled, progress, &QObject::deleteLater);
+    QObject::connect(task, &BackgroundTask::failed, window, [=](const QString& message) {
+        progress->deleteLater();
+        auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Not saved"), message,
+                                    QMessageBox::Ok, window);
+        box->setTextFormat(Qt::PlainText);
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->open();
+    });
+    task->start(
+        [write = std::move(write), file = QFile::encodeName(path).toStdString()](const Job& job) {
+            write(file, job);
+            return true;
+        },
+        [progress](bool) { progress->deleteLater(); });
+}
+
+} // namespace stallview

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/job.h"
+
+#include <QString>
+#include <string>
+#include <vector>
+
+class QWidget;
+
+namespace stallview {
+
+/// Asks where to save. `filters` are like "PDF (*.pdf)"; a name with none of their extensions
+/// gets the chosen filter's. Empty if the user cancels.
+[[nodiscard]] QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
+                                  const QStringList& filters);
+
+/// Runs `write` on a worker. A slow one shows a dialog that can cancel it, and a failure shows
+/// its message. It goes on if `parent` is destroyed, as long as its window lives.
+void saveInBackground(QWidget* parent, const QString& path,
+                      std::function<void(const std::string& path, const Job&)> write);
+
+} // namespace stallview
