@@ -1,0 +1,118 @@
+#include "core/io/argument_store.h"
+
+#include "core/base/error.h"
+
+#include <array>
+#include <zstd.h>
+
+namespace stallview {
+namespace {
+
+constexpr std::size_t kArgumentPageBytes = 64 << 10;
+
+std::string compressPage(std::string_view text) {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(
+        ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local std::string buffer;
+    if (!context)
+        throw std::bad_alloc();
+    buffer.resize(std::max(buffer.size(), ZSTD_compressBound(text.size())));
+    const std::size_t size =
+        ZSTD_compressCCtx(context.get(), buffer.data(), buffer.size(), text.data(), text.size(), 1);
+    if (ZSTD_isError(size) != 0)
+        throw std::bad_alloc();
+    return buffer.substr(0, size);
+}
+
+} // namespace
+
+/// Keeps a few pages, since the slices of a lane's rows and of a B/E pair are apart in the file.
+class ArgumentStore::PageReader final : public ArgumentReader {
+public:
+    explicit PageReader(const ArgumentStore& store) : m_store(&store) {}
+
+    std::string_view json(ArgumentRef ref) override {
+        if (ref > m_store->m_count)
+            return "{}";
+        const std::vector<Page>& pages = m_store->m_pages;
+        const bool sealed = ref <= m_store->m_sealedCount;
+        const std::size_t number =
+            sealed ? std::partition_point(pages.begin(), pages.end(),
+                                          [ref](const Page& page) { return page.first <= ref; }) -
+                         pages.begin() - 1
+                   : pages.size();
+        Unpacked& page = m_cache[number % m_cache.size()];
+        if (page.number != number)
+            unpack(page, number);
+        const std::size_t index = ref - (sealed ? pages[number].first : m_store->m_sealedCount + 1);
+        return std::string_view(page.text).substr(page.starts[index],
+                                                  page.starts[index + 1] - page.starts[index] - 1);
+    }
+
+private:
+    struct Unpacked {
+        std::size_t number = SIZE_MAX;
+        std::string text;
+        std::vector<std::size_t> starts;
+    };
+
+    void unpack(Unpacked& page, std::size_t number) {
+        page.number = SIZE_MAX;
+        if (number == m_store->m_pages.size()) {
+            page.text = m_store->m_open;
+        } else {
+            const std::string& packed = *m_store->m_pages[number].compressed;
+            page.text.resize(ZSTD_getFrameContentSize(packed.data(), packed.size()));
+            if (!m_context || ZSTD_isError(ZSTD_decompressDCtx(m_context.get(), page.text.data(),
+                                                               page.text.size(), packed.data(),
+                                                               packed.size())) != 0)
+                throw std::bad_alloc();
+        }
+        page.starts.assign(1, 0);
+        while (page.starts.back() < page.text.size())
+            page.starts.push_back(page.text.find('\0', page.starts.back()) + 1);
+        page.number = number;
+    }
+
+    const ArgumentStore* m_store;
+    std::array<Unpacked, 64> m_cache;
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> m_context{ZSTD_createDCtx(),
+                                                                   ZSTD_freeDCtx};
+};
+
+ArgumentRef ArgumentStore::add(std::string_view json) {
+    m_open.append(json).push_back('\0');
+    ++m_count;
+    if (m_open.size() >= kArgumentPageBytes)
+        seal();
+    return m_count;
+}
+
+void ArgumentStore::seal() {
+    if (m_open.empty())
+        return;
+    m_pages.push_back(
+        {m_sealedCount + 1, std::make_shared<const std::string>(compressPage(m_open))});
+    m_sealedCount = m_count;
+    m_open.clear();
+}
+
+ArgumentRef ArgumentStore::append(ArgumentStore& other) {
+    if (other.m_count >= UINT32_MAX - m_count)
+        throw Error("it has more than the limit of 4 billion events with arguments");
+    seal();
+    other.seal();
+    const ArgumentRef base = m_count;
+    for (Page& page : other.m_pages)
+        m_pages.push_back({page.first + base, std::move(page.compressed)});
+    m_sealedCount = m_count += other.m_count;
+    other.m_pages.clear();
+    other.m_sealedCount = other.m_count = 0;
+    return base;
+}
+
+std::unique_ptr<ArgumentReader> ArgumentStore::reader() const {
+    return std::make_unique<PageReader>(*this);
+}
+
+} // namespace stallview

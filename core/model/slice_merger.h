@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/model/row.h"
+
+#include <tuple>
+
+namespace stallview {
+
+/// The order of layout: by start, then longer first, then as in the file. Total, so that no result
+/// depends on how the records arrived.
+[[nodiscard]] inline bool comesBefore(const Slice& a, const Slice& b) noexcept {
+    if (a.start != b.start)
+        return a.start < b.start;
+    return std::tie(b.duration, a.id, a.arguments, a.label) <
+           std::tie(a.duration, b.id, b.arguments, b.label);
+}
+
+/// Merges sorted runs of slices into the order of comesBefore(). It lets go of each run that it
+/// has read, so a merge of runs that nothing else holds needs no more memory than they do.
+class SliceMerger {
+public:
+    /// Adds the slices of `row` from index `first` on. Only before the first next().
+    void add(Row row, std::size_t first = 0);
+
+    /// The next slice, good until the next call, or null at the end.
+    [[nodiscard]] const Slice* next();
+    /// The number of the add() that gave the last slice.
+    [[nodiscard]] std::size_t run() const noexcept { return m_heap.front()->number; }
+
+private:
+    struct Cursor {
+        Row row;
+        std::size_t number = 0;
+        std::size_t unread = 0;
+        std::size_t position = 0;
+        std::size_t buffered = 0;
+        std::array<Slice, 32> buffer;
+
+        [[nodiscard]] const Slice& slice() const noexcept { return buffer[position]; }
+        bool refill();
+    };
+
+    void siftDown(std::size_t index);
+
+    std::vector<std::unique_ptr<Cursor>> m_heap;
+    std::size_t m_runCount = 0;
+    bool m_started = false;
+};
+
+} // namespace stallview
