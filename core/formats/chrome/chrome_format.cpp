@@ -1,21 +1,25 @@
 #include "core/formats/chrome/chrome_format.h"
 
+#include "core/formats/chrome/chrome_reader.h"
+#include "core/formats/chrome/container.h"
+
 namespace stallview {
 namespace {
 
-/// Holds the format's place in the registry; it has no reader yet.
-class Unread final : public Format {
+class ChromeFormat final : public Format {
 public:
     std::string_view id() const override { return "chrome"; }
-    std::string_view title() const override { return "chrome"; }
-    bool recognises(std::string_view /*head*/) const override { return false; }
-    std::unique_ptr<Reader> open(const Input& /*input*/) const override { return nullptr; }
+    std::string_view title() const override { return "Chrome Trace JSON"; }
+    bool recognises(std::string_view head) const override { return chrome::looksLikeTrace(head); }
+    std::unique_ptr<Reader> open(const Input& input) const override {
+        return chrome::openReader(input);
+    }
 };
 
 } // namespace
 
 const Format& chromeFormat() {
-    static const Unread format;
+    static const ChromeFormat format;
     return format;
 }
 

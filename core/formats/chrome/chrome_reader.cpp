@@ -1,0 +1,117 @@
+#include "core/formats/chrome/chrome_reader.h"
+
+#include "core/formats/chrome/collector.h"
+#include "core/formats/chrome/json_repair.h"
+#include "core/io/pipeline.h"
+
+namespace stallview::chrome {
+namespace {
+
+/// Cuts the file where an event seems to start and parses the pieces on every thread. A piece's
+/// parse counts only if the text before it ended between two events; otherwise the Container reads
+/// the piece again, from the true boundary.
+class ChromeReader final : public Reader {
+public:
+    explicit ChromeReader(const Input& input)
+        : m_chunkBytes(std::max<std::size_t>(input.options.chunkBytes, 1)),
+          m_classifier(input.options.waitNames), m_collector(input.path),
+          m_container(m_collector, m_classifier) {}
+
+    void read(ByteSource& source, const Job& job,
+              const std::function<void()>& afterChunk) override {
+        std::vector<Chunk> chunks(pipelineSlots(job));
+        m_isDry = false;
+        runPipeline(job, {[&](std::size_t slot) { return fill(source, chunks[slot]); },
+                          [&](std::size_t slot) { parse(chunks[slot]); },
+                          [&](std::size_t slot) {
+                              consume(chunks[slot]);
+                              if (afterChunk)
+                                  afterChunk();
+                          }});
+        m_container.drain();
+    }
+
+    std::optional<Trace> snapshot(const Job& job) override {
+        if (m_collector.isEmpty())
+            return {};
+        return m_collector.snapshot(job);
+    }
+
+    Trace finish(const Job& job) override {
+        m_container.finish();
+        return m_collector.finish(job);
+    }
+
+private:
+    struct Chunk {
+        std::string buffer; // never shrinks, so that it is not zeroed again
+        std::string_view text;
+        std::uint64_t offset = 0;
+        bool startsAtGuess = false;
+        std::unique_ptr<EventParser> parser;
+        std::size_t parsedBytes = 0;
+    };
+
+    bool fill(ByteSource& source, Chunk& chunk) {
+        if (m_isDry)
+            return false;
+        const std::size_t wanted = m_tail.size() + m_chunkBytes;
+        if (chunk.buffer.size() <= wanted)
+            chunk.buffer.resize(wanted + m_chunkBytes / 16 + 1);
+        std::size_t size = m_tail.copy(chunk.buffer.data(), m_tail.size());
+        chunk.startsAtGuess = !m_tail.empty();
+        m_tail.clear();
+        while (size < wanted && !m_isDry) {
+            const std::size_t count = source.read({chunk.buffer.data() + size, wanted - size});
+            m_isDry = count == 0;
+            size += count;
+        }
+        const std::string_view text(chunk.buffer.data(), size);
+        if (const std::size_t guess = m_isDry ? text.npos : findLastEventStart(text);
+            guess != text.npos) {
+            m_tail = text.substr(guess);
+            size = guess;
+        }
+        chunk.buffer[size] = '\0';
+        chunk.text = text.substr(0, size);
+        chunk.offset = m_offset;
+        m_offset += size;
+        return size > 0;
+    }
+
+    void parse(Chunk& chunk) const {
+        if (!chunk.startsAtGuess)
+            return;
+        if (!chunk.parser)
+            chunk.parser = std::make_unique<EventParser>(m_classifier);
+        chunk.parsedBytes = chunk.parser->parse(chunk.text, chunk.offset);
+    }
+
+    void consume(Chunk& chunk) {
+        std::string_view rest = chunk.text;
+        if (chunk.startsAtGuess && m_container.isBetweenEvents()) {
+            m_collector.addEvents(chunk.parser->batch());
+            m_container.skipEvents(chunk.parsedBytes);
+            rest.remove_prefix(chunk.parsedBytes);
+        }
+        if (!rest.empty())
+            m_container.add(rest);
+    }
+
+    std::size_t m_chunkBytes;
+    Classifier m_classifier;
+    Collector m_collector;
+    Container m_container;
+    // Only fill() uses these.
+    std::string m_tail;
+    std::uint64_t m_offset = 0;
+    bool m_isDry = false;
+};
+
+} // namespace
+
+std::unique_ptr<Reader> openReader(const Input& input) {
+    return std::make_unique<ChromeReader>(input);
+}
+
+} // namespace stallview::chrome

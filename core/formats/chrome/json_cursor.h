@@ -1,0 +1,116 @@
+#pragma once
+
+#include "core/formats/chrome/json_text.h"
+
+#include <cstring>
+#include <functional>
+#include <memory>
+
+namespace stallview::chrome {
+
+/// Walks the tokens of strict JSON and checks its grammar, escapes aside. Values stay text, so
+/// timestamps keep every digit and arguments are stored as they are. After a call has returned
+/// false, the cursor is of no further use.
+class JsonCursor {
+public:
+    JsonCursor(const char* text, const std::uint32_t* tokens) : m_text(text), m_token(tokens) {}
+
+    /// The first character of the next token; NUL at the end.
+    [[nodiscard]] char peek() const noexcept { return m_text[*m_token]; }
+    [[nodiscard]] std::size_t position() const noexcept { return *m_token; }
+
+    bool take(char token) noexcept {
+        if (peek() != token)
+            return false;
+        ++m_token;
+        return true;
+    }
+
+    /// Takes any value and gives its text. `depth` is the number of containers around it.
+    [[gnu::always_inline]] bool value(std::string_view& text, int depth) noexcept {
+        const char* begin = m_text + *m_token;
+        if (!skip(depth))
+            return false;
+        text = since(begin);
+        return true;
+    }
+
+    /// The text from `begin` to the end of the last token taken.
+    [[nodiscard]] std::string_view since(const char* begin) const noexcept {
+        const char* end = m_text + *m_token;
+        while (static_cast<unsigned char>(end[-1]) <= ' ')
+            --end;
+        return {begin, static_cast<std::size_t>(end - begin)};
+    }
+    [[nodiscard]] const char* here() const noexcept { return m_text + *m_token; }
+
+    /// Takes an object. `member(key)` takes each value and says whether it could.
+    template <class Member>
+    [[gnu::always_inline]] bool object(const Member& member) {
+        if (!take('{'))
+            return false;
+        if (take('}'))
+            return true;
+        do {
+            const char* begin = here();
+            if (!take('"'))
+                return false;
+            const std::string_view key = since(begin);
+            if (!take(':') || !member(std::string_view(key.data() + 1, key.size() - 2)))
+                return false;
+        } while (take(','));
+        return take('}');
+    }
+
+    [[gnu::always_inline]] bool skip(int depth) noexcept {
+        const char* begin = here();
+        if (*begin == '"') {
+            ++m_token;
+            return true;
+        }
+        if (const char* end = endOfNumber(begin)) {
+            ++m_token;
+            return end == here() || isJsonSpace(*end);
+        }
+        // By value, so that the caller's cursor can stay in registers.
+        m_token = afterOther(*this, depth);
+        return m_token != nullptr;
+    }
+
+private:
+    /// Past an object, array or word; null if it is not valid.
+    static const std::uint32_t* afterOther(JsonCursor cursor, int depth) noexcept;
+
+    const char* m_text;
+    const std::uint32_t* m_token;
+};
+
+/// Finds the tokens of a text with simdjson's first stage, which picks its vector code at run time
+/// and takes any run of values, not only a whole document. Reuses its memory.
+class JsonIndex {
+public:
+    JsonIndex();
+    JsonIndex(const JsonIndex&) = delete;
+    JsonIndex& operator=(const JsonIndex&) = delete;
+    ~JsonIndex();
+
+    /// `text` must be followed by a NUL. Empty if it has no token, ends inside a string, is not
+    /// UTF-8, or has a control character in a string. The cursor is good until the next call.
+    [[nodiscard]] std::optional<JsonCursor> scan(std::string_view text);
+
+private:
+    struct Stage;
+    std::unique_ptr<Stage> m_stage;
+};
+
+using JsonVisitor = std::function<void(std::string_view key, std::string_view value)>;
+
+/// Visits the members of an object or, with empty keys, the elements of an array, as text. Any
+/// other value has none. For small or rare values: it copies and scans `json`.
+void forEachChild(std::string_view json, const JsonVisitor& visit);
+/// The text of one member of an object, or empty.
+[[nodiscard]] std::string memberOf(std::string_view json, std::string_view key);
+/// Appends `json` without the white space between its tokens.
+void appendMinified(std::string& out, std::string_view json);
+
+} // namespace stallview::chrome

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/slice.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace stallview::chrome {
+
+/// The host's call that queued a kernel.
+struct Launch {
+    Nanos start = 0;
+    LaneId lane = 0;
+    SliceId slice = 0;
+};
+
+/// Joins the kernels of one file to their launches by `args.correlation`.
+class Launches {
+public:
+    void addLaunch(std::uint64_t correlation, const Launch& launch) {
+        m_launches.push_back({launch, correlation});
+    }
+    void addKernel(std::uint64_t correlation, SliceId kernel) {
+        m_kernels.push_back({correlation, kernel});
+    }
+    /// Call it after adding and before find().
+    void sort(const Job& job);
+
+    /// Where files were joined and ids repeat, the last launch before the kernel starts.
+    [[nodiscard]] std::optional<Launch> find(SliceId kernel, Nanos kernelStart) const;
+
+private:
+    struct CorrelatedLaunch : Launch {
+        std::uint64_t correlation = 0;
+    };
+    struct Kernel {
+        std::uint64_t correlation = 0;
+        SliceId slice = 0;
+    };
+
+    std::vector<CorrelatedLaunch> m_launches;
+    std::vector<Kernel> m_kernels;
+};
+
+/// The key under which a correlation id is joined, from its JSON text; 0 for none.
+[[nodiscard]] std::uint64_t correlationKey(std::string_view value);
+
+} // namespace stallview::chrome
