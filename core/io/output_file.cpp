@@ -102,8 +102,12 @@ void refuseInput(const std::string& path, const struct stat& target,
                  std::span<const std::string> inputs) {
     for (const std::string& input : inputs) {
         struct stat status {};
+        fs::path file = input;
+        // "runs.zip/rank0.json" lies in runs.zip.
+        while (stat(file.c_str(), &status) != 0 && errno == ENOTDIR)
+            file = file.parent_path();
         const int result =
-            input == "-" ? fstat(STDIN_FILENO, &status) : stat(input.c_str(), &status);
+            input == "-" ? fstat(STDIN_FILENO, &status) : stat(file.c_str(), &status);
         if (result == 0 && status.st_dev == target.st_dev && status.st_ino == target.st_ino)
             throw Error("cannot write " + path + ": it is one of the inputs; choose another name");
     }
