@@ -1,0 +1,205 @@
+#include "core/base/error.h"
+#include "core/load/loader.h"
+#include "tests/support/bench.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
+
+#include <array>
+#include <condition_variable>
+#include <filesystem>
+#include <fmt/format.h>
+#include <fstream>
+#include <isa-l/igzip_lib.h>
+#include <mutex>
+#include <thread>
+#include <unistd.h>
+
+using namespace stallview;
+using namespace stallview::test;
+
+namespace {
+
+namespace fs = std::filesystem;
+using Stopwatch = std::chrono::steady_clock;
+
+double secondsFrom(Stopwatch::time_point start) {
+    return std::chrono::duration<double>(Stopwatch::now() - start).count();
+}
+
+void runOrThrow(const std::string& program, const std::vector<std::string>& arguments) {
+    const Outcome outcome = run(program, arguments);
+    if (outcome.status != 0)
+        throw std::runtime_error(program + " failed: " + outcome.err);
+}
+
+std::string generatedJson(int megabytes) {
+    return benchInput(fmt::format("chrome-{}MB.json", megabytes), [&](const std::string& path) {
+        runOrThrow("python3", {sharedPath("tools/make_chrome_trace.py"), path, "--megabytes",
+                               std::to_string(megabytes)});
+    });
+}
+
+std::string generatedGzip(int megabytes) {
+    return benchInput(fmt::format("chrome-{}MB.json.gz", megabytes), [&](const std::string& path) {
+        runOrThrow("sh", {"-c", R"(gzip -c "$0" >"$1")", generatedJson(megabytes), path});
+    });
+}
+
+/// Freeing the trace is not part of the time.
+double bestLoadSeconds(int runs, const std::string& path, unsigned threads) {
+    double best = 1e300;
+    for (int i = 0; i < runs; ++i) {
+        const Stopwatch::time_point start = Stopwatch::now();
+        const TracePtr trace = loadTrace({.paths = {path}}, {.threads = threads});
+        best = std::min(best, secondsFrom(start));
+    }
+    return best;
+}
+
+void benchManyFiles() {
+    constexpr int kFiles = 64;
+    const std::string folder = benchInput("chrome-64x20MB", [](const std::string& path) {
+        fs::create_directory(path);
+        for (int rank = 0; rank < kFiles; ++rank)
+            fs::copy_file(generatedGzip(20), fmt::format("{}/rank{}.json.gz", path, rank));
+    });
+    const int runs = fullBench() ? 3 : 1;
+    const double unpack = measure({"gzip", "-dcr", folder}, runs).seconds;
+    const double serial = bestLoadSeconds(runs + 1, folder, 1);
+    const double parallel = bestLoadSeconds(runs + 1, folder, 2);
+    printRow(
+        "64 gzip files of 20 MB of JSON each",
+        fmt::format("{:.2f} s, {:.2f}× `gzip -dc`'s {:.2f} s", parallel, parallel / unpack, unpack),
+        "under 1×", parallel < unpack);
+    printRow("The same, one thread to two",
+             fmt::format("{:.2f}× ({:.2f} s to {:.2f} s)", serial / parallel, serial, parallel),
+             "at least 1.6×", serial / parallel >= 1.6);
+}
+
+double isalSeconds(std::string packed) {
+    std::vector<std::uint8_t> buffer(1 << 20);
+    const auto state = std::make_unique<inflate_state>();
+    return bestSeconds(4, [&] {
+        isal_inflate_init(state.get());
+        state->crc_flag = ISAL_GZIP;
+        state->next_in = reinterpret_cast<std::uint8_t*>(packed.data());
+        state->avail_in = packed.size();
+        while (state->block_state != ISAL_BLOCK_FINISH) {
+            state->next_out = buffer.data();
+            state->avail_out = buffer.size();
+            if (isal_inflate(state.get()) != ISAL_DECOMP_OK || state->avail_out == buffer.size())
+                throw std::runtime_error("the gzip input is damaged");
+        }
+    });
+}
+
+void benchGzip(int megabytes) {
+    const std::string packed = generatedGzip(megabytes);
+    const double inflate = isalSeconds(readFile(packed));
+    const double plain = bestLoadSeconds(4, generatedJson(megabytes), 2);
+    const double gzip = bestLoadSeconds(4, packed, 2);
+    const double ratio = gzip / (plain + inflate / 2);
+    printRow(fmt::format("Load {} MB of JSON from gzip", megabytes),
+             fmt::format("{:.2f}× ({:.3f} s; plain {:.3f} s, ISA-L {:.3f} s)", ratio, gzip, plain,
+                         inflate),
+             "at most 1.2 × (plain + half of ISA-L)", ratio <= 1.2);
+}
+
+/// From the stop request until loadTrace() has returned and freed what it had read.
+double cancelSeconds(const std::string& path, double afterSeconds) {
+    std::jthread loader([&](const std::stop_token& stop) {
+        try {
+            static_cast<void>(loadTrace({.paths = {path}}, {.stop = stop}));
+        } catch (const Cancelled&) {
+            // The expected end.
+        }
+    });
+    std::this_thread::sleep_for(std::chrono::duration<double>(afterSeconds));
+    return bestSeconds(1, [&] {
+        loader.request_stop();
+        loader.join();
+    });
+}
+
+void benchCancel() {
+    constexpr int kMoments = 8;
+    double worst = 0;
+    for (const std::string& path : {generatedJson(200), generatedGzip(200)}) {
+        const double whole = bestLoadSeconds(1, path, 0);
+        for (int moment = 0; moment < kMoments; ++moment)
+            worst = std::max(worst, cancelSeconds(path, whole * (moment + 0.5) / kMoments));
+    }
+    std::array<int, 2> silent{};
+    if (pipe(silent.data()) != 0)
+        throw std::runtime_error("cannot make a pipe");
+    worst = std::max(worst, cancelSeconds(fmt::format("/dev/fd/{}", silent[0]), 0.05));
+    printRow("Cancel a load: worst of 16 moments in 200 MB, plain and gzip, and a silent pipe",
+             fmt::format("{:.0f} ms", worst * 1000), "under 100 ms", worst < 0.1);
+}
+
+/// The longest time from appending an event to a trace of `megabytes` until it is delivered.
+double followSeconds(int megabytes) {
+    const Scratch scratch;
+    std::string text = readFile(generatedJson(megabytes));
+    // The generator writes one event a line. The last slice is held back, to be appended.
+    const std::size_t last = text.rfind(R"({"ph": "X")");
+    const std::string event = text.substr(last, text.find('\n', last) - last) + ",\n";
+    text.resize(last);
+    const std::string path = scratch.write("growing.json", text);
+
+    std::mutex mutex;
+    std::condition_variable delivered;
+    std::uint64_t slices = 0;
+    const LoadRequest request{.paths = {path}, .onSnapshot = [&](const TracePtr& trace) {
+                                  const std::scoped_lock lock(mutex);
+                                  slices = trace->partial ? 0 : trace->totals.slices;
+                                  delivered.notify_all();
+                              }};
+    const std::jthread follower([&](const std::stop_token& stop) {
+        try {
+            followTrace(request, {.stop = stop}, {});
+        } catch (const Cancelled&) {
+            // The only way that following a file ends.
+        }
+    });
+    const auto waitForMoreThan = [&](std::uint64_t count) {
+        std::unique_lock lock(mutex);
+        if (!delivered.wait_for(lock, std::chrono::seconds(60), [&] { return slices > count; }))
+            throw std::runtime_error("appended data was not delivered");
+        return slices;
+    };
+    std::uint64_t seen = waitForMoreThan(0);
+    double worst = 0;
+    for (int i = 0; i < 5; ++i) {
+        worst = std::max(worst, bestSeconds(1, [&] {
+                             std::ofstream(path, std::ios::app) << event;
+                             seen = waitForMoreThan(seen);
+                         }));
+    }
+    return worst;
+}
+
+void benchFollow() {
+    const double small = followSeconds(20);
+    const double large = followSeconds(200);
+    printRow(
+        "Following JSON: appended event delivered, worst of 5",
+        fmt::format("{:.0f} ms after 20 MB, {:.0f} ms after 200 MB", small * 1000, large * 1000),
+        "under 500 ms", std::max(small, large) < 0.5);
+}
+
+} // namespace
+
+int main() {
+    if (!hasShared()) {
+        printSkipped("Loading gzip and many files, cancelling, following", "needs ../shared/tools");
+        return 0;
+    }
+    benchManyFiles();
+    benchGzip(200);
+    if (fullBench())
+        benchGzip(2000);
+    benchCancel();
+    benchFollow();
+}
