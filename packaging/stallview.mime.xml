@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-chrome-trace+json">
+    <comment>Chrome trace</comment>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.trace.json"/>
+    <glob pattern="*.trace.json.gz"/>
+    <magic priority="60">
+      <match type="string" offset="1:256" value="&quot;traceEvents&quot;"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-darshan-log">
+    <comment>Darshan log</comment>
+    <glob pattern="*.darshan"/>
+    <magic priority="60">
+      <match type="little32" offset="8" value="6567223"/>
+      <match type="big32" offset="12" value="6567223"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-cmssw-stall-log">
+    <comment>CMSSW StallMonitor log</comment>
+    <sub-class-of type="text/x-log"/>
+    <glob pattern="*stallmonitor*.log" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0:1024" value="# preSourceEvent"/>
+    </magic>
+  </mime-type>
+</mime-info>
