@@ -1,21 +1,83 @@
 #include "core/formats/cmssw/cmssw_format.h"
 
+#include "core/formats/cmssw/explainer.h"
+#include "core/formats/cmssw/job_events.h"
+#include "core/formats/cmssw/job_panels.h"
+#include "core/formats/cmssw/log_reader.h"
+#include "core/formats/cmssw/simulation.h"
+#include "core/io/output_file.h"
+
 namespace stallview {
 namespace {
 
-/// Holds the format's place in the registry; it has no reader yet.
-class Unread final : public Format {
+class CmsswFormat final : public Format {
 public:
-    std::string_view id() const override { return "cmssw"; }
-    std::string_view title() const override { return "cmssw"; }
-    bool recognises(std::string_view /*head*/) const override { return false; }
-    std::unique_ptr<Reader> open(const Input& /*input*/) const override { return nullptr; }
+    std::string_view id() const override { return cmssw::kFormatId; }
+    std::string_view title() const override { return "CMSSW log"; }
+
+    bool recognises(std::string_view head) const override {
+        cmssw::DialectFinder finder;
+        finder.feed(head);
+        return finder.result().has_value();
+    }
+
+    std::unique_ptr<Reader> open(const Input& input) const override {
+        return std::make_unique<cmssw::LogReader>(input);
+    }
+
+    std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const override {
+        return cmssw::jobPanels(trace, threshold);
+    }
+
+    std::vector<SqlTable> tables(const TracePtr& trace) const override {
+        return {cmssw::eventSqlTable(trace)};
+    }
+
+    std::vector<ExampleQuery> exampleQueries() const override {
+        return {{"Time by module",
+                 "SELECT name, count(*) AS calls, sum(dur) / 1e6 AS total_ms\nFROM slice\n"
+                 "WHERE state = 'modules running event'\nGROUP BY name\nORDER BY total_ms DESC"},
+                {"Slowest events", "SELECT run, lumi, event, dur / 1e6 AS ms, slice_id\n"
+                                   "FROM cmssw_event\nORDER BY dur DESC\nLIMIT 20"},
+                {"Stalls by module and kind",
+                 "SELECT name, kind, count(*) AS stalls, sum(dur) / 1e6 AS total_ms\nFROM stall\n"
+                 "GROUP BY name, kind\nORDER BY total_ms DESC"},
+                {"Events in each lumi",
+                 "SELECT run, lumi, count(*) AS events, avg(dur) / 1e6 AS mean_ms\n"
+                 "FROM cmssw_event\nGROUP BY run, lumi"}};
+    }
+
+    std::shared_ptr<const Explainer> explainer(const TracePtr& trace,
+                                               const Job& job) const override {
+        return cmssw::makeExplainer(trace, job);
+    }
+
+    std::optional<std::pair<std::uint64_t, std::string>>
+    workDone(const Trace& trace) const override {
+        const std::size_t events = cmssw::finishedEvents(trace, {}).size();
+        if (events == 0)
+            return {};
+        return std::pair<std::uint64_t, std::string>(events, "event");
+    }
+
+    std::optional<Demo> demo() const override {
+        return Demo{"CMSSW job, 8 streams",
+                    "process.add_(cms.Service(\"StallMonitor\", fileName = "
+                    "cms.untracked.string(\"stall.log\")))",
+                    [](const std::string& folder) {
+                        std::string path = folder + "/simulated-cmssw.log";
+                        OutputFile file(path);
+                        file.write(cmssw::simulateLog(cmssw::demoJob()));
+                        file.commit();
+                        return path;
+                    }};
+    }
 };
 
 } // namespace
 
 const Format& cmsswFormat() {
-    static const Unread format;
+    static const CmsswFormat format;
     return format;
 }
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/formats/cmssw/step.h"
+#include "core/model/source.h"
+
+#include <optional>
+
+namespace stallview::cmssw {
+
+/// The arguments of a log's slices. All the slices of one event share an entry. Copying shares the
+/// full pages.
+class EventTable final : public ArgumentSource {
+public:
+    struct Entry {
+        EventId id;
+        std::optional<std::uint32_t> moduleId;
+    };
+
+    ArgumentRef add(const Entry& entry);
+    /// For numbers that the log gives only after the slices that they belong to.
+    void setId(ArgumentRef ref, EventId id);
+    /// Reference 0 is an empty entry.
+    [[nodiscard]] Entry operator[](ArgumentRef ref) const noexcept;
+
+    [[nodiscard]] std::unique_ptr<ArgumentReader> reader() const override;
+
+private:
+    static constexpr std::size_t kPageEntries = 1024;
+    using Page = std::vector<Entry>;
+
+    std::vector<std::shared_ptr<const Page>> m_fullPages;
+    Page m_lastPage;
+};
+
+/// The numbers in a slice's arguments, which may have come back from an export.
+[[nodiscard]] EventId eventIdIn(std::string_view json);
+
+} // namespace stallview::cmssw

@@ -1,0 +1,112 @@
+#include "core/formats/cmssw/job_events.h"
+
+#include "core/formats/cmssw/event_table.h"
+#include "core/formats/cmssw/slice_scan.h"
+#include "core/formats/cmssw/vocabulary.h"
+#include "core/model/slice_arguments.h"
+
+#include <map>
+
+namespace stallview::cmssw {
+namespace {
+
+bool inSameLumi(const JobEvent& a, const JobEvent& b) {
+    return a.id.run == b.id.run && a.id.lumi == b.id.lumi;
+}
+
+Nanos usualGap(const std::vector<JobEvent>& events) {
+    std::vector<Nanos> gaps;
+    for (std::size_t i = 1; i < events.size(); ++i) {
+        if (events[i].lane == events[i - 1].lane && inSameLumi(events[i], events[i - 1]))
+            gaps.push_back(std::max<Nanos>(0, events[i].range.begin - events[i - 1].range.end));
+    }
+    if (gaps.empty())
+        return 0;
+    const auto middle = gaps.begin() + static_cast<std::ptrdiff_t>(gaps.size() / 2);
+    std::nth_element(gaps.begin(), middle, gaps.end());
+    return *middle;
+}
+
+} // namespace
+
+std::vector<JobEvent> finishedEvents(const Trace& trace, const Job& job) {
+    const std::vector<char> chosen = labelsWhere(trace, [&](LabelId label) {
+        return trace.labels[label].state == EventSpan && trace.labels[label].flags == 0;
+    });
+    SliceArguments arguments(trace);
+    std::vector<JobEvent> events;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        std::vector<JobEvent> spans;
+        forEachChosen(trace, lane, chosen, job, [&](const Row& row, SliceRef ref, LabelId) {
+            const Slice slice = row.at(ref.index);
+            spans.push_back(
+                {eventIdIn(arguments.json(lane, slice)), slice.range(), lane, slice.id});
+        });
+        std::sort(spans.begin(), spans.end(), [](const JobEvent& a, const JobEvent& b) {
+            return std::tie(a.range.begin, a.slice) < std::tie(b.range.begin, b.slice);
+        });
+        for (const JobEvent& span : spans) {
+            if (!events.empty() && events.back().lane == lane && events.back().id == span.id)
+                events.back().range = events.back().range.united(span.range);
+            else
+                events.push_back(span);
+        }
+    }
+    return events;
+}
+
+std::vector<Boundary> findBoundaries(const Trace& trace, const std::vector<JobEvent>& events) {
+    const Nanos usual = usualGap(events);
+    std::map<std::array<std::uint32_t, 3>, Boundary> byLumi;
+    for (std::size_t i = 1; i < events.size(); ++i) {
+        const JobEvent& before = events[i - 1];
+        const JobEvent& next = events[i];
+        if (before.lane != next.lane || inSameLumi(before, next))
+            continue;
+        const TimeRange gap{std::min(before.range.end, next.range.begin), next.range.begin};
+        Boundary& boundary = byLumi[{trace.lanes[next.lane].source, next.id.run, next.id.lumi}];
+        boundary.lumi = {next.id.run, next.id.lumi, 0};
+        boundary.newRun |= before.id.run != next.id.run;
+        boundary.range = boundary.streams++ == 0 ? gap : boundary.range.united(gap);
+        boundary.lost = saturatingAdd(boundary.lost, std::max<Nanos>(0, gap.length() - usual));
+    }
+    std::vector<Boundary> boundaries;
+    boundaries.reserve(byLumi.size());
+    for (const auto& entry : byLumi)
+        boundaries.push_back(entry.second);
+    std::stable_sort(
+        boundaries.begin(), boundaries.end(),
+        [](const Boundary& a, const Boundary& b) { return a.range.begin < b.range.begin; });
+    return boundaries;
+}
+
+Value eventNumberValue(std::uint64_t event) {
+    if (event > INT64_MAX)
+        return std::to_string(event);
+    return static_cast<std::int64_t>(event);
+}
+
+SqlTable eventSqlTable(const TracePtr& trace) {
+    const auto cache = std::make_shared<std::optional<std::vector<JobEvent>>>();
+    const auto events = [trace, cache]() -> const std::vector<JobEvent>& {
+        if (!*cache)
+            *cache = finishedEvents(*trace, {});
+        return **cache;
+    };
+    return {"cmssw_event",
+            {"slice_id", "lane_id", "run", "lumi", "event", "ts", "dur"},
+            [events] { return events().size(); },
+            [events](std::size_t row, std::size_t column) {
+                const JobEvent& event = events()[row];
+                const std::array<Value, 7> cells = {std::int64_t{event.slice},
+                                                    std::int64_t{event.lane},
+                                                    std::int64_t{event.id.run},
+                                                    std::int64_t{event.id.lumi},
+                                                    eventNumberValue(event.id.event),
+                                                    event.range.begin,
+                                                    event.range.length()};
+                return cells[column];
+            }};
+}
+
+} // namespace stallview::cmssw

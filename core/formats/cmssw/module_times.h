@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/trace.h"
+
+namespace stallview::cmssw {
+
+/// The finished calls of the modules with one label, or of the source.
+struct ModuleTimes {
+    StringId name = 0;
+    // Of its main work: events, or for an EventSetup module and the source, all it does.
+    std::int64_t count = 0;
+    Nanos total = 0;
+    Nanos p99 = 0; ///< the shortest call that 99% of them do not exceed
+
+    Nanos stalled = 0;
+    Nanos acquire = 0;
+    Nanos external = 0;
+    Nanos transitions = 0; ///< runs, lumis, start-up and shut-down
+};
+
+/// Largest total first.
+[[nodiscard]] std::vector<ModuleTimes> timeByModule(const Trace& trace, Nanos threshold,
+                                                    const Job& job);
+
+} // namespace stallview::cmssw

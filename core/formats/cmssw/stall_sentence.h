@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/explanation.h"
+#include "core/formats/cmssw/activity.h"
+#include "core/formats/cmssw/vocabulary.h"
+
+namespace stallview::cmssw {
+
+/// A part of a stall and what it is put down to.
+struct Blame {
+    Activity activity; ///< cut to that part
+    WaitKind kind = WaitKind::Unexplained;
+};
+
+/// Sets the sentence and the blamed slices.
+void describeStall(const Trace& trace, const Stall& stall, const std::vector<Blame>& blames,
+                   Explanation& explanation);
+
+} // namespace stallview::cmssw

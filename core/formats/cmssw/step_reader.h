@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/base/error.h"
+#include "core/formats/cmssw/chunk.h"
+#include "core/formats/cmssw/module_table.h"
+#include "core/formats/format.h"
+#include "core/io/line_chunker.h"
+
+namespace stallview::cmssw {
+
+/// What is known of a log besides its steps. It grows as the log is read.
+struct LogInfo {
+    LogKind kind = LogKind::StallMonitor;
+    ModuleTable modules;
+    std::optional<Nanos> unit; ///< of the records' times; set before the first step is passed on
+    /// Time 0 for people: the log's own, or in Tracer text the first step of the first event.
+    std::optional<Nanos> origin;
+    std::optional<std::int64_t> threads;
+    bool unitGuessed = false;
+    bool wallClock = false;
+    Diagnostics diagnostics;
+
+    /// As --time-unit takes it.
+    [[nodiscard]] std::string unitName() const;
+    /// With the note that the unit was guessed, if it was.
+    [[nodiscard]] Diagnostics allDiagnostics() const;
+};
+
+/// Takes steps in file order, with times in nanoseconds and modules as places in the log's table.
+using StepSink = std::function<void(std::span<const Step>, std::span<const EventId>)>;
+
+class NotALog : public Error {
+public:
+    NotALog() : Error("not a CMSSW log: it has no StallMonitor header and no Tracer line") {}
+};
+
+/// Tracer text that is too old to hold streams or time stamps.
+class ObsoleteLog : public Error {
+public:
+    using Error::Error;
+};
+
+/// Turns any CMSSW log into steps, parsing on all of a job's threads. The steps do not depend
+/// on how the bytes arrive.
+class StepReader {
+public:
+    explicit StepReader(const ReadOptions& options);
+
+    /// Reads until `source` has nothing more for now. Throws Error.
+    void read(ByteSource& source, const Job& job, const StepSink& sink,
+              const std::function<void()>& afterChunk);
+    /// The input has ended. Throws Error if it was no usable log.
+    void finish(const StepSink& sink);
+
+    [[nodiscard]] const LogInfo& log() const noexcept { return m_log; }
+
+private:
+    bool findDialect(ByteSource& source, const Job& job);
+    void adoptDialect(const Dialect& dialect);
+    void parse(Chunk& chunk) const;
+    void consume(Chunk& chunk, const StepSink& sink);
+    void consumeLastLine(const StepSink& sink);
+    [[nodiscard]] bool isWholeLine(const Chunk& chunk) const;
+    void heed(const Remark& remark);
+    void heedComment(const Remark& remark);
+    void resolveModules(std::span<Step> steps, const Chunk& chunk);
+    void pass(std::span<Step> steps, std::span<const EventId> events, const StepSink& sink);
+    void passHeld(const StepSink& sink);
+    void requireStamps() const;
+    [[nodiscard]] std::string quote(const Remark& remark) const;
+
+    std::optional<Nanos> m_chosenUnit;
+    LineChunker m_chunker;
+    DialectFinder m_finder;
+    std::optional<Dialect> m_dialect;
+    std::string m_head; // lines that were read to find the dialect, until they are parsed
+    std::vector<Chunk> m_slots;
+    StepBatch m_held; // steps that wait for the unit to be guessed
+    LogInfo m_log;
+    std::uint64_t m_lines = 0;
+    std::uint64_t m_unstampedLines = 0;
+    std::optional<std::int64_t> m_lastRawTime;
+    bool m_pastFirstJob = false;
+};
+
+} // namespace stallview::cmssw

@@ -1,0 +1,303 @@
+#include "core/formats/cmssw/timeline_assembler.h"
+
+#include "core/base/units.h"
+
+#include <fmt/format.h>
+#include <utility>
+
+namespace stallview::cmssw {
+namespace {
+
+constexpr std::size_t kStepsPerCheckpoint = 4096;
+constexpr std::size_t kMaxEarlyFinishes = 64;
+/// Streams that did nothing get a lane, unless a damaged count would make that absurd.
+constexpr std::uint32_t kMaxIdleStreams = 4096;
+
+bool isSameCall(const Step& a, const Step& b) noexcept {
+    return a.action == b.action && a.phase == b.phase && a.slot == b.slot &&
+           (a.subject == b.subject || a.action == Action::Span);
+}
+
+/// Reads, EventSetup modules and whatever is global can be open several times at once.
+bool isOpenOnlyOnce(const Step& step) noexcept {
+    return (step.flags & (Step::Global | Step::EsModule)) == 0 && step.action != Action::Read &&
+           step.action != Action::Get;
+}
+
+void describeLog(TraceBuilder& builder, const LogInfo& log, std::size_t streams,
+                 std::int64_t estimatedThreads) {
+    Source& source = builder.source();
+    source.wallClock = log.wallClock;
+    source.meta.emplace_back("log", std::string(logKindName(log.kind)));
+    if (log.kind != LogKind::Tracer && log.unit)
+        source.meta.emplace_back("time_unit", log.unitName());
+    source.meta.emplace_back("streams", static_cast<std::int64_t>(streams));
+    recordThreads(source, {log.threads.value_or(estimatedThreads), !log.threads});
+    source.meta.emplace_back("modules", static_cast<std::int64_t>(log.modules.size()));
+    if (log.origin)
+        builder.setOrigin(*log.origin);
+    builder.diagnostics() = log.allDiagnostics();
+}
+
+} // namespace
+
+TimelineAssembler::TimelineAssembler(const LogInfo& log, std::string path)
+    : m_log(&log), m_builder(std::string(kFormatId), traceStates()),
+      m_group(m_builder.addGroup({.name = "Streams"})) {
+    m_builder.source().path = std::move(path);
+    m_builder.rule() = {"a ready module waiting to start", kStallThreshold, false, false};
+    m_builder.setStackTitle("# modules");
+}
+
+void TimelineAssembler::add(std::span<const Step> steps, std::span<const EventId> events,
+                            const Job& job) {
+    const Nanos origin = m_log->origin.value_or(0);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (i % kStepsPerCheckpoint == kStepsPerCheckpoint - 1)
+            job.checkpoint();
+        const Step& step = steps[i];
+        const std::optional<Nanos> waitingSince = m_waits.advance(step, origin);
+        if (step.action == Action::Ready)
+            continue;
+        if (step.action == Action::StreamCount)
+            addStreams(step.row);
+        else if (step.has(Step::Finish))
+            finishCall(laneOf(step), step);
+        else
+            start(laneOf(step), step, events, waitingSince);
+    }
+}
+
+inline LaneId TimelineAssembler::laneOf(const Step& step) {
+    if (step.has(Step::Global)) {
+        addStreams(step.row);
+        return m_globalLane != kNoLane ? m_globalLane : addLane({});
+    }
+    if (step.row < m_streamLanes.size() && m_streamLanes[step.row] != kNoLane)
+        return m_streamLanes[step.row];
+    addStreams(step.row);
+    return addLane(step.row);
+}
+
+void TimelineAssembler::addStreams(std::uint32_t count) {
+    for (; m_declaredStreams < count && count <= kMaxIdleStreams; ++m_declaredStreams) {
+        if (m_declaredStreams >= m_streamLanes.size() ||
+            m_streamLanes[m_declaredStreams] == kNoLane)
+            addLane(m_declaredStreams);
+    }
+}
+
+LaneId TimelineAssembler::addLane(std::optional<std::uint32_t> stream) {
+    LaneInfo info{.group = m_group, .kind = LaneKind::Concurrent};
+    info.name = stream ? fmt::format("Stream {}", *stream) : "Global";
+    info.tid = stream ? std::to_string(*stream) : std::string(kGlobalTid);
+    info.sortIndex = stream.value_or(UINT32_MAX);
+    const LaneId lane = m_builder.addLane(std::move(info));
+    m_lanes.emplace_back();
+    m_transitions.addLane(!stream);
+    if (!stream)
+        return m_globalLane = lane;
+    m_streamLanes.resize(std::max<std::size_t>(m_streamLanes.size(), *stream + 1), kNoLane);
+    return m_streamLanes[*stream] = lane;
+}
+
+void TimelineAssembler::start(LaneId lane, const Step& step, std::span<const EventId> events,
+                              std::optional<Nanos> waitingSince) {
+    LaneState& state = m_lanes[lane];
+    const bool insideModule = settleEarlierCalls(lane, step);
+    const ArgumentRef arguments = argumentsOf(lane, step, events);
+    const Slice slice{step.time, 0, m_labels.ofSlice(m_builder, m_log->modules, step, insideModule),
+                      m_builder.newSliceIds(), arguments};
+    const bool isWork =
+        step.action != Action::Span && step.action != Action::Get && !step.has(Step::Estimated);
+    if (isWork && !insideModule)
+        m_contention.changeRunning(step.time, 1);
+    if (waitingSince && *waitingSince < step.time) {
+        const auto guess = m_contention.guess(step, *waitingSince, state.externalWork > 0);
+        m_builder.addWait(lane, {*waitingSince, step.time - *waitingSince,
+                                 m_labels.ofWait(m_builder, m_log->modules, step, guess.kind),
+                                 slice.id, guess.cause});
+    }
+    if (isWork && !insideModule)
+        m_contention.started(step);
+    state.open.push_back({step, slice, isWork && !insideModule});
+    if (!state.earlyFinishes.empty())
+        pairWithEarlyFinish(lane, step);
+}
+
+/// Ends what cannot still be open once `step` starts. True if it is a read by a running module.
+inline bool TimelineAssembler::settleEarlierCalls(LaneId lane, const Step& step) {
+    std::vector<OpenCall>& open = m_lanes[lane].open;
+    if (open.size() == kMaxOpenOnRow)
+        abandon(lane, 0);
+    if (step.action == Action::Span) {
+        if (step.phase == Phase::Event && m_lanes[lane].externalWork > 0 &&
+            m_log->kind != LogKind::Tracer)
+            abandonExternalWork(lane);
+        return false;
+    }
+    bool insideModule = false;
+    for (std::size_t i = open.size(); i-- > 0;) {
+        const Step& earlier = open[i].step;
+        if (earlier.subject != step.subject || earlier.slot != step.slot ||
+            earlier.phase != step.phase)
+            continue;
+        if (earlier.action == step.action) {
+            if (isOpenOnlyOnce(step))
+                abandon(lane, i);
+        } else if (step.action == Action::Call) {
+            if (earlier.action == Action::External)
+                close(lane, i, step.time);
+            else if (earlier.action == Action::Acquire)
+                open[i].overtaken = true;
+        } else if (step.action == Action::Read) {
+            insideModule |= earlier.action == Action::Call || earlier.action == Action::Acquire;
+        }
+    }
+    return insideModule;
+}
+
+/// External work has no end when its module is skipped, as after an exception.
+void TimelineAssembler::abandonExternalWork(LaneId lane) {
+    for (std::size_t i = m_lanes[lane].open.size(); i-- > 0;) {
+        if (m_lanes[lane].open[i].step.action == Action::External)
+            abandon(lane, i);
+    }
+}
+
+inline ArgumentRef TimelineAssembler::argumentsOf(LaneId lane, const Step& step,
+                                                  std::span<const EventId> events) {
+    if (step.action == Action::Span)
+        return m_transitions.startSpan(m_builder, lane, step, events[step.subject]);
+    if (step.action == Action::Source)
+        return step.has(Step::Global) ? 0 : m_transitions.startSource(m_builder, lane);
+    const ArgumentRef shared = step.phase == Phase::Event
+                                   ? m_transitions.current(lane)
+                                   : m_transitions.startCall(m_builder, lane, step);
+    if (!step.has(Step::SharesLabel) || step.has(Step::EsModule))
+        return shared;
+    EventTable& table = m_transitions.table();
+    return table.add({table[shared].id, m_log->modules[step.subject].id});
+}
+
+void TimelineAssembler::finishCall(LaneId lane, const Step& step) {
+    LaneState& state = m_lanes[lane];
+    // The newest first: an older one that is alike lost its finish, or encloses this one.
+    std::size_t index = state.open.size();
+    while (index > 0 && !isSameCall(state.open[index - 1].step, step))
+        --index;
+    if (index-- == 0) {
+        if (step.has(Step::Estimated))
+            return;
+        if (state.earlyFinishes.size() == kMaxEarlyFinishes)
+            dropEarlyFinishes(lane);
+        return state.earlyFinishes.push_back(step);
+    }
+    if (step.action != Action::Acquire || step.has(Step::EsModule) || state.open[index].overtaken)
+        return close(lane, index, step.time);
+
+    Step external = state.open[index].step;
+    external.action = Action::External;
+    external.time = step.time;
+    const Slice slice{step.time, 0, m_labels.ofSlice(m_builder, m_log->modules, external, false),
+                      m_builder.newSliceIds(), state.open[index].slice.arguments};
+    close(lane, index, step.time);
+    state.open.push_back({external, slice});
+    ++state.externalWork;
+}
+
+inline void TimelineAssembler::close(LaneId lane, std::size_t index, Nanos time) {
+    LaneState& state = m_lanes[lane];
+    OpenCall& call = state.open[index];
+    if (time < call.slice.start) [[unlikely]]
+        m_diagnostics.note("calls that finish before they start were given no duration",
+                           describe(call.step));
+    call.slice.duration = std::max<Nanos>(0, time - call.slice.start);
+    m_builder.addSlice(lane, call.slice);
+    if (call.holdsThread) {
+        m_contention.changeRunning(time, -1);
+        m_contention.finished(call.step, call.slice);
+    }
+    if (call.step.action == Action::External)
+        --state.externalWork;
+    else if (call.step.phase != Phase::Event && call.step.namesModule())
+        m_transitions.finishCall(lane, call.step.phase, time);
+    state.open.erase(state.open.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+/// For a call whose finish is not in the log. It stays as a mark where it started.
+void TimelineAssembler::abandon(LaneId lane, std::size_t index) {
+    OpenCall& call = m_lanes[lane].open[index];
+    if (!call.step.has(Step::Estimated))
+        m_diagnostics.warn("calls whose finish is missing were given no duration",
+                           describe(call.step));
+    Label label = m_builder.labels()[call.slice.label];
+    label.flags |= Label::Estimated;
+    call.slice.label = m_builder.label(label);
+    close(lane, index, call.slice.start);
+}
+
+/// Each thread reads the clock and then queues its line, so a finish can be written first.
+void TimelineAssembler::pairWithEarlyFinish(LaneId lane, const Step& step) {
+    std::vector<Step>& finishes = m_lanes[lane].earlyFinishes;
+    const bool onceInEvent =
+        step.phase == Phase::Event && step.namesModule() && isOpenOnlyOnce(step);
+    const auto found = std::find_if(finishes.begin(), finishes.end(), [&](const Step& finish) {
+        return isSameCall(finish, step) && (finish.time >= step.time || onceInEvent);
+    });
+    if (found == finishes.end()) {
+        if (step.action == Action::Span || step.action == Action::Source)
+            dropEarlyFinishes(lane);
+        return;
+    }
+    const Step finish = *found;
+    finishes.erase(found);
+    m_diagnostics.note("finishes written before their start were put in order", describe(step));
+    finishCall(lane, finish);
+}
+
+void TimelineAssembler::dropEarlyFinishes(LaneId lane) {
+    for (const Step& step : std::exchange(m_lanes[lane].earlyFinishes, {}))
+        m_diagnostics.warn("finishes without a start were skipped", describe(step));
+}
+
+std::string TimelineAssembler::describe(const Step& step) const {
+    const std::string row =
+        step.has(Step::Global) ? "the global row" : fmt::format("stream {}", step.row);
+    const std::string time = m_log->kind == LogKind::Tracer ? formatWallClock(step.time)
+                                                            : formatExactDuration(step.time);
+    return fmt::format("{} on {} at {}", StepLabels::nameOf(m_log->modules, step), row, time);
+}
+
+Trace TimelineAssembler::snapshot(const Job& job) {
+    m_builder.layOut(job);
+    return TimelineAssembler(*this).build(job, false);
+}
+
+Trace TimelineAssembler::finish(const Job& job) && {
+    return std::move(*this).build(job, true);
+}
+
+Trace TimelineAssembler::build(const Job& job, bool ended) && {
+    m_transitions.finish(m_builder);
+    for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
+        if (ended)
+            dropEarlyFinishes(lane);
+        for (const OpenCall& call : m_lanes[lane].open) {
+            if (call.step.has(Step::Estimated))
+                continue; // the gap after a stream's last event is no read
+            m_builder.addUnfinished(lane, call.slice);
+            if (ended)
+                m_diagnostics.warn("calls were still running where the log ends",
+                                   describe(call.step));
+        }
+    }
+    describeLog(m_builder, *m_log, m_lanes.size() - (m_globalLane == kNoLane ? 0 : 1),
+                m_contention.estimatedThreads());
+    for (const Diagnostic& diagnostic : m_diagnostics.all())
+        m_builder.diagnostics().add(diagnostic);
+    m_builder.source().arguments = std::make_shared<EventTable>(std::move(m_transitions.table()));
+    return std::move(m_builder).build(job);
+}
+
+} // namespace stallview::cmssw

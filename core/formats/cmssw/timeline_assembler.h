@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/formats/cmssw/contention.h"
+#include "core/formats/cmssw/step_labels.h"
+#include "core/formats/cmssw/step_reader.h"
+#include "core/formats/cmssw/transitions.h"
+#include "core/formats/cmssw/wait_tracker.h"
+
+namespace stallview::cmssw {
+
+/// Pairs a log's starts with their finishes, and makes lanes, slices and waits of them.
+class TimelineAssembler {
+public:
+    /// `log` must outlive this and its copies.
+    TimelineAssembler(const LogInfo& log, std::string path);
+
+    void add(std::span<const Step> steps, std::span<const EventId> events, const Job& job);
+    [[nodiscard]] bool empty() const noexcept { return m_lanes.empty(); }
+
+    /// The trace so far. Calls that are still running are unfinished in it.
+    [[nodiscard]] Trace snapshot(const Job& job);
+    [[nodiscard]] Trace finish(const Job& job) &&;
+
+private:
+    struct OpenCall {
+        Step step;
+        Slice slice;
+        bool holdsThread = false;
+        bool overtaken = false; ///< an acquire whose module has already started
+    };
+    struct LaneState {
+        std::vector<OpenCall> open;      // oldest first
+        std::vector<Step> earlyFinishes; // finishes whose start may still come
+        std::uint32_t externalWork = 0;
+    };
+    static constexpr LaneId kNoLane = UINT32_MAX;
+
+    LaneId laneOf(const Step& step);
+    LaneId addLane(std::optional<std::uint32_t> stream);
+    void addStreams(std::uint32_t count);
+
+    void start(LaneId lane, const Step& step, std::span<const EventId> events,
+               std::optional<Nanos> waitingSince);
+    bool settleEarlierCalls(LaneId lane, const Step& step);
+    ArgumentRef argumentsOf(LaneId lane, const Step& step, std::span<const EventId> events);
+    void finishCall(LaneId lane, const Step& step);
+    void close(LaneId lane, std::size_t index, Nanos time);
+    void abandon(LaneId lane, std::size_t index);
+    void abandonExternalWork(LaneId lane);
+    void dropEarlyFinishes(LaneId lane);
+    void pairWithEarlyFinish(LaneId lane, const Step& step);
+    [[nodiscard]] std::string describe(const Step& step) const;
+
+    [[nodiscard]] Trace build(const Job& job, bool ended) &&;
+
+    const LogInfo* m_log;
+    TraceBuilder m_builder;
+    GroupId m_group = 0;
+    std::vector<LaneState> m_lanes;
+    std::vector<LaneId> m_streamLanes;
+    LaneId m_globalLane = kNoLane;
+    std::uint32_t m_declaredStreams = 0;
+    WaitTracker m_waits;
+    Contention m_contention;
+    Transitions m_transitions;
+    StepLabels m_labels;
+    Diagnostics m_diagnostics;
+};
+
+} // namespace stallview::cmssw
