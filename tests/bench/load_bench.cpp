@@ -21,11 +21,6 @@ using namespace stallview::test;
 namespace {
 
 namespace fs = std::filesystem;
-using Stopwatch = std::chrono::steady_clock;
-
-double secondsFrom(Stopwatch::time_point start) {
-    return std::chrono::duration<double>(Stopwatch::now() - start).count();
-}
 
 void runOrThrow(const std::string& program, const std::vector<std::string>& arguments) {
     const Outcome outcome = run(program, arguments);
@@ -47,13 +42,17 @@ std::string generatedGzip(int megabytes) {
 }
 
 /// Freeing the trace is not part of the time.
-double bestLoadSeconds(int runs, const std::string& path, unsigned threads) {
-    double best = 1e300;
-    for (int i = 0; i < runs; ++i) {
-        const Stopwatch::time_point start = Stopwatch::now();
-        const TracePtr trace = loadTrace({.paths = {path}}, {.threads = threads});
-        best = std::min(best, secondsFrom(start));
-    }
+double loadSeconds(const std::string& path, unsigned threads) {
+    TracePtr trace;
+    return bestSeconds(1, [&] { trace = loadTrace({.paths = {path}}, {.threads = threads}); });
+}
+
+/// The least of each measure. They take turns, so that a slow spell of the machine hits both.
+std::pair<double, double> bestInTurns(int turns, const std::function<double()>& first,
+                                      const std::function<double()>& second) {
+    std::pair best(1e300, 1e300);
+    for (int turn = 0; turn < turns; ++turn)
+        best = {std::min(best.first, first()), std::min(best.second, second())};
     return best;
 }
 
@@ -66,8 +65,8 @@ void benchManyFiles() {
     });
     const int runs = fullBench() ? 3 : 1;
     const double unpack = measure({"gzip", "-dcr", folder}, runs).seconds;
-    const double serial = bestLoadSeconds(runs + 1, folder, 1);
-    const double parallel = bestLoadSeconds(runs + 1, folder, 2);
+    const auto [serial, parallel] = bestInTurns(
+        runs + 1, [&] { return loadSeconds(folder, 1); }, [&] { return loadSeconds(folder, 2); });
     printRow(
         "64 gzip files of 20 MB of JSON each",
         fmt::format("{:.2f} s, {:.2f}× `gzip -dc`'s {:.2f} s", parallel, parallel / unpack, unpack),
@@ -97,8 +96,9 @@ double isalSeconds(std::string packed) {
 void benchGzip(int megabytes) {
     const std::string packed = generatedGzip(megabytes);
     const double inflate = isalSeconds(readFile(packed));
-    const double plain = bestLoadSeconds(4, generatedJson(megabytes), 2);
-    const double gzip = bestLoadSeconds(4, packed, 2);
+    const auto [plain, gzip] = bestInTurns(
+        5, [&] { return loadSeconds(generatedJson(megabytes), 2); },
+        [&] { return loadSeconds(packed, 2); });
     const double ratio = gzip / (plain + inflate / 2);
     printRow(fmt::format("Load {} MB of JSON from gzip", megabytes),
              fmt::format("{:.2f}× ({:.3f} s; plain {:.3f} s, ISA-L {:.3f} s)", ratio, gzip, plain,
@@ -126,7 +126,7 @@ void benchCancel() {
     constexpr int kMoments = 8;
     double worst = 0;
     for (const std::string& path : {generatedJson(200), generatedGzip(200)}) {
-        const double whole = bestLoadSeconds(1, path, 0);
+        const double whole = loadSeconds(path, 0);
         for (int moment = 0; moment < kMoments; ++moment)
             worst = std::max(worst, cancelSeconds(path, whole * (moment + 0.5) / kMoments));
     }
@@ -202,4 +202,5 @@ int main() {
         benchGzip(2000);
     benchCancel();
     benchFollow();
+    return 0;
 }

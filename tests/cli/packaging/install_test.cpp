@@ -32,7 +32,7 @@ std::string outputOf(const std::string& program, const std::vector<std::string>&
 
 #define VERIFY_PRINTS(output, part)                                                                \
     do {                                                                                           \
-        const std::string printed = (output);                                                      \
+        const std::string& printed = (output);                                                     \
         QVERIFY2(!printed.starts_with("failed: ") && printed.find(part) != std::string::npos,      \
                  printed.c_str());                                                                 \
     } while (false)

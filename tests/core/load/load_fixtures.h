@@ -101,6 +101,6 @@ inline std::string diagnosticsText(const Trace& trace) {
 
 #define VERIFY_HOLDS(text, part)                                                                   \
     do {                                                                                           \
-        const std::string heldText = (text);                                                       \
+        const std::string& heldText = (text);                                                      \
         QVERIFY2(heldText.find(part) != std::string::npos, heldText.c_str());                      \
     } while (false)
