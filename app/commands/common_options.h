@@ -9,12 +9,13 @@ namespace stallview {
 /// Joins lists of options.
 [[nodiscard]] std::vector<Option> operator+(std::vector<Option> a, const std::vector<Option>& b);
 
-/// --jobs, --max-memory, --strict, --time-unit, --clock-offset, --wait-name
+/// --jobs, --max-memory, --strict, --time-unit, --clock-offset, --wait-name, --demo
 [[nodiscard]] std::vector<Option> loadOptions();
 [[nodiscard]] Job jobOf(const Arguments& arguments);
 [[nodiscard]] LoadRequest requestOf(const Arguments& arguments);
-/// Loads with a progress bar on a terminal and prints the warnings. With --strict, throws Error
-/// if there are any.
+/// Prints the trace's warnings. With --strict, throws Error if there are any.
+void reportWarnings(const Arguments& arguments, const Trace& trace);
+/// Loads with a progress bar on a terminal, then calls reportWarnings().
 [[nodiscard]] TracePtr loadWithMessages(const Arguments& arguments, LoadRequest request);
 [[nodiscard]] TracePtr loadOperands(const Arguments& arguments);
 /// The files that an output must not overwrite.

@@ -1,9 +1,143 @@
-#include "app/commands/command.h"
+#include "app/commands/common_options.h"
+#include "app/commands/terminal.h"
+#include "core/analysis/stall_tables.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/write/table_writer.h"
+
+#include <fmt/format.h>
+#include <map>
 
 namespace stallview {
+namespace {
+
+std::string stallsAsJson(const Trace& trace, const StallSet& set) {
+    std::string out;
+    JsonWriter json(out);
+    json.beginObject().key("rule").text(describeRule(trace.rule, set.threshold));
+    json.key("threshold_ns").integer(set.threshold).key("rows").beginArray();
+    for (const StallGroup& group : set.groups) {
+        json.beginObject().key("name").text(trace.strings[group.name]);
+        json.key("count").integer(static_cast<std::int64_t>(group.members.size()));
+        json.key("total_ns").integer(group.total).key("max_ns").integer(set.longest(group));
+        json.key("durations_ns").beginArray();
+        for (const std::uint32_t member : group.members)
+            json.integer(set.stalls[member].duration);
+        json.endArray().endObject();
+    }
+    json.endArray().endObject();
+    return out + "\n";
+}
+
+std::string stallsAsText(const Trace& trace, const StallSet& set) {
+    const std::string rule = printable(describeRule(trace.rule, set.threshold)) + "\n";
+    if (set.stalls.empty())
+        return rule + "There are none. Lower --threshold to see shorter waits.\n";
+    Table table = stallSummaryTable(trace, set);
+    for (std::vector<Value>& row : table.rows)
+        row[0] = elided(std::get<std::string>(row[0]), 72);
+    return fmt::format("{}{}, {} in all.\n\n{}", rule, formatCount(set.stalls.size(), "stall"),
+                       formatDuration(set.total), toText(table));
+}
+
+/// Prints each stall once, as the snapshots of a growing trace reveal it.
+class StallFeed {
+public:
+    explicit StallFeed(const Arguments& arguments)
+        : m_arguments(&arguments), m_style(styleOf(arguments)) {}
+
+    void printNew(const Trace& trace) {
+        const Nanos threshold = thresholdOf(*m_arguments, trace);
+        std::string out;
+        if (!m_started && m_style == OutputStyle::Csv)
+            appendCsvHeader(out, stallColumns());
+        if (!m_started && m_style == OutputStyle::Text)
+            out = printable(describeRule(trace.rule, threshold)) + "\n";
+        m_started = true;
+        // A later snapshot may rename or shorten a stall, but its lane and end stay.
+        std::map<std::pair<LaneId, Nanos>, int> seen;
+        for (const Stall& stall :
+             findStalls(trace, threshold, rangeOf(*m_arguments, trace)).stalls) {
+            const std::pair key(stall.lane, stall.end());
+            if (++seen[key] > m_printed[key]) {
+                ++m_printed[key];
+                append(out, trace, stall);
+            }
+        }
+        printResult(out);
+    }
+
+    void restart() { m_printed.clear(); }
+
+private:
+    void append(std::string& out, const Trace& trace, const Stall& stall) const {
+        if (m_style == OutputStyle::Csv) {
+            appendCsvRow(out, stallCells(trace, stall));
+        } else if (m_style == OutputStyle::Json) {
+            JsonWriter json(out);
+            writeJsonRow(json, stallColumns(), stallCells(trace, stall));
+            out += '\n';
+        } else {
+            out += fmt::format(
+                "at {:>10}  {:>9}  {}  {}\n", formatDuration(stall.start - trace.start()),
+                formatDuration(stall.duration), printable(trace.lanePath(stall.lane)),
+                printable(trace.name(stall.label)));
+        }
+    }
+
+    const Arguments* m_arguments;
+    OutputStyle m_style;
+    bool m_started = false;
+    std::map<std::pair<LaneId, Nanos>, int> m_printed;
+};
+
+void followStalls(const Arguments& arguments) {
+    StallFeed feed(arguments);
+    LoadRequest request = requestOf(arguments);
+    request.onSnapshot = [&feed](const TracePtr& trace) { feed.printNew(*trace); };
+    const TracePtr last =
+        followTrace(request, jobOf(arguments), [&feed](const std::string& notice) {
+            printMessage(notice);
+            feed.restart();
+        });
+    feed.printNew(*last);
+    reportWarnings(arguments, *last);
+}
+
+int runStalls(const Arguments& arguments) {
+    if (arguments.has("follow") && !arguments.has("demo")) {
+        followStalls(arguments);
+        return ExitDone;
+    }
+    const TracePtr trace = loadOperands(arguments);
+    const StallSet set = findStalls(*trace, thresholdOf(arguments, *trace),
+                                    rangeOf(arguments, *trace), jobOf(arguments));
+    switch (styleOf(arguments)) {
+    case OutputStyle::Json:
+        printResult(stallsAsJson(*trace, set));
+        break;
+    case OutputStyle::Csv:
+        printResult(toCsv(stallSummaryTable(*trace, set)));
+        break;
+    case OutputStyle::Text:
+        printResult(stallsAsText(*trace, set));
+        break;
+    }
+    return ExitDone;
+}
+
+} // namespace
 
 Command stallsCommand() {
-    return {.name = "stalls"};
+    return {.name = "stalls",
+            .summary = "List what stalled, largest total first",
+            .options =
+                thresholdOption() + rangeOptions() + styleOptions() +
+                std::vector<Option>{
+                    {"follow", "", "Keep reading, and print each stall on a line as it happens"}} +
+                loadOptions(),
+            .footer = "Example: stallview stalls run.log --threshold 50ms --from 10s",
+            .run = runStalls};
 }
 
 } // namespace stallview

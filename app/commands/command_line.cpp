@@ -1,0 +1,153 @@
+#include "app/commands/command_line.h"
+
+#include "app/commands/common_options.h"
+#include "app/commands/terminal.h"
+#include "core/base/error.h"
+#include "core/base/version.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+std::string wrappedHelp(std::string_view text, std::size_t indent) {
+    constexpr std::size_t kLineWidth = 80;
+    std::string out;
+    while (text.size() > kLineWidth - indent) {
+        const std::size_t cut = text.rfind(' ', kLineWidth - indent);
+        if (cut == std::string_view::npos)
+            break;
+        out.append(text.substr(0, cut)).append("\n").append(indent, ' ');
+        text.remove_prefix(cut + 1);
+    }
+    return out.append(text);
+}
+
+std::string helpEntry(const std::string& term, std::string_view help) {
+    constexpr std::size_t kTermWidth = 24;
+    const std::string gap = term.size() < kTermWidth ? "" : "\n" + std::string(kTermWidth + 2, ' ');
+    return fmt::format("  {:<{}}{}{}\n", term, kTermWidth, gap, wrappedHelp(help, kTermWidth + 2));
+}
+
+std::string helpOf(const Command& command, std::span<const Command> subcommands) {
+    std::string operands = command.operandName + (command.maxOperands < 0 ? "..." : "");
+    if (command.minOperands == 0)
+        operands = "[" + operands + "]";
+    std::string text = fmt::format("Usage: stallview {}{}{} [OPTIONS]\n", command.name,
+                                   command.name.empty() ? "" : " ", operands);
+    if (!subcommands.empty())
+        text += "       stallview COMMAND ...\n";
+    text += "\n" + wrappedHelp(command.summary, 0) + "\n\n" +
+            helpEntry(command.operandName, command.operandHelp);
+    if (!subcommands.empty())
+        text += "\nCommands, which need no display (stallview COMMAND --help):\n";
+    for (const Command& subcommand : subcommands)
+        text += helpEntry(subcommand.name, subcommand.summary);
+    text += "\nOptions:\n";
+    for (const Option& option : command.options) {
+        const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
+        text +=
+            helpEntry(fmt::format("{}--{} {}", letter, option.name, option.valueName), option.help);
+    }
+    text += helpEntry("-h, --help", "Print this help");
+    if (!subcommands.empty())
+        text += helpEntry("--version", "Print the version");
+    if (!command.footer.empty())
+        text += "\n" + command.footer + (command.footer.ends_with('\n') ? "" : "\n");
+    return text;
+}
+
+/// Empty when the words ask for help.
+std::optional<Arguments> parseArguments(const Command& command,
+                                        std::span<const std::string> words) {
+    CLI::App parser;
+    Arguments arguments;
+    parser
+        .add_option("operands",
+                    [&arguments](const CLI::results_t& given) {
+                        arguments.operands = given;
+                        return true;
+                    })
+        ->expected(0, CLI::detail::expected_max_vector_size)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->allow_extra_args();
+    std::vector<CLI::Option*> parsed;
+    for (const Option& option : command.options) {
+        const std::string names =
+            (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + "--" + option.name;
+        parsed.push_back(option.valueName.empty() ? parser.add_flag(names)
+                                                  : parser.add_option(names)->expected(1));
+        parsed.back()
+            ->required(option.required)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+    try {
+        parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    } catch (const CLI::CallForHelp&) {
+        return {};
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(error.what());
+    }
+    for (std::size_t i = 0; i < parsed.size(); ++i) {
+        const Option& option = command.options[i];
+        if (parsed[i]->count() > 1 && !option.repeatable && !option.valueName.empty())
+            throw UsageError("--" + option.name + " is given more than once");
+        if (parsed[i]->count() > 0)
+            arguments.options[option.name] = parsed[i]->results();
+    }
+
+    const auto count = static_cast<int>(arguments.operands.size());
+    const bool operandsImplied =
+        command.minOperands == 1 && (arguments.has("demo") || arguments.has("view"));
+    if (count < command.minOperands && !operandsImplied)
+        throw UsageError(fmt::format("{} needs {}", command.name, command.operandName));
+    if (command.maxOperands >= 0 && count > command.maxOperands)
+        throw UsageError(fmt::format("\"{}\" is one argument too many", arguments.operands.back()));
+    checkCommonOptions(arguments);
+    return arguments;
+}
+
+int dispatch(const Command& command, std::span<const std::string> words,
+             std::span<const Command> subcommands) {
+    try {
+        if (command.runRaw)
+            return command.runRaw(words);
+        if (const std::optional<Arguments> arguments = parseArguments(command, words))
+            return command.run(*arguments);
+        printResult(helpOf(command, subcommands));
+        return ExitDone;
+    } catch (const UsageError& error) {
+        printMessage(error.what());
+        fmt::print(stderr, "See: stallview {}{}--help\n", command.name,
+                   command.name.empty() ? "" : " ");
+        return ExitUsage;
+    } catch (const std::bad_alloc&) {
+        printMessage("there is not enough memory for this");
+    } catch (const std::exception& error) {
+        printMessage(error.what());
+    }
+    return ExitFailed;
+}
+
+} // namespace
+
+int runCommandLine(std::span<const std::string> words, const Command& window) {
+    const std::string program = words.empty() ? "" : words.front();
+    words = words.subspan(words.empty() ? 0 : 1);
+    if (program.substr(program.rfind('/') + 1) == "edmStreamStallGrapher.py")
+        return dispatch(grapherCommand(), words, {});
+    const std::string first = words.empty() ? "" : words.front();
+    if (first == "--version") {
+        fmt::print("stallview {}\n", version());
+        return ExitDone;
+    }
+    const std::vector<Command> commands = allCommands();
+    for (const Command& command : commands) {
+        if (command.name == first)
+            return dispatch(command, words.subspan(1), {});
+    }
+    return dispatch(window, words, commands);
+}
+
+} // namespace stallview

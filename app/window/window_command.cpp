@@ -1,0 +1,9 @@
+#include "app/window/window_command.h"
+
+namespace stallview {
+
+Command windowCommand() {
+    return {};
+}
+
+} // namespace stallview

@@ -1,0 +1,102 @@
+#include "widgets/common/background_task.h"
+
+#include "core/base/error.h"
+
+#include <QCoreApplication>
+#include <QThreadPool>
+
+namespace stallview {
+namespace {
+
+Job taskLimits; // GUI thread only
+
+QThreadPool& workerPool() {
+    // Following a file holds a thread for as long as its tab is open, so there are plenty.
+    static QThreadPool* const pool = [] {
+        auto* made = new QThreadPool;
+        made->setMaxThreadCount(256);
+        return made;
+    }();
+    return *pool;
+}
+
+} // namespace
+
+/// Stopped on the GUI thread when it is dropped. What it posts checks that there, so nothing
+/// reaches a task that has gone.
+struct BackgroundTask::Run {
+    std::stop_source stop;
+};
+
+BackgroundTask::~BackgroundTask() {
+    if (m_run)
+        m_run->stop.request_stop();
+}
+
+void BackgroundTask::cancel() {
+    if (!m_run)
+        return;
+    m_run->stop.request_stop();
+    m_run.reset();
+    emit runningChanged(false);
+}
+
+void BackgroundTask::launch(std::function<void(const Job&, const Post&)> work,
+                            std::function<void()> done) {
+    const bool wasRunning = isRunning();
+    if (wasRunning)
+        m_run->stop.request_stop();
+    m_run = std::make_shared<Run>();
+    Job job = taskLimits;
+    job.stop = m_run->stop.get_token();
+
+    const Post post = [stop = job.stop](std::function<void()> action) {
+        if (stop.stop_requested())
+            return;
+        QMetaObject::invokeMethod(
+            QCoreApplication::instance(),
+            [stop, action = std::move(action)] {
+                if (!stop.stop_requested())
+                    action();
+            },
+            Qt::QueuedConnection);
+    };
+    workerPool().start([this, job, post, work = std::move(work), done = std::move(done)]() mutable {
+        const auto fail = [&](const QString& message) {
+            done = [this, message] { emit failed(message); };
+        };
+        try {
+            job.checkpoint();
+            work(job, post);
+        } catch (const Cancelled&) {
+            return;
+        } catch (const std::bad_alloc&) {
+            fail(tr("There is not enough memory for this."));
+        } catch (const std::exception& error) {
+            fail(QString::fromUtf8(error.what()));
+        }
+        post([this, done = std::move(done)] {
+            m_run.reset();
+            emit runningChanged(false);
+            done();
+        });
+    });
+    if (!wasRunning)
+        emit runningChanged(true);
+}
+
+void BackgroundTask::setLimits(unsigned threads, std::uint64_t memoryLimit) {
+    taskLimits.threads = threads;
+    taskLimits.memoryLimit = memoryLimit;
+}
+
+void BackgroundTask::waitForAll() {
+    workerPool().waitForDone();
+}
+
+void BackgroundTask::discard(std::shared_ptr<const void> garbage) {
+    if (garbage)
+        workerPool().start([garbage = std::move(garbage)]() mutable { garbage.reset(); });
+}
+
+} // namespace stallview
