@@ -4,6 +4,7 @@
 
 #include <QFileDialog>
 #include <QLabel>
+#include <QMenu>
 #include <QMessageBox>
 #include <QProgressDialog>
 #include <QTimer>
@@ -22,6 +23,17 @@ QString askSavePath(QWidget* parent, const QString& caption, const QString& name
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);
     dialog.selectFile(name);
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+QString askSaveFigurePath(QWidget* parent, const QString& name) {
+    return askSavePath(parent, QObject::tr("Export Figure"), name,
+                       {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)"});
+}
+
+void addDialogAction(QMenu& menu, const QString& text, QWidget* context,
+                     std::function<void()> run) {
+    QObject::connect(menu.addAction(text), &QAction::triggered, context, std::move(run),
+                     Qt::QueuedConnection);
 }
 
 void saveInBackground(QWidget* parent, const QString& path,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+class QMenu;
 class QWidget;
 
 namespace stallview {
@@ -14,6 +15,12 @@ namespace stallview {
 /// gets the chosen filter's. Empty if the user cancels.
 [[nodiscard]] QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
                                   const QStringList& filters);
+
+/// The same for a PDF, SVG or PNG.
+[[nodiscard]] QString askSaveFigurePath(QWidget* parent, const QString& name);
+
+/// An action whose `run` opens a dialog, once the menu has gone and only if `context` has not.
+void addDialogAction(QMenu& menu, const QString& text, QWidget* context, std::function<void()> run);
 
 /// Runs `write` on a worker. A slow one shows a dialog that can cancel it, and a failure shows
 /// its message. It goes on if `parent` is destroyed, as long as its window lives.

@@ -6,6 +6,7 @@
 #include "widgets/common/qt_text.h"
 
 #include <algorithm>
+#include <utility>
 #include <cmath>
 #include <numeric>
 

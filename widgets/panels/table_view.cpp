@@ -296,6 +296,14 @@ std::optional<Link> TableView::linkAt(const QModelIndex& index) const {
     return leadsSomewhere(link) ? std::optional(std::move(link)) : std::nullopt;
 }
 
+bool TableView::event(QEvent* event) {
+    // The window has its own use for Ctrl+C.
+    if (event->type() == QEvent::ShortcutOverride &&
+        static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy))
+        event->accept();
+    return QTableView::event(event);
+}
+
 void TableView::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy)) {
         copyRows();
@@ -331,17 +339,12 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
         menu->addAction(tr("Copy C&ell"), [cell] { QApplication::clipboard()->setText(cell); });
     menu->addAction(tr("&Copy Rows"), QKeySequence::Copy, this, &TableView::copyRows);
     menu->addAction(tr("Select &All"), QKeySequence::SelectAll, this, &TableView::selectAll);
-    QAction* save = menu->addAction(tr("&Save as CSV…"));
-    // Queued, so that the menu is gone before the dialog runs its own event loop.
-    connect(
-        save, &QAction::triggered, this,
-        [this] {
-            const QPointer<TableView> self(this);
-            const QString path = askSavePath(this, tr("Save Table"), "table", {"CSV (*.csv)"});
-            if (self && !path.isEmpty())
-                saveCsv(path);
-        },
-        Qt::QueuedConnection);
+    addDialogAction(*menu, tr("&Save as CSV…"), this, [this] {
+        const QPointer<TableView> self(this);
+        const QString path = askSavePath(this, tr("Save Table"), "table", {"CSV (*.csv)"});
+        if (self && !path.isEmpty())
+            saveCsv(path);
+    });
     menu->popup(event->globalPos());
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/report/report.h"
+
+namespace stallview {
+
+/// Charts for a page, which the core cannot draw.
+struct HtmlCharts {
+    std::function<std::string(const Section&)> svg; ///< an <svg> element
+    std::string darkRules;                          ///< CSS that adapts them to a dark page
+};
+
+/// A page that needs no other file and runs no script.
+[[nodiscard]] std::string toHtml(const Report& report, const HtmlCharts& charts);
+
+} // namespace stallview

@@ -1,0 +1,222 @@
+#include "core/base/text.h"
+#include "core/report/report.h"
+#include "core/report/section_table.h"
+#include "core/write/table_writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+constexpr std::size_t kTextWidth = 100;
+constexpr std::size_t kBarWidth = 30;
+constexpr std::size_t kSparkWidth = 60;
+
+std::string repeatedText(std::string_view piece, std::size_t count) {
+    std::string text;
+    for (; count > 0; --count)
+        text += piece;
+    return text;
+}
+
+std::string paddedRight(const std::string& text, std::size_t width) {
+    return text + std::string(width - std::min(width, characterCount(text)), ' ');
+}
+
+/// Breaks at spaces and at the text's own line ends.
+std::string wrappedText(std::string_view text, const std::string& indent = {}) {
+    std::string out;
+    std::size_t used = 0;
+    bool forced = false;
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end = std::min(text.find_first_of(" \n", start), text.size());
+        const std::string word = printable(text.substr(start, end - start));
+        if (start == 0 || forced || used + 1 + characterCount(word) > kTextWidth) {
+            out += (start == 0 ? "" : "\n") + indent;
+            used = indent.size();
+        } else {
+            out += ' ';
+            ++used;
+        }
+        out += word;
+        used += characterCount(word);
+        forced = end < text.size() && text[end] == '\n';
+        start = end + 1;
+    }
+    return out.empty() ? out : out + '\n';
+}
+
+class SectionPrinter {
+public:
+    SectionPrinter(Nanos origin, std::size_t rows) : m_origin(origin), m_rows(rows) {}
+
+    std::string operator()(const Paragraph& paragraph) const { return wrappedText(paragraph.text); }
+
+    std::string operator()(const Facts& facts) const {
+        std::size_t width = 0;
+        for (const auto& entry : facts.entries)
+            width = std::max(width, characterCount(printable(entry.first.title)));
+        std::string text;
+        for (const auto& [column, value] : facts.entries) {
+            text += paddedRight(printable(column.title), width + 2) +
+                    printable(factText(value, column.kind, m_origin)) + '\n';
+        }
+        return text;
+    }
+
+    std::string operator()(const Findings& findings) const {
+        std::string text = findings.entries.empty() ? "Nothing found.\n" : "";
+        for (const Finding& finding : findings.entries)
+            text += "* " + wrappedText(findingHeading(finding) + ' ', "  ").erase(0, 2) +
+                    wrappedText(finding.detail, "  ");
+        return text;
+    }
+
+    std::string operator()(const Table& table) const {
+        return table.rows.empty() ? "None.\n" : toText(table, m_origin);
+    }
+
+    std::string operator()(const BarChart& chart) const {
+        Table table = numbersOf(chart);
+        std::vector<double> totals(table.rows.size());
+        double largest = 0;
+        for (std::size_t row = 0; row < totals.size(); ++row) {
+            for (const Series& series : chart.series)
+                totals[row] += std::fmax(0.0, valueAt(series, row));
+            largest = std::max(largest, totals[row]);
+        }
+        table.columns.push_back({"", ""});
+        for (std::size_t row = 0; row < totals.size(); ++row) {
+            const double length =
+                totals[row] > 0 ? std::fmin(1, totals[row] / largest) * kBarWidth : 0;
+            table.rows[row].emplace_back(
+                length > 0 && length < 0.5
+                    ? "▏"
+                    : repeatedText("█", static_cast<std::size_t>(std::lround(length))));
+        }
+        return cutText(std::move(table));
+    }
+
+    std::string operator()(const LineChart& chart) const {
+        if (chart.x.empty() || chart.series.empty())
+            return "None.\n";
+        if (m_rows == 0)
+            return toText(numbersOf(chart));
+        Table table;
+        table.columns = {{"series", ""},
+                         {"least", "Least", chart.yAxis.kind},
+                         {"most", "Most", chart.yAxis.kind},
+                         {"shape", fmt::format("{} from {} to {}", chart.xAxis.title,
+                                               chartText(chart.x.front(), chart.xAxis.kind),
+                                               chartText(chart.x.back(), chart.xAxis.kind))}};
+        for (const Series& series : chart.series) {
+            double least = std::nan("");
+            double most = least;
+            std::vector<double> peaks(std::min(kSparkWidth, chart.x.size()), least);
+            for (std::size_t i = 0; i < chart.x.size(); ++i) {
+                double& peak = peaks[i * peaks.size() / chart.x.size()];
+                peak = std::fmax(peak, valueAt(series, i));
+                least = std::fmin(least, valueAt(series, i));
+                most = std::fmax(most, peak);
+            }
+            table.rows.push_back({series.name.empty() ? chart.yAxis.title : series.name,
+                                  chartValue(least, chart.yAxis.kind),
+                                  chartValue(most, chart.yAxis.kind),
+                                  sparkline(peaks, std::fmin(least, 0), most)});
+        }
+        return toText(table);
+    }
+
+    std::string operator()(const HeatMap& map) const {
+        if (map.columnWidth <= 0 && map.width <= 16 && map.height <= 48 &&
+            map.width * map.height > 0)
+            return gridText(map);
+        Table table = numbersOf(map);
+        const auto numberIn = [](const std::vector<Value>& row) {
+            const auto* whole = std::get_if<std::int64_t>(&row.back());
+            return whole ? static_cast<double>(*whole) : std::get<double>(row.back());
+        };
+        std::stable_sort(table.rows.begin(), table.rows.end(),
+                         [&](const auto& a, const auto& b) { return numberIn(a) > numberIn(b); });
+        return "Cells, highest first:\n" +
+               SectionPrinter(0, std::min<std::size_t>(m_rows, 10)).cutText(std::move(table));
+    }
+
+private:
+    [[nodiscard]] std::string cutText(Table table) const {
+        const std::size_t total = table.rows.size();
+        if (m_rows == 0 || total <= m_rows)
+            return total == 0 ? "None.\n" : toText(table);
+        table.rows.resize(m_rows);
+        return toText(table) + describeCut(m_rows, total) + '\n';
+    }
+
+    static std::string sparkline(const std::vector<double>& values, double lower, double upper) {
+        static constexpr const char* kLevels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+        std::string text;
+        for (const double value : values) {
+            const double share = std::fmin(1, std::fmax(0, (value - lower) / (upper - lower)));
+            text += std::isnan(value) ? " " : kLevels[std::lround(share * 7)];
+        }
+        return text;
+    }
+
+    static std::string gridText(const HeatMap& map) {
+        Table table;
+        table.columns.push_back({"y", map.yAxis.title + " \\ " + map.xAxis.title, ColumnKind::Id});
+        for (std::size_t x = 0; x < map.width; ++x)
+            table.columns.push_back({"", std::to_string(x), map.value.kind});
+        for (std::size_t y = map.height; y-- > 0;) {
+            auto& row = table.rows.emplace_back(1, static_cast<std::int64_t>(y));
+            for (std::size_t x = 0; x < map.width; ++x)
+                row.push_back(chartValue(valueAt(map, x, y), map.value.kind));
+        }
+        return toText(table);
+    }
+
+    Nanos m_origin;
+    std::size_t m_rows;
+};
+
+std::string underlinedText(std::string_view title, std::string_view rule) {
+    const std::string text = printable(title);
+    return text + '\n' + repeatedText(rule, std::min(characterCount(text), kTextWidth)) + '\n';
+}
+
+} // namespace
+
+std::string toText(const Report& report, std::size_t rows) {
+    std::string text = printable(report.title) + '\n';
+    for (const ReportPanel& panel : report.panels) {
+        text += '\n' + underlinedText(panel.title, "=");
+        text += wrappedText(describeSettings(panel.controls)) + wrappedText(panel.error);
+        for (const Section& section : panel.sections) {
+            text += '\n' + (section.title.empty() ? "" : underlinedText(section.title, "-"));
+            text += std::visit(SectionPrinter(report.origin, rows), section.content);
+        }
+    }
+    return text;
+}
+
+std::string panelListText(const Report& report) {
+    std::size_t width = 0;
+    for (const ReportPanel& panel : report.panels)
+        width = std::max(width, characterCount(printable(panel.key)));
+    std::string text;
+    for (const ReportPanel& panel : report.panels) {
+        text += paddedRight(printable(panel.key), width + 2) + printable(panel.title) + '\n';
+        text += wrappedText(panel.error, "    ");
+        for (const Control& control : panel.controls) {
+            std::string help = control.kind == Control::Kind::Toggle ? "true, false" : control.hint;
+            for (const std::string& choice : control.choices)
+                help += (help.empty() ? "" : ", ") + choice;
+            text += "    " + printable(control.key + '=' + control.value) + '\n' +
+                    wrappedText(control.title + (help.empty() ? "" : ": " + help), "        ");
+        }
+    }
+    return text;
+}
+
+} // namespace stallview

@@ -1,0 +1,138 @@
+#include "core/report/section_table.h"
+
+#include "core/write/table_writer.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stallview {
+namespace {
+
+double finiteAt(const std::vector<double>& values, std::size_t index) noexcept {
+    return index < values.size() && std::isfinite(values[index]) ? values[index] : std::nan("");
+}
+
+Column columnOf(std::string key, const Axis& axis) {
+    std::string title = axis.title.empty() ? key : axis.title;
+    return {std::move(key), std::move(title), axis.kind};
+}
+
+/// Adds a column for each series to a table that has a row for each of its values.
+void addSeries(Table& table, const std::vector<Series>& all, const Axis& axis) {
+    for (const Series& series : all) {
+        table.columns.push_back(series.name.empty() ? columnOf("value", axis)
+                                                    : Column{series.name, series.name, axis.kind});
+        for (std::size_t row = 0; row < table.rows.size(); ++row)
+            table.rows[row].push_back(chartValue(valueAt(series, row), axis.kind));
+    }
+}
+
+} // namespace
+
+Value chartValue(double number, ColumnKind kind) {
+    if (!std::isfinite(number))
+        return {};
+    const bool alwaysWhole =
+        kind == ColumnKind::Duration || kind == ColumnKind::Time || kind == ColumnKind::Bytes;
+    const bool happensToBe =
+        (kind == ColumnKind::Integer || kind == ColumnKind::Id) && number == std::floor(number);
+    if ((alwaysWhole || happensToBe) && std::abs(number) < 9e18)
+        return static_cast<std::int64_t>(std::llround(number));
+    return number;
+}
+
+std::string chartText(double number, ColumnKind kind) {
+    // Labels have room for about four digits.
+    if ((kind == ColumnKind::Real || kind == ColumnKind::Integer) && std::abs(number) >= 1e-6) {
+        const double unit =
+            std::pow(10, std::min(0.0, std::floor(std::log10(std::abs(number))) - 3));
+        number = std::round(number / unit) * unit;
+    }
+    return displayText(chartValue(number, kind), kind);
+}
+
+double valueAt(const Series& series, std::size_t index) noexcept {
+    return finiteAt(series.values, index);
+}
+
+double valueAt(const HeatMap& map, std::size_t x, std::size_t y) noexcept {
+    return finiteAt(map.cells, y * map.width + x);
+}
+
+bool isChart(const Section& section) noexcept {
+    return std::holds_alternative<BarChart>(section.content) ||
+           std::holds_alternative<LineChart>(section.content) ||
+           std::holds_alternative<HeatMap>(section.content);
+}
+
+std::string_view severityName(Finding::Severity severity) noexcept {
+    switch (severity) {
+    case Finding::Severity::Information:
+        return "information";
+    case Finding::Severity::Warning:
+        return "warning";
+    case Finding::Severity::Problem:
+        break;
+    }
+    return "problem";
+}
+
+std::string findingHeading(const Finding& finding) {
+    if (finding.severity == Finding::Severity::Information)
+        return finding.title;
+    return (finding.severity == Finding::Severity::Problem ? "Problem: " : "Warning: ") +
+           finding.title;
+}
+
+std::string factText(const Value& value, ColumnKind kind, Nanos origin) {
+    return std::holds_alternative<std::monostate>(value) ? "–" : displayText(value, kind, origin);
+}
+
+Table numbersOf(const BarChart& chart) {
+    Table table;
+    table.columns.push_back({"category", chart.categoryTitle, ColumnKind::Text});
+    for (const std::string& category : chart.categories)
+        table.rows.push_back({category});
+    addSeries(table, chart.series, chart.value);
+    return table;
+}
+
+Table numbersOf(const LineChart& chart) {
+    Table table;
+    table.columns.push_back(columnOf("x", chart.xAxis));
+    for (const double x : chart.x)
+        table.rows.push_back({chartValue(x, chart.xAxis.kind)});
+    addSeries(table, chart.series, chart.yAxis);
+    return table;
+}
+
+Table numbersOf(const HeatMap& map) {
+    const bool isGrid = map.columnWidth <= 0;
+    const Axis xAxis{map.xAxis.title, isGrid ? ColumnKind::Id : map.xAxis.kind};
+    Table table;
+    table.columns = {columnOf("x", xAxis), columnOf("y", {map.yAxis.title, ColumnKind::Id}),
+                     columnOf("value", map.value)};
+    for (std::size_t y = 0; y < map.height; ++y) {
+        for (std::size_t x = 0; x < map.width; ++x) {
+            const double value = valueAt(map, x, y);
+            if (std::isnan(value))
+                continue;
+            const double position = static_cast<double>(x) * (isGrid ? 1 : map.columnWidth);
+            table.rows.push_back({chartValue(position, xAxis.kind), static_cast<std::int64_t>(y),
+                                  chartValue(value, map.value.kind)});
+        }
+    }
+    return table;
+}
+
+Table numbersOf(const Section& section) {
+    if (const auto* bars = std::get_if<BarChart>(&section.content))
+        return numbersOf(*bars);
+    if (const auto* lines = std::get_if<LineChart>(&section.content))
+        return numbersOf(*lines);
+    if (const auto* map = std::get_if<HeatMap>(&section.content))
+        return numbersOf(*map);
+    return {};
+}
+
+} // namespace stallview

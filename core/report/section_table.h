@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/panel.h"
+
+namespace stallview {
+
+/// A chart's number as a cell: whole where `kind` is, and NULL if it is not finite.
+[[nodiscard]] Value chartValue(double number, ColumnKind kind);
+/// The same as people read it. Empty if it is not finite.
+[[nodiscard]] std::string chartText(double number, ColumnKind kind);
+
+/// The value of `series` at `index`, or NaN if it has no finite one.
+[[nodiscard]] double valueAt(const Series& series, std::size_t index) noexcept;
+/// The same for a cell.
+[[nodiscard]] double valueAt(const HeatMap& map, std::size_t x, std::size_t y) noexcept;
+
+[[nodiscard]] bool isChart(const Section& section) noexcept;
+[[nodiscard]] std::string_view severityName(Finding::Severity severity) noexcept;
+/// "Warning: Many small reads"
+[[nodiscard]] std::string findingHeading(const Finding& finding);
+/// As displayText(), but NULL is a dash.
+[[nodiscard]] std::string factText(const Value& value, ColumnKind kind, Nanos origin);
+
+// A chart's numbers: a row for each category, x, or cell that is present. Times count from 0.
+[[nodiscard]] Table numbersOf(const BarChart& chart);
+[[nodiscard]] Table numbersOf(const LineChart& chart);
+[[nodiscard]] Table numbersOf(const HeatMap& map);
+/// Empty for a section that is no chart.
+[[nodiscard]] Table numbersOf(const Section& section);
+
+} // namespace stallview

@@ -1,0 +1,140 @@
+#include "widgets/panels/section_card.h"
+
+#include "core/base/units.h"
+#include "core/report/section_table.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/panels/chart_view.h"
+#include "widgets/panels/section_text.h"
+#include "widgets/panels/table_view.h"
+
+#include <QPainter>
+#include <QScrollArea>
+#include <QStyle>
+#include <algorithm>
+
+namespace stallview {
+namespace {
+
+constexpr int kCardInset = 9;
+
+bool isNoteSection(const Section& section) {
+    return section.title.empty() && std::holds_alternative<Paragraph>(section.content);
+}
+
+} // namespace
+
+SectionCard::SectionCard(const Section& model, QWidget* parent)
+    : QWidget(parent), m_key(model.key), m_contentKind(model.content.index()),
+      m_isNote(isNoteSection(model)) {
+    if (isChart(model)) {
+        auto* scroller = new QScrollArea(this);
+        m_chart = new ChartView;
+        scroller->setWidget(m_chart);
+        scroller->setWidgetResizable(true);
+        scroller->setFrameShape(QFrame::NoFrame);
+        scroller->setFocusPolicy(Qt::NoFocus);
+        scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        m_body = scroller;
+        connect(m_chart, &ChartView::linkActivated, this, &SectionCard::linkActivated);
+    } else if (std::holds_alternative<Table>(model.content)) {
+        m_body = m_table = new TableView(this);
+        m_table->setEmptyText(tr("None."));
+        connect(m_table, &TableView::linkActivated, this, &SectionCard::linkActivated);
+    } else {
+        m_body = m_text = new SectionText(this);
+        connect(m_text, &SectionText::linkActivated, this, &SectionCard::linkActivated);
+    }
+    connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, [this] { update(); });
+}
+
+bool SectionCard::suits(const Section& section) const {
+    return section.key == m_key && section.content.index() == m_contentKind &&
+           isNoteSection(section) == m_isNote;
+}
+
+void SectionCard::setSection(const std::shared_ptr<const Section>& section, Nanos origin) {
+    m_title = displayName(section->title);
+    if (m_chart)
+        m_chart->setSection(section);
+    else if (m_table)
+        m_table->setTable({section, &std::get<Table>(section->content)}, origin);
+    else
+        m_text->setSection(section, origin);
+    m_body->setAccessibleName(m_title);
+    m_body->setGeometry(rect() - padding());
+    update();
+}
+
+QWidget* SectionCard::view() const {
+    return m_chart ? m_chart : m_body;
+}
+
+QMargins SectionCard::padding() const {
+    if (m_isNote)
+        return {2, 0, 2, 0};
+    const int title = m_title.isEmpty() ? 0 : fontMetrics().height() + 4;
+    if (m_table)
+        return {1, title > 0 ? title + 7 : 1, 1, 3};
+    return m_chart ? QMargins(4, title + 4, 3, 3) : QMargins(kCardInset, title + 7, 4, 7);
+}
+
+CardSize SectionCard::wish(int rowHeight) const {
+    const QMargins margins = padding();
+    const int across = margins.left() + margins.right();
+    const int down = margins.top() + margins.bottom();
+    const int line = fontMetrics().height();
+    const int least = std::min(fontMetrics().horizontalAdvance(m_title) + 3 * line, 24 * line);
+    if (m_chart) {
+        return {CardSize::Kind::Fills,
+                std::max(least, m_chart->widthFor(rowHeight - down) + across),
+                [height = m_chart->minimumSizeHint().height() + down](int) { return height; }};
+    }
+    if (m_table) {
+        const QSize size = m_table->contentSize();
+        const int bar = style()->pixelMetric(QStyle::PM_ScrollBarExtent);
+        return {CardSize::Kind::Scrolls,
+                std::max(least,
+                         m_table->table()->rows.empty() ? 12 * line : size.width() + across + bar),
+                [=](int width) {
+                    return size.height() + down + (width < size.width() + across ? bar : 0);
+                }};
+    }
+    return {m_isNote ? CardSize::Kind::Note : CardSize::Kind::Scrolls,
+            std::max(least, m_text->widthFor(rowHeight - down) + across + line / 2),
+            [=, this](int width) { return m_text->heightFor(width - across) + down; }};
+}
+
+void SectionCard::resizeEvent(QResizeEvent*) {
+    m_body->setGeometry(rect() - padding());
+}
+
+void SectionCard::paintEvent(QPaintEvent*) {
+    if (m_isNote)
+        return;
+    const Theme& theme = CurrentTheme::get();
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(theme.grid);
+    painter.setBrush(theme.background);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
+    if (m_title.isEmpty())
+        return;
+
+    QRect line(kCardInset, 6, width() - 2 * kCardInset, fontMetrics().height());
+    if (m_table && m_table->contentSize().height() > m_table->height()) {
+        const QString count =
+            toQt(formatCount(std::uint64_t{m_table->table()->rows.size()}, "row"));
+        painter.setPen(theme.mutedText);
+        painter.drawText(line, Qt::AlignRight, count);
+        line.adjust(0, 0, -fontMetrics().horizontalAdvance(count) - kCardInset, 0);
+    }
+    QFont heading = font();
+    heading.setWeight(QFont::DemiBold);
+    painter.setFont(heading);
+    painter.setPen(theme.text);
+    painter.drawText(line, Qt::AlignLeft,
+                     painter.fontMetrics().elidedText(m_title, Qt::ElideRight, line.width()));
+}
+
+} // namespace stallview
