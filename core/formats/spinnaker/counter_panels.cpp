@@ -1,0 +1,265 @@
+#include "core/formats/spinnaker/quantity.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <limits>
+#include <map>
+#include <tuple>
+
+namespace stallview::spinnaker {
+namespace {
+
+const Column kCounterColumn{"name", "Counter"};
+const Column kPhaseColumn{"phase", "Phase"};
+const Column kCoreNameColumn{"core_name", "Core"};
+const Column kLatestColumn{"latest", "Latest", ColumnKind::Integer};
+const Column kCombinedColumn{"total", "Total", ColumnKind::Integer};
+const Column kReadingsColumn{"readings", "Readings", ColumnKind::Integer};
+
+std::vector<Value> chipCells(const Provenance& file, Place place) {
+    return {file.reset(), std::int64_t{place.x}, std::int64_t{place.y}};
+}
+
+void appendCells(std::vector<Value>& row, std::initializer_list<Value> cells) {
+    row.insert(row.end(), cells);
+}
+
+std::vector<Value> coreCells(const Provenance& file, Place core) {
+    std::vector<Value> row = chipCells(file, core);
+    appendCells(row, {std::int64_t{core.p}, file.coreName(core)});
+    return row;
+}
+
+HeatMap heatMapOf(const Counter& counter, bool total) {
+    const std::vector<Tally> tallies = counter.tallies();
+    HeatMap map{.xAxis = {"Chip x", ColumnKind::Id},
+                .yAxis = {"Chip y", ColumnKind::Id},
+                .value = {counter.name, ColumnKind::Integer}};
+    for (const Tally& tally : tallies) {
+        map.width = std::max<std::size_t>(map.width, tally.place().x + 1);
+        map.height = std::max<std::size_t>(map.height, tally.place().y + 1);
+    }
+    map.cells.assign(map.width * map.height, std::numeric_limits<double>::quiet_NaN());
+    for (const Tally& tally : tallies) {
+        const Reading& reading = total ? tally.total : tally.latest;
+        const std::optional<double> number = reading.number();
+        if (!number)
+            continue;
+        double& cell = map.cells[tally.place().y * map.width + tally.place().x];
+        cell = std::isnan(cell) ? *number : cell + *number;
+        if (reading.type == Reading::Type::Real)
+            map.value.kind = ColumnKind::Real;
+    }
+    return map;
+}
+
+/// In byte order of the stored name, as the tools list them.
+std::vector<const Counter*> countersByName(const CounterSet& set) {
+    std::vector<const Counter*> counters;
+    for (const Counter& counter : set.all())
+        counters.push_back(&counter);
+    std::sort(counters.begin(), counters.end(),
+              [](const Counter* a, const Counter* b) { return a->storedName < b->storedName; });
+    return counters;
+}
+
+/// The cores that have any counter, with how many each has.
+std::vector<std::pair<Place, std::int64_t>> coresWithCounters(const Provenance& file,
+                                                              const Job& job) {
+    std::map<Place, std::int64_t> cores;
+    for (const Counter& counter : file.counters(Scope::Core).all()) {
+        job.checkpoint();
+        auto hint = cores.begin();
+        for (const Tally& tally : counter.tallies()) {
+            hint = cores.try_emplace(hint, tally.place());
+            ++(hint++)->second;
+        }
+    }
+    return {cores.begin(), cores.end()};
+}
+
+} // namespace
+
+void draftMap(PanelDraft& draft) {
+    const std::optional<CounterChoice> choice = chooseCounter(draft);
+    if (!choice)
+        return;
+    const Counter& counter = *choice->counter;
+    const bool total =
+        counter.adds && draft.choice("value", "Value", {"total", "latest"}, "total") == "total";
+    HeatMap map = heatMapOf(counter, total);
+    map.colourMap = draft.choice("colours", "Colours",
+                                 {std::begin(kColourMaps), std::end(kColourMaps)}, map.colourMap);
+    map.link = [base = draft.linkTo("chip", {{"reset", std::to_string(choice->file->reset())}})](
+                   std::size_t x, std::size_t y) {
+        Link link = base;
+        link.settings["x"] = std::to_string(x);
+        link.settings["y"] = std::to_string(y);
+        return link;
+    };
+
+    std::string title = counter.name;
+    std::replace(title.begin(), title.end(), '_', ' ');
+    map.value.title = total                                   ? "Total of all readings"
+                      : choice->quantity.scope == Scope::Core ? "Latest, summed over cores"
+                                                              : "Latest reading";
+    const std::string occasion = occasionOf(draft.script(), *choice->file, counter);
+    draft.add("map", occasion.empty() ? title : fmt::format("{} ({})", title, occasion),
+              std::move(map));
+}
+
+void draftCounters(PanelDraft& draft) {
+    Table table{{kCounterColumn,
+                 {"scope", "Scope"},
+                 kPhaseColumn,
+                 kResetColumn,
+                 {"places", "Chips or cores", ColumnKind::Integer},
+                 {"sum", "Sum", ColumnKind::Integer},
+                 {"max", "Largest", ColumnKind::Integer}}};
+    std::vector<Link> links;
+    const std::vector<ProvenancePtr> files = draft.chooseResets();
+    for (const Quantity& quantity : quantitiesOf(draft.script()))
+        for (const ProvenancePtr& file : files)
+            for (const std::string_view phase : {"Load", "Run", "Extract", ""}) {
+                const Counter* counter = file->counters(quantity.scope).find(quantity.name, phase);
+                if (!counter)
+                    continue;
+                draft.job().checkpoint();
+                const std::vector<Tally> tallies = counter->tallies();
+                double sum = 0;
+                std::optional<double> largest;
+                for (const Tally& tally : tallies) {
+                    sum += tally.total.number().value_or(0);
+                    largest = std::max(largest, tally.total.number());
+                }
+                // The status is a bit field, so its sum means nothing.
+                const bool sums = largest && quantity.name != "Error status";
+                table.rows.push_back({quantity.label, scopeName(quantity.scope),
+                                      phaseValue(*counter), file->reset(),
+                                      countValue(tallies.size()), sums ? numberValue(sum) : Value(),
+                                      largest ? numberValue(*largest) : Value()});
+                links.push_back(draft.linkTo("map", {{"counter", quantity.label},
+                                                     {"phase", phaseChoice(*counter)},
+                                                     {"reset", std::to_string(file->reset())}}));
+            }
+    table.link = [links = std::move(links)](std::size_t row) { return links[row]; };
+    draft.addTable("counters", "", std::move(table), draft.whyNoCounters(Scope::Router));
+}
+
+void draftValues(PanelDraft& draft) {
+    const std::optional<CounterChoice> choice = chooseCounter(draft);
+    if (!choice)
+        return;
+    const Provenance& file = *choice->file;
+    const CounterSet& set = file.counters(choice->quantity.scope);
+    const bool ofCores = choice->quantity.scope == Scope::Core;
+    const auto placeCells = ofCores ? coreCells : chipCells;
+    Table table{{kResetColumn, kXColumn, kYColumn}};
+    if (ofCores)
+        table.columns.insert(table.columns.end(), {kCoreColumn, kCoreNameColumn});
+
+    if (draft.toggle("readings", "Every reading")) {
+        table.columns.push_back({"value", "Value", ColumnKind::Integer});
+        for (const Reading& reading : choice->counter->readings) {
+            draft.job().checkpoint();
+            appendCells(table.rows.emplace_back(placeCells(file, reading.place)),
+                        {set.valueOf(reading)});
+        }
+    } else {
+        table.columns.insert(table.columns.end(),
+                             {kLatestColumn, kCombinedColumn, kReadingsColumn});
+        std::vector<Tally> tallies = choice->counter->tallies();
+        std::stable_sort(tallies.begin(), tallies.end(), [](const Tally& a, const Tally& b) {
+            return a.total.number() > b.total.number();
+        });
+        for (const Tally& tally : tallies) {
+            draft.job().checkpoint();
+            appendCells(
+                table.rows.emplace_back(placeCells(file, tally.place())),
+                {set.valueOf(tally.latest), set.valueOf(tally.total), countValue(tally.readings)});
+        }
+    }
+    draft.linkRowsToChips(table);
+    draft.add("values", choice->counter->storedName, std::move(table));
+}
+
+void draftChip(PanelDraft& draft) {
+    const std::int64_t x = draft.number("x", "x", Place::kSideLimit - 1);
+    const std::int64_t y = draft.number("y", "y", Place::kSideLimit - 1);
+    const Place chip = Place::at(x, y).value_or(Place{});
+    const ProvenancePtr file = draft.chooseReset();
+    if (!file) {
+        draft.add("note", "", Paragraph{draft.whyNoCounters(Scope::Router)});
+        return;
+    }
+    for (const Scope scope : {Scope::Core, Scope::Router, Scope::Monitor}) {
+        const CounterSet& set = file->counters(scope);
+        Table table{{kCounterColumn, kLatestColumn, kCombinedColumn, kReadingsColumn}};
+        if (scope == Scope::Core)
+            table.columns.insert(table.columns.begin(), {kCoreColumn, kCoreNameColumn});
+        else if (scope == Scope::Router)
+            table.columns.insert(table.columns.begin(), kPhaseColumn);
+        for (const Counter* counter : countersByName(set)) {
+            draft.job().checkpoint();
+            for (const Tally& tally : counter->talliesOn(chip)) {
+                std::vector<Value>& row = table.rows.emplace_back();
+                if (scope == Scope::Core)
+                    row = {std::int64_t{tally.place().p}, file->coreName(tally.place())};
+                else if (scope == Scope::Router)
+                    row = {phaseValue(*counter)};
+                appendCells(row, {counter->name, set.valueOf(tally.latest),
+                                  set.valueOf(tally.total), countValue(tally.readings)});
+            }
+        }
+        if (scope == Scope::Core)
+            std::stable_sort(table.rows.begin(), table.rows.end(),
+                             [](const auto& a, const auto& b) { return a.front() < b.front(); });
+        const char* noun = scope == Scope::Core     ? "Cores"
+                           : scope == Scope::Router ? "Router"
+                                                    : "Monitor";
+        draft.addTable(scopeName(scope), fmt::format("{} of chip {},{}", noun, x, y),
+                       std::move(table),
+                       set.all().empty() ? draft.whyNoCounters(scope)
+                                         : "None were read here. The chip may be off the board, "
+                                           "dead, unreadable or unused.");
+    }
+}
+
+void draftCores(PanelDraft& draft) {
+    const std::vector<Column> place{kResetColumn, kXColumn, kYColumn, kCoreColumn, kCoreNameColumn};
+    Table late{place};
+    late.columns.push_back({"late_spikes", "Late spikes", ColumnKind::Integer});
+    Table cores{place};
+    cores.columns.push_back({"counters", "Counters", ColumnKind::Integer});
+    bool counted = false;
+    for (const ProvenancePtr& file : draft.chooseResets()) {
+        for (const auto& [core, count] : coresWithCounters(*file, draft.job())) {
+            draft.job().checkpoint();
+            appendCells(cores.rows.emplace_back(coreCells(*file, core)), {count});
+        }
+        const CounterSet& set = file->counters(Scope::Core);
+        const Counter* spikes = set.find("Number_of_late_spikes");
+        if (!spikes)
+            continue;
+        counted = true;
+        for (const Tally& tally : spikes->tallies())
+            if (tally.latest.number() > 0)
+                appendCells(late.rows.emplace_back(coreCells(*file, tally.place())),
+                            {set.valueOf(tally.latest)});
+    }
+    if (cores.rows.empty()) {
+        draft.add("note", "", Paragraph{draft.whyNoCounters(Scope::Core)});
+        return;
+    }
+    std::stable_sort(late.rows.begin(), late.rows.end(),
+                     [](const auto& a, const auto& b) { return a.back() > b.back(); });
+    draft.linkRowsToChips(late);
+    draft.linkRowsToChips(cores);
+    draft.addTable("late_spikes", "Cores with late spikes", std::move(late),
+                   counted ? "No core that counts late spikes had any."
+                           : "Number_of_late_spikes was not gathered.");
+    draft.add("cores", "Cores with provenance", std::move(cores));
+}
+
+} // namespace stallview::spinnaker

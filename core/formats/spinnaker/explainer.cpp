@@ -1,0 +1,94 @@
+#include "core/formats/spinnaker/explainer.h"
+
+#include "core/base/units.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <unordered_map>
+
+namespace stallview::spinnaker {
+namespace {
+
+class AlgorithmExplainer final : public Explainer {
+public:
+    AlgorithmExplainer(TracePtr trace, const Job& job) : m_trace(std::move(trace)) {
+        for (const Lane& lane : m_trace->lanes) {
+            job.checkpoint();
+            lane.waits.forEach(TimeRange::all(), 0, [&](const Wait& wait, std::size_t) {
+                m_uses[m_trace->labels[wait.label].name].push_back(wait.duration);
+            });
+        }
+        for (auto& entry : m_uses)
+            std::sort(entry.second.begin(), entry.second.end());
+    }
+
+    Explanation explain(const Stall& stall, Detail detail) const override {
+        const std::string algorithm(m_trace->name(stall.label));
+        const std::string work(m_trace->category(stall.label));
+        Explanation explanation;
+        explanation.causes.push_back({stall.range(), work, algorithm, Evidence::Proven});
+        if (detail == Detail::CausesOnly)
+            return explanation;
+
+        std::string& sentence = explanation.sentence;
+        sentence = fmt::format("The script was blocked for {} in {} (kind of work: {})",
+                               formatDuration(stall.duration), algorithm, work);
+        if (const std::optional<SliceRef> timer = sliceOf(stall)) {
+            explanation.blamed.push_back(*timer);
+            sentence += shareOfStage(*timer, stall.duration);
+            if (m_trace->state(m_trace->slice(*timer).label).name == "failed")
+                sentence += ", and it failed";
+        }
+        sentence += ". " + comparison(stall);
+        return explanation;
+    }
+
+private:
+    [[nodiscard]] std::optional<SliceRef> sliceOf(const Stall& stall) const {
+        const std::vector<Row>& rows = m_trace->lanes[stall.lane].rows;
+        for (std::uint32_t row = 0; row < rows.size(); ++row) {
+            const IndexRange range = rows[row].touching(stall.range());
+            for (std::size_t i = range.first; i < range.last; ++i)
+                if (rows[row].id(i) == stall.slice)
+                    return SliceRef{stall.lane, row, static_cast<std::uint32_t>(i)};
+        }
+        return {};
+    }
+
+    [[nodiscard]] std::string shareOfStage(SliceRef timer, Nanos duration) const {
+        const std::optional<SliceRef> parent = m_trace->parent(timer);
+        if (!parent)
+            return {};
+        const Slice stage = m_trace->slice(*parent);
+        if (stage.duration == 0 || m_trace->isUnfinished(stage.label))
+            return {};
+        return fmt::format(
+            ", which is {} of this {} stretch of {}",
+            formatShare(static_cast<double>(duration) / static_cast<double>(stage.duration)),
+            formatDuration(stage.duration), m_trace->name(stage.label));
+    }
+
+    [[nodiscard]] std::string comparison(const Stall& stall) const {
+        const auto found = m_uses.find(m_trace->labels[stall.label].name);
+        if (found == m_uses.end() || found->second.size() == 1)
+            return "It ran only this once.";
+        const std::vector<Nanos>& uses = found->second;
+        Nanos total = 0;
+        for (const Nanos use : uses)
+            total = saturatingAdd(total, use);
+        return fmt::format("Its {} took {} in all, with a median of {}.",
+                           formatCount(uses.size(), "use"), formatDuration(total),
+                           formatDuration(uses[(uses.size() - 1) / 2]));
+    }
+
+    TracePtr m_trace;
+    std::unordered_map<StringId, std::vector<Nanos>> m_uses; // sorted, by algorithm
+};
+
+} // namespace
+
+std::shared_ptr<const Explainer> makeExplainer(const TracePtr& trace, const Job& job) {
+    return std::make_shared<AlgorithmExplainer>(trace, job);
+}
+
+} // namespace stallview::spinnaker

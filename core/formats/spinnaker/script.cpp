@@ -1,0 +1,84 @@
+#include "core/formats/spinnaker/script.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fmt/format.h>
+#include <set>
+
+namespace stallview::spinnaker {
+namespace {
+
+/// False if the file is another script's.
+bool adopt(Script& script, const ProvenancePtr& file) {
+    const ProvenancePtr& first = script.global ? script.global : script.data.front();
+    if (first->scriptFolder() != file->scriptFolder() || (script.global && script.global->isData))
+        return false;
+    for (ProvenancePtr& other : script.data) {
+        if (other->reset() != file->reset())
+            continue;
+        if (other->runFolder() == file->runFolder())
+            return false;
+        script.superseded.push_back(file);
+        if (other->runFolder() < file->runFolder())
+            std::swap(other, script.superseded.back());
+        return true;
+    }
+    script.data.push_back(file);
+    return true;
+}
+
+void nameScripts(std::vector<Script>& scripts) {
+    std::set<std::string> taken;
+    for (Script& script : scripts) {
+        const ProvenancePtr first = script.files().front();
+        std::filesystem::path folder = first->scriptFolder();
+        std::string base = folder.filename().string();
+        if (numberAfter("run_", base))
+            base = (folder.parent_path().filename() / base).string();
+        base = validUtf8(base);
+        script.name = base;
+        for (int copy = 2; !taken.insert(script.name).second; ++copy)
+            script.name = fmt::format("{} ({})", base, copy);
+    }
+}
+
+} // namespace
+
+std::vector<ProvenancePtr> Script::files() const {
+    std::vector<ProvenancePtr> all = data;
+    if (global && !global->isData)
+        all.insert(all.begin(), global);
+    return all;
+}
+
+ProvenancePtr provenanceOf(const Source& source) {
+    return std::dynamic_pointer_cast<const Provenance>(source.data);
+}
+
+std::vector<Script> scriptsOf(const std::vector<Source>& sources) {
+    std::vector<Script> scripts;
+    for (SourceId id = 0; id < sources.size(); ++id) {
+        const ProvenancePtr file = provenanceOf(sources[id]);
+        if (!file || !file->isGlobal)
+            continue;
+        scripts.push_back({.global = file, .globalSource = id});
+        if (file->isData)
+            scripts.back().data.push_back(file);
+    }
+    for (const Source& source : sources) {
+        const ProvenancePtr file = provenanceOf(source);
+        if (file && !file->isGlobal &&
+            std::none_of(scripts.begin(), scripts.end(),
+                         [&](Script& script) { return adopt(script, file); }))
+            scripts.push_back({.data = {file}});
+    }
+    for (Script& script : scripts)
+        std::sort(script.data.begin(), script.data.end(),
+                  [](const auto& a, const auto& b) { return a->reset() < b->reset(); });
+    nameScripts(scripts);
+    return scripts;
+}
+
+} // namespace stallview::spinnaker

@@ -1,0 +1,339 @@
+#include "core/formats/spinnaker/panel_draft.h"
+#include "core/formats/spinnaker/timeline.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace stallview::spinnaker {
+namespace {
+
+const Column kCategoryColumn{"category", "Category"};
+const Column kWorkColumn{"work", "Work"};
+const Column kAlgorithmColumn{"algorithm", "Algorithm"};
+const Column kUsesColumn{"count", "Count", ColumnKind::Integer};
+const Column kTotalColumn{"total_ns", "Total", ColumnKind::Duration};
+const Column kTimedColumn{"algorithms_ns", "In algorithms", ColumnKind::Duration};
+const Column kUnaccountedColumn{"unaccounted_ns", "Unaccounted", ColumnKind::Duration};
+const Column kRunColumn{"n_run", "Run", ColumnKind::Id};
+const Column kLoopColumn{"n_loop", "Loop", ColumnKind::Id};
+
+/// The sums over some stages and their timers.
+struct TimeSum {
+    std::int64_t stages = 0;
+    std::int64_t timers = 0;
+    std::int64_t skipped = 0;
+    std::int64_t failed = 0;
+    std::optional<Nanos> recorded;
+    std::optional<Nanos> machineOn;
+    Nanos unaccounted = 0;
+    Nanos timed = 0;
+    Nanos longest = 0;
+    Nanos simulation = 0;
+    Nanos extraction = 0;
+
+    void add(const Stage& stage) {
+        ++stages;
+        unaccounted += stage.unaccounted();
+        if (stage.recorded)
+            recorded = recorded.value_or(0) + *stage.recorded;
+        if (stage.recorded && stage.machineOn)
+            machineOn = machineOn.value_or(0) + *stage.recorded;
+    }
+    void add(const Timer& timer) {
+        ++timers;
+        skipped += timer.outcome == Timer::Outcome::Skipped ? 1 : 0;
+        failed += timer.outcome == Timer::Outcome::Failed ? 1 : 0;
+        timed += timer.duration;
+        longest = std::max(longest, timer.duration);
+        simulation += timer.isSimulation() ? timer.duration : 0;
+        extraction += timer.isBufferExtraction() ? timer.duration : 0;
+    }
+    void addWithTimers(const Provenance& file, const Stage& stage) {
+        add(stage);
+        for (const std::size_t timer : stage.timers)
+            add(file.timers[timer]);
+    }
+
+    [[nodiscard]] Nanos length() const { return std::max(recorded.value_or(0), timed); }
+    [[nodiscard]] Value unaccountedValue() const { return recorded ? Value(unaccounted) : Value(); }
+    /// The flag stays 0 unless the script asks for the machine itself, so 0 does not mean off.
+    [[nodiscard]] Value machineOnValue() const {
+        return machineOn ? Value(*machineOn) : Value("not recorded");
+    }
+};
+
+template <class Key>
+std::vector<std::pair<Key, TimeSum>> longestFirst(const std::map<Key, TimeSum>& sums) {
+    std::vector<std::pair<Key, TimeSum>> list(sums.begin(), sums.end());
+    std::stable_sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
+        return a.second.length() > b.second.length();
+    });
+    return list;
+}
+
+struct TimeSums {
+    TimeSum whole;
+    std::map<std::string, TimeSum> byCategory;
+    std::map<std::string, TimeSum> byWork;
+    std::map<std::string, TimeSum> byAlgorithm;
+    std::map<std::pair<std::string, std::string>, TimeSum> byCategoryAndWork;
+    std::map<std::int64_t, TimeSum> byReset;
+    std::map<std::pair<std::int64_t, std::string>, TimeSum> byResetAndCategory;
+
+    void add(const Provenance& file, const Stage& stage) {
+        whole.addWithTimers(file, stage);
+        byCategory[stage.category].addWithTimers(file, stage);
+        if (stage.reset) {
+            byReset[*stage.reset].addWithTimers(file, stage);
+            byResetAndCategory[{*stage.reset, stage.category}].addWithTimers(file, stage);
+        }
+        for (const std::size_t index : stage.timers) {
+            const Timer& timer = file.timers[index];
+            byWork[workOf(file, timer)].add(timer);
+            byAlgorithm[timer.algorithm].add(timer);
+            byCategoryAndWork[{stage.category, workOf(file, timer)}].add(timer);
+        }
+    }
+};
+
+/// Links that highlight the slices named in each row's first column.
+void linkRowsToNames(Table& table) {
+    std::vector<std::string> names;
+    names.reserve(table.rows.size());
+    for (const std::vector<Value>& row : table.rows)
+        names.push_back(std::get<std::string>(row.front()));
+    table.link = [names = std::move(names)](std::size_t row) { return Link{.name = names[row]}; };
+}
+
+BarChart stageChart(const TimeSums& sums) {
+    constexpr std::size_t kMostBars = 20;
+    BarChart chart{.categoryTitle = "Category",
+                   .value = {"Time", ColumnKind::Duration},
+                   .stacked = true,
+                   .horizontal = true};
+    Series unaccounted{"Unaccounted", Hue::Slate};
+    for (const auto& [category, sum] : longestFirst(sums.byCategory)) {
+        if (chart.categories.size() == kMostBars)
+            break;
+        chart.categories.push_back(category);
+        unaccounted.values.push_back(static_cast<double>(sum.unaccounted));
+    }
+    for (const auto& [work, sum] : longestFirst(sums.byWork)) {
+        if (chart.series.size() == kMostBars)
+            break;
+        Series series{work, hueOfWork(work)};
+        for (const std::string& category : chart.categories) {
+            const auto part = sums.byCategoryAndWork.find({category, work});
+            series.values.push_back(
+                part == sums.byCategoryAndWork.end() ? 0 : static_cast<double>(part->second.timed));
+        }
+        chart.series.push_back(std::move(series));
+    }
+    if (sums.whole.recorded)
+        chart.series.push_back(std::move(unaccounted));
+    chart.link = [names = chart.categories](std::size_t bar) { return Link{.name = names[bar]}; };
+    return chart;
+}
+
+void addTimerSums(PanelDraft& draft, const TimeSums& sums) {
+    Table works{{kWorkColumn, kUsesColumn, kTotalColumn}};
+    for (const auto& [work, sum] : longestFirst(sums.byWork))
+        works.rows.push_back({work, sum.timers, sum.timed});
+    draft.addTable("by_work", "By kind of work", std::move(works),
+                   draft.whyNo(Part::Timers, "No algorithm was timed."));
+    if (sums.whole.timers == 0)
+        return;
+
+    Table pairs{{kCategoryColumn, kWorkColumn, kUsesColumn, kTotalColumn}};
+    for (const auto& [key, sum] : longestFirst(sums.byCategoryAndWork))
+        pairs.rows.push_back({key.first, key.second, sum.timers, sum.timed});
+    draft.add("by_category_and_work", "By category and work", std::move(pairs));
+
+    Table algorithms{{kAlgorithmColumn,
+                      kUsesColumn,
+                      kTotalColumn,
+                      {"max_ns", "Longest", ColumnKind::Duration},
+                      {"skipped", "Skipped", ColumnKind::Integer},
+                      {"failed", "Failed", ColumnKind::Integer}}};
+    for (const auto& [name, sum] : longestFirst(sums.byAlgorithm))
+        algorithms.rows.push_back(
+            {name, sum.timers, sum.timed, sum.longest, sum.skipped, sum.failed});
+    linkRowsToNames(algorithms);
+    draft.add("by_algorithm", "By algorithm", std::move(algorithms));
+}
+
+void addResetSums(PanelDraft& draft, const TimeSums& sums) {
+    Table resets{{kResetColumn,
+                  kTotalColumn,
+                  kTimedColumn,
+                  {"machine_on_ns", "Machine on", ColumnKind::Duration}}};
+    for (const auto& [reset, sum] : sums.byReset)
+        resets.rows.push_back({reset, valueOrNull(sum.recorded), sum.timed, sum.machineOnValue()});
+    draft.addTable("by_reset", "By reset", std::move(resets),
+                   "Timers record their reset only from version 7.4 of the tools.");
+    if (sums.byReset.empty())
+        return;
+    Table pairs{{kResetColumn, kCategoryColumn, kTotalColumn, kTimedColumn}};
+    for (const auto& [key, sum] : sums.byResetAndCategory)
+        pairs.rows.push_back({key.first, key.second, valueOrNull(sum.recorded), sum.timed});
+    draft.add("by_reset_and_category", "By reset and category", std::move(pairs));
+}
+
+/// Null, with the reason in the panel, if there are no timers to show.
+const Provenance* timedFile(PanelDraft& draft) {
+    const Provenance* file = draft.script().global.get();
+    if (file && !file->stages.empty())
+        return file;
+    draft.add("note", "", Paragraph{draft.whyNo(Part::Timers, "Nothing was timed.")});
+    return nullptr;
+}
+
+Table timerTable(const PanelDraft& draft, const Provenance& file,
+                 const std::function<bool(const Timer&)>& wanted) {
+    Table table{{kAlgorithmColumn,
+                 {"dur_ns", "Time", ColumnKind::Duration},
+                 {"start_ns", "Start (estimated)", ColumnKind::Time},
+                 kCategoryColumn,
+                 kWorkColumn,
+                 kResetColumn,
+                 kRunColumn,
+                 kLoopColumn,
+                 {"outcome", "Outcome"},
+                 {"reason", "Reason"}}};
+    std::vector<TimeRange> ranges;
+    for (const Timer& timer : file.timers) {
+        draft.job().checkpoint();
+        if (!wanted(timer))
+            continue;
+        const Stage& stage = file.stages[timer.stage];
+        table.rows.push_back({timer.algorithm, timer.duration, draft.onClock(timer.start),
+                              stage.category, workOf(file, timer), valueOrNull(stage.reset),
+                              valueOrNull(stage.run), valueOrNull(stage.loop), timer.outcomeName(),
+                              timer.reason ? Value(*timer.reason) : Value()});
+        ranges.push_back(timer.range());
+    }
+    table.link = draft.linksToTimes(std::move(ranges));
+    return table;
+}
+
+} // namespace
+
+void draftTime(PanelDraft& draft) {
+    const Provenance* file = timedFile(draft);
+    if (!file)
+        return;
+    std::set<std::int64_t> resets;
+    for (const Stage& stage : file->stages)
+        if (stage.reset)
+            resets.insert(*stage.reset);
+    std::vector<std::string> choices{"all"};
+    for (const std::int64_t reset : resets)
+        choices.push_back(std::to_string(reset));
+    const std::optional<std::int64_t> reset =
+        numberAfter("", draft.choice("reset", "Reset", choices, "all"));
+
+    TimeSums sums;
+    for (const Stage& stage : file->stages) {
+        draft.job().checkpoint();
+        if (!reset || stage.reset == reset)
+            sums.add(*file, stage);
+    }
+    const TimeSum& whole = sums.whole;
+    if (!whole.recorded && file->missing.contains(Part::Stages))
+        draft.add("note", "", Paragraph{draft.whyNo(Part::Stages, "")});
+    Facts facts{{{kTimedColumn, whole.timed},
+                 {{"simulation_ns", "Simulating", ColumnKind::Duration}, whole.simulation},
+                 {{"extraction_ns", "Extracting buffers", ColumnKind::Duration}, whole.extraction},
+                 {{"machine_on_ns", "Machine on", ColumnKind::Duration}, whole.machineOnValue()}}};
+    if (whole.recorded)
+        facts.entries.insert(facts.entries.begin(), {{kTotalColumn, *whole.recorded},
+                                                     {kUnaccountedColumn, whole.unaccounted}});
+    draft.add("totals", "", std::move(facts));
+    draft.add("chart", "Where the time went", stageChart(sums));
+
+    Table categories{
+        {kCategoryColumn, kUsesColumn, kTotalColumn, kTimedColumn, kUnaccountedColumn}};
+    for (const auto& [category, sum] : longestFirst(sums.byCategory))
+        categories.rows.push_back(
+            {category, sum.stages, valueOrNull(sum.recorded), sum.timed, sum.unaccountedValue()});
+    linkRowsToNames(categories);
+    draft.add("by_category", "By category", std::move(categories));
+    addTimerSums(draft, sums);
+    addResetSums(draft, sums);
+}
+
+void draftRuns(PanelDraft& draft) {
+    const Provenance* file = timedFile(draft);
+    if (!file)
+        return;
+    struct Run {
+        TimeSum sum;
+        TimeRange range;
+        std::optional<std::int64_t> reset;
+    };
+    std::map<std::int64_t, Run> runs;
+    for (const Stage& stage : file->stages) {
+        if (!stage.isPartOfRun())
+            continue;
+        Run& run = runs.try_emplace(stage.run.value_or(0), Run{{}, stage.range, stage.reset})
+                       .first->second;
+        run.sum.addWithTimers(*file, stage);
+        run.range.end = stage.range.end;
+    }
+
+    Table table{{kRunColumn,
+                 kResetColumn,
+                 kTotalColumn,
+                 {"simulation_ns", "Simulating", ColumnKind::Duration},
+                 {"extraction_ns", "Extracting buffers", ColumnKind::Duration},
+                 kUnaccountedColumn}};
+    BarChart chart{.series = {{"Simulating", Hue::Green},
+                              {"Extracting buffers", Hue::Blue},
+                              {"Other algorithms", Hue::SkyBlue},
+                              {"Unaccounted", Hue::Slate}},
+                   .categoryTitle = "Run",
+                   .value = {"Time", ColumnKind::Duration},
+                   .stacked = true};
+    std::vector<TimeRange> ranges;
+    for (const auto& [number, run] : runs) {
+        const TimeSum& sum = run.sum;
+        table.rows.push_back({number, valueOrNull(run.reset), sum.timed + sum.unaccounted,
+                              sum.simulation, sum.extraction, sum.unaccounted});
+        chart.categories.push_back(std::to_string(number));
+        const Nanos parts[] = {sum.simulation, sum.extraction,
+                               sum.timed - sum.simulation - sum.extraction, sum.unaccounted};
+        for (std::size_t i = 0; i < chart.series.size(); ++i)
+            chart.series[i].values.push_back(static_cast<double>(parts[i]));
+        ranges.push_back(run.range);
+    }
+    chart.link = table.link = draft.linksToTimes(std::move(ranges));
+    if (runs.size() > 1)
+        draft.add("chart", "Time of each run", std::move(chart));
+    draft.addTable("runs", "Runs", std::move(table), draft.whyNo(Part::Stages, "No run began."));
+    draft.addTable("run_times", "Each simulation", timerTable(draft, *file, &Timer::isSimulation),
+                   "No simulation was timed.");
+    draft.addTable("buffer_extraction", "Each buffer extraction",
+                   timerTable(draft, *file, &Timer::isBufferExtraction),
+                   "No buffer extraction was timed.");
+}
+
+void draftTimers(PanelDraft& draft) {
+    const std::string pattern =
+        draft.text("algorithm", "Algorithm", "a whole name, or a pattern such as %report%");
+    const std::string outcome =
+        draft.choice("outcome", "Outcome", {"all", "done", "skipped", "failed"}, "all");
+    const Provenance* file = timedFile(draft);
+    if (!file)
+        return;
+    const auto wanted = [&](const Timer& timer) {
+        return (pattern.empty() || isLike(pattern, timer.algorithm)) &&
+               (outcome == "all" || outcome == timer.outcomeName());
+    };
+    draft.addTable("timers", "", timerTable(draft, *file, wanted),
+                   draft.whyNo(Part::Timers, file->timers.empty()
+                                                 ? "No algorithm was timed."
+                                                 : "No timer matches. % stands for any text."));
+}
+
+} // namespace stallview::spinnaker
