@@ -11,18 +11,25 @@ namespace stallview {
 struct Database::Connection {
     sqlite3* handle = nullptr;
     Job job;
+    std::function<void()> extraCheck;
+    std::optional<std::stop_callback<std::function<void()>>> onStop;
     std::exception_ptr pending;
     std::string image; // the file, for fromBytes()
 
     Connection() = default;
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
-    ~Connection() { sqlite3_close_v2(handle); }
+    ~Connection() {
+        onStop.reset();
+        sqlite3_close_v2(handle);
+    }
 
     [[noreturn]] void fail(int result) {
         if (pending)
             std::rethrow_exception(std::exchange(pending, nullptr));
         const int code = result & 0xff;
+        if (code == SQLITE_INTERRUPT)
+            throw Cancelled();
         if (!handle || (sqlite3_errcode(handle) & 0xff) != code)
             throw SqliteError(sqlite3_errstr(result), code);
         std::optional<std::size_t> offset;
@@ -78,13 +85,18 @@ void Database::distrustSchema() {
     execute("pragma cell_size_check = on");
 }
 
-void Database::watch(const Job& job) {
+void Database::watch(const Job& job, std::function<void()> check) {
     constexpr int kInstructionsPerCheck = 10'000;
     m_connection->job = job;
+    m_connection->extraCheck = std::move(check);
+    // Counting instructions is not enough when each takes long.
+    m_connection->onStop.emplace(job.stop, [handle = handle()] { sqlite3_interrupt(handle); });
     const auto checkpoint = [](void* context) {
         auto& connection = *static_cast<Connection*>(context);
         try {
             connection.job.checkpoint();
+            if (connection.extraCheck)
+                connection.extraCheck();
             return 0;
         } catch (...) {
             connection.pending = std::current_exception();

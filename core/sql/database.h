@@ -5,6 +5,7 @@
 #include "core/model/value.h"
 
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,8 +48,9 @@ public:
     /// The same for a database file's bytes, which it keeps.
     [[nodiscard]] static Database fromBytes(std::string bytes);
 
-    /// From now on, running statements call job.checkpoint() every few microseconds.
-    void watch(const Job& job);
+    /// From now on, running statements call job.checkpoint() many times a second, and `check`
+    /// too, which may throw.
+    void watch(const Job& job, std::function<void()> check = {});
     [[nodiscard]] const Job& job() const noexcept;
 
     /// Runs statements that take no parameters, and drops their rows.
