@@ -1,9 +1,82 @@
 #include "app/commands/command.h"
+#include "app/commands/common_options.h"
+#include "core/base/text.h"
+#include "core/io/output_file.h"
+#include "core/load/file_list.h"
+#include "core/sql/database.h"
+#include "core/write/chrome_writer.h"
+#include "core/write/sqlite_writer.h"
+#include "core/write/trace_rebuilder.h"
+
+#include <fmt/format.h>
 
 namespace stallview {
+namespace {
+
+enum class Conversion : std::uint8_t { ChromeJson, Sqlite };
+
+Conversion conversionFor(const std::string& path) {
+    const std::string name = asciiLower(path);
+    if (name.ends_with(".json") || name == "-")
+        return Conversion::ChromeJson;
+    if (name.ends_with(".sqlite") || name.ends_with(".sqlite3") || name.ends_with(".db"))
+        return Conversion::Sqlite;
+    throw UsageError(
+        fmt::format("cannot tell what to write to {}: end its name in .json or .sqlite", path));
+}
+
+/// Not the trace's sources: those of a reopened export are the files that it was made from.
+std::vector<std::string> filesAmong(const std::vector<std::string>& operands, const Job& job) {
+    std::vector<std::string> paths;
+    for (const ListedFile& file : listFiles(operands, job))
+        paths.push_back(file.path);
+    return paths;
+}
+
+int runConvert(const Arguments& arguments) {
+    const std::string path = arguments.value("output").value_or("");
+    const Conversion conversion = conversionFor(path);
+    const Job job = jobOf(arguments);
+    // Before loading, so that no one waits to hear that it cannot be written.
+    OutputFile output(path, filesAmong(arguments.operands, job));
+
+    const TracePtr whole = loadOperands(arguments);
+    const Nanos threshold = thresholdOf(arguments, *whole);
+    const TracePtr trace = excerptOf(whole, rangeOf(arguments, *whole), job);
+    if (conversion == Conversion::ChromeJson) {
+        writeChromeJson(
+            *trace, [&](std::string_view bytes) { output.write(bytes); }, job);
+    } else {
+        try {
+            writeSqliteExport(trace, threshold, output.temporaryPath(), job);
+        } catch (const SqliteError& error) {
+            throw Error(fmt::format("cannot write {}: {}", path, error.what()));
+        }
+    }
+    output.commit();
+    return ExitDone;
+}
+
+} // namespace
 
 Command convertCommand() {
-    return {.name = "convert"};
+    const std::vector<Option> own = {
+        {.name = "output",
+         .valueName = "OUT",
+         .help = "A name that ends in .json or .sqlite, or - for JSON on standard output",
+         .letter = 'o',
+         .required = true},
+    };
+    return {
+        .name = "convert",
+        .summary = "Write a trace as Chrome Trace JSON or as a SQLite database",
+        .options = own + thresholdOption() + rangeOptions() + loadOptions(),
+        .footer = "Examples:\n"
+                  "  stallview convert run.log -o run.json\n"
+                  "  stallview convert rank-*.json.gz -o job.sqlite\n"
+                  "  stallview convert big.json --from 10s --to 12s -o part.json",
+        .run = runConvert,
+    };
 }
 
 } // namespace stallview
