@@ -1,0 +1,91 @@
+#include "core/base/units.h"
+#include "core/formats/darshan/panels/panels.h"
+#include "core/formats/darshan/transfers.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace stallview::darshan {
+namespace {
+
+constexpr std::size_t kMostHeatRows = 512;
+constexpr std::size_t kDxtHeatBins = 200;
+
+/// The lane of each row's first rank, where the timeline has one.
+std::vector<std::optional<LaneId>> lanesOfRows(const Trace& trace, SourceId source,
+                                               const TransferGrid& grid) {
+    std::map<std::string_view, LaneId> byRank;
+    for (LaneId id = 0; id < trace.lanes.size(); ++id)
+        if (trace.lanes[id].source == source)
+            byRank.try_emplace(trace.lanes[id].pid, id);
+    std::vector<std::optional<LaneId>> lanes(grid.rows);
+    for (std::size_t row = 0; row < grid.rows; ++row)
+        if (const auto found = byRank.find(std::to_string(row * grid.ranksPerRow));
+            found != byRank.end())
+            lanes[row] = found->second;
+    return lanes;
+}
+
+} // namespace
+
+Sections heatMapSections(Form& form, const Job& job) {
+    const LogRef log = form.logs(false).front();
+    std::vector<TransferSource> sources = transferSources(*log.log, TransferSource::Kind::Dxt);
+    for (TransferSource& source : sources)
+        source.layer += " (DXT)";
+    for (TransferSource& source : transferSources(*log.log, TransferSource::Kind::HeatMap))
+        sources.push_back(std::move(source));
+    if (sources.empty())
+        return {{"heat_map_note", "",
+                 Paragraph{"This log has neither a heat map, which Darshan records from release "
+                           "3.4 on, nor a DXT trace to make one from."}}};
+
+    std::vector<std::string> layers;
+    layers.reserve(sources.size());
+    for (const TransferSource& source : sources)
+        layers.push_back(source.layer);
+    const std::string layer = form.choice("layer", "Layer", layers);
+    const std::string operation = form.choice("op", "Operation", {"both", "read", "write"});
+    const TransferSource source =
+        sources[std::find(layers.begin(), layers.end(), layer) - layers.begin()];
+
+    // The layers of one kind share a time axis, so that they can be compared.
+    const TimeBins bins = binsFor(transferSources(*log.log, source.kind), kDxtHeatBins, job);
+    if (bins.count == 0)
+        return {{"heat_map_note", "", Paragraph{"This layer moved no data."}}};
+    const TransferGrid grid = gridOf({&source, 1}, bins, log.log->job.ranks, kMostHeatRows, job);
+    HeatMap map{
+        .width = bins.count,
+        .height = grid.rows,
+        .cells = std::vector<double>(bins.count * grid.rows),
+        .xAxis = {"Time from the start of the job", ColumnKind::Time},
+        .yAxis = {grid.ranksPerRow == 1 ? "Rank" : fmt::format("Rank / {}", grid.ranksPerRow),
+                  ColumnKind::Id},
+        .value = {fmt::format("Data moved in {}", formatDuration(bins.width)), ColumnKind::Bytes},
+        .columnWidth = static_cast<double>(bins.width),
+        .colourMap =
+            form.choice("colours", "Colours", {std::begin(kColourMaps), std::end(kColourMaps)})};
+    for (const Direction direction : kDirections)
+        if (operation == "both" || operation == nameOf(direction))
+            std::transform(map.cells.begin(), map.cells.end(),
+                           grid.bytes[indexOf(direction)].begin(), map.cells.begin(),
+                           std::plus<>());
+    map.link = [start = log.start, width = bins.width,
+                lanes = lanesOfRows(form.trace(), log.source, grid)](std::size_t x, std::size_t y) {
+        const Nanos begin = start + static_cast<Nanos>(x) * width;
+        return Link{.range = TimeRange{begin, begin + width}, .lane = lanes.at(y)};
+    };
+
+    Sections sections;
+    if (source.module->partial)
+        sections.push_back({"heat_map_note", "",
+                            Paragraph{"This data is partial: where it stops, the ranks may not "
+                                      "have been idle."}});
+    sections.push_back({"heat_map",
+                        fmt::format("{} {} by rank and time", layer,
+                                    operation == "both" ? "reads and writes" : operation + "s"),
+                        std::move(map)});
+    return sections;
+}
+
+} // namespace stallview::darshan

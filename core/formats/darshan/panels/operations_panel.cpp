@@ -1,0 +1,154 @@
+#include "core/base/text.h"
+#include "core/formats/darshan/io_figures.h"
+#include "core/formats/darshan/panels/panels.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace stallview::darshan {
+namespace {
+
+/// One bar: its name, and the counters that add up to it.
+using OperationBar = std::pair<std::string_view, std::string_view>;
+
+std::vector<OperationBar> operationBarsOf(ModuleId id) {
+    // clang-format off
+    switch (id) {
+    case ModuleId::Posix:
+        return {{"Read", "READS"}, {"Write", "WRITES"}, {"Open", "OPENS"}, {"Stat", "STATS"},
+                {"Seek", "SEEKS"}, {"Mmap", "MMAPS"}, {"Fsync", "FSYNCS FDSYNCS"}};
+    case ModuleId::MpiIo:
+    case ModuleId::PnetcdfVar:
+        return {{"Indep. read", "INDEP_READS"}, {"Indep. write", "INDEP_WRITES"},
+                {"Coll. read", "COLL_READS"}, {"Coll. write", "COLL_WRITES"},
+                {"Non-blocking", "{NB,SPLIT}_{READS,WRITES}"}, {"Open", "OPENS"},
+                {"Indep. open", "INDEP_OPENS"}, {"Coll. open", "COLL_OPENS"}, {"Sync", "SYNCS"}};
+    case ModuleId::Stdio:
+    case ModuleId::H5F:
+    case ModuleId::H5D:
+        return {{"Read", "READS"}, {"Write", "WRITES"}, {"Open", "OPENS"}, {"Seek", "SEEKS"},
+                {"Flush", "FLUSHES"}};
+    case ModuleId::PnetcdfFile:
+        return {{"Create", "CREATES"}, {"Open", "OPENS"}, {"Redefine", "REDEFS"},
+                {"Indep. wait", "INDEP_WAITS"}, {"Coll. wait", "COLL_WAITS"}, {"Sync", "SYNCS"}};
+    case ModuleId::Dfs:
+        return {{"Read", "READS READXS"}, {"Write", "WRITES WRITEXS"},
+                {"Open", "OPENS GLOBAL_OPENS"}, {"Lookup", "LOOKUPS"}, {"Stat", "STATS GET_SIZES"},
+                {"Punch", "PUNCHES"}, {"Remove", "REMOVES"}};
+    case ModuleId::Daos:
+        return {{"Read", "OBJ_FETCHES ARRAY_READS KV_GETS"},
+                {"Write", "OBJ_UPDATES ARRAY_WRITES KV_PUTS"}, {"Open", "{OBJ,ARRAY,KV}_OPENS"},
+                {"List", "{OBJ_DKEY,OBJ_AKEY,OBJ_RECX,KV}_LISTS"},
+                {"Punch", "{OBJ,OBJ_DKEY,OBJ_AKEY,ARRAY}_PUNCHES"}};
+    case ModuleId::Mdhim:
+        return {{"Put", "PUTS"}, {"Get", "GETS"}};
+    default:
+        return {};
+    }
+    // clang-format on
+}
+
+/// Empty if no record has a value for any of the counters.
+std::optional<double> recordedTotal(const std::vector<ModuleRef>& modules,
+                                    std::string_view pattern) {
+    std::optional<double> total;
+    for (const ModuleRef& one : modules)
+        for (const CounterId counter : one.module->counters(pattern))
+            for (const Record& record : one.module->records())
+                if (const auto number = one.module->number(record, counter))
+                    total = total.value_or(0) + *number;
+    return total;
+}
+
+/// Each bar leads to the records with the most of its counters.
+std::function<Link(std::size_t)> linksToCounters(const std::vector<ModuleRef>& modules,
+                                                 std::vector<std::string> patterns) {
+    const ModuleSpec* spec = &specOf(modules.front().module->id);
+    return [spec, patterns = std::move(patterns)](std::size_t bar) {
+        return Link{"records",
+                    {{"module", std::string(spec->name)},
+                     {"counter", fmt::format("^{}({})$", spec->prefix,
+                                             fmt::join(expandNames(patterns.at(bar)), "|"))},
+                     {"layout", "long"},
+                     {"order", "largest"}}};
+    };
+}
+
+std::optional<BarChart> accessSizeChart(const std::vector<ModuleRef>& modules) {
+    BarChart chart{.categories = {"0-100", "100-1K", "1K-10K", "10K-100K", "100K-1M", "1M-4M",
+                                  "4M-10M", "10M-100M", "100M-1G", "1G+"},
+                   .series = {{"Read", Hue::Orange}, {"Write", Hue::Blue}},
+                   .categoryTitle = "Access size (bytes)",
+                   .value = {"Operations", ColumnKind::Integer}};
+    std::vector<std::string> patterns;
+    double all = 0;
+    for (const std::string& bin : expandNames(kSizeBins)) {
+        patterns.push_back("SIZE_{READ,WRITE}_{,AGG_}" + bin);
+        for (const Direction direction : kDirections) {
+            const std::string name = direction == Direction::Read ? "READ" : "WRITE";
+            const double count =
+                recordedTotal(modules, fmt::format("SIZE_{}_{{,AGG_}}{}", name, bin)).value_or(0);
+            chart.series[indexOf(direction)].values.push_back(count);
+            all += count;
+        }
+    }
+    if (all == 0)
+        return {};
+    chart.link = linksToCounters(modules, std::move(patterns));
+    return chart;
+}
+
+BarChart operationChart(const std::vector<ModuleRef>& modules) {
+    BarChart chart{.series = {{"Calls", Hue::Teal}},
+                   .categoryTitle = "Operation",
+                   .value = {"Calls", ColumnKind::Integer}};
+    std::vector<std::string> patterns;
+    for (const auto& [name, pattern] : operationBarsOf(modules.front().module->id)) {
+        if (const auto total = recordedTotal(modules, pattern)) {
+            chart.categories.emplace_back(name);
+            chart.series.front().values.push_back(*total);
+            patterns.emplace_back(pattern);
+        }
+    }
+    chart.link = linksToCounters(modules, std::move(patterns));
+    return chart;
+}
+
+} // namespace
+
+Sections operationSections(Form& form, const Job& job) {
+    const std::vector<LogRef> logs = form.logs();
+    std::vector<std::vector<ModuleRef>> byModule;
+    std::vector<std::string> choices{"all"};
+    for (const ModuleSpec& spec : moduleSpecs()) {
+        std::vector<ModuleRef> modules;
+        for (const LogRef& log : logs)
+            if (!log.log->module(spec.id).records().empty())
+                modules.push_back({log, &log.log->module(spec.id)});
+        if (modules.empty() || operationBarsOf(spec.id).empty())
+            continue;
+        byModule.push_back(std::move(modules));
+        choices.emplace_back(spec.name);
+    }
+    if (byModule.empty())
+        return {{"operations_note", "", Paragraph{"This log counts no operations."}}};
+    const std::string chosen = form.choice("module", "Module", std::move(choices));
+
+    Sections sections;
+    for (const std::vector<ModuleRef>& modules : byModule) {
+        job.checkpoint();
+        const ModuleSpec& spec = specOf(modules.front().module->id);
+        if (chosen != "all" && chosen != spec.name)
+            continue;
+        const std::string key = asciiLower(spec.prefix);
+        noteIfPartial(sections, modules);
+        if (auto sizes = accessSizeChart(modules))
+            sections.push_back(
+                {key + "sizes", fmt::format("{} access sizes", spec.name), std::move(*sizes)});
+        sections.push_back({key + "operations", fmt::format("{} operation counts", spec.name),
+                            operationChart(modules)});
+    }
+    return sections;
+}
+
+} // namespace stallview::darshan
