@@ -137,7 +137,7 @@ Trace Collector::assemble(TraceBuilder builder, Ending ending, const Job& job) {
     if (!m_metadata.samples().empty())
         addSamples(builder, sampled.emplace(m_tracks), arguments);
     const Tracks& tracks = sampled ? *sampled : m_tracks;
-    addPairs(builder, ending, job);
+    const std::vector<LooseEnd> looseEnds = addPairs(builder, ending, job);
     builder.layOutAll(job);
 
     const std::vector<LaneId> summaries = tracks.describe(m_metadata, builder);
@@ -148,6 +148,8 @@ Trace Collector::assemble(TraceBuilder builder, Ending ending, const Job& job) {
     source.node = m_metadata.node();
     source.meta = m_metadata.facts();
     source.arguments = presentedArguments(std::move(arguments), m_metadata.frames());
+    if (!looseEnds.empty())
+        source.data = looseEndData(looseEnds);
     if (!m_flowPoints.empty()) {
         source.flows = [binder] {
             std::vector<Flow> flows;
@@ -162,15 +164,14 @@ Trace Collector::assemble(TraceBuilder builder, Ending ending, const Job& job) {
         trace.lanes[lane].kind = LaneKind::Outline;
     trace.sources.front().wallClock = trace.extent().begin >= kEarliestWallClock;
     if (trace.totals.unfinished > 0)
-        trace.diagnostics.note("slices that never end are drawn to the end of the trace", {},
-                               trace.totals.unfinished);
+        trace.diagnostics.note(kUnfinishedSlices, {}, trace.totals.unfinished);
     return trace;
 }
 
-void Collector::addPairs(TraceBuilder& builder, Ending ending, const Job& job) {
-    std::vector<std::deque<Mark>*> threads;
-    for (auto& [track, marks] : m_threadMarks)
-        threads.push_back(&marks);
+std::vector<LooseEnd> Collector::addPairs(TraceBuilder& builder, Ending ending, const Job& job) {
+    std::vector<TrackId> threads;
+    for (const auto& entry : m_threadMarks)
+        threads.push_back(entry.first);
     // The async marks are one more piece of work, and the first since it may be the largest.
     std::vector<Unpaired> unpaired(threads.size() + 1);
     parallelFor(job, unpaired.size(), [&](std::size_t i) {
@@ -179,15 +180,29 @@ void Collector::addPairs(TraceBuilder& builder, Ending ending, const Job& job) {
             if (ending == Ending::Final)
                 m_asyncMarks.clear();
         } else {
-            unpaired[i] = pairThreadMarks(*threads[i - 1], builder, job);
+            std::deque<Mark>& marks = m_threadMarks.at(threads[i - 1]);
+            unpaired[i] = pairThreadMarks(marks, builder, job);
             if (ending == Ending::Final)
-                threads[i - 1]->clear();
+                marks.clear();
         }
     });
     for (std::size_t i = 0; i < unpaired.size(); ++i)
         reportUnpaired(builder, unpaired[i],
-                       i == 0 ? "async ends with no begin were dropped"
-                              : "end events (E) with no begin were dropped");
+                       i == 0 ? "async ends with no begin were dropped" : kDroppedEnds);
+
+    std::vector<LooseEnd> looseEnds;
+    const std::unique_ptr<ArgumentReader> arguments = m_arguments.reader();
+    for (std::size_t i = 1; i < unpaired.size() && m_metadata.isSmdebug(); ++i) {
+        const TrackKey& thread = m_tracks[threads[i - 1]];
+        for (const Mark& end : unpaired[i].ends) {
+            looseEnds.push_back({saturatingAdd(end.time, m_metadata.timeBase()),
+                                 m_metadata.phase(thread.pid), thread.name,
+                                 std::string(builder.strings()[builder.labels()[end.label].name])});
+            if (end.arguments != 0)
+                appendMinified(looseEnds.back().arguments, arguments->json(end.arguments));
+        }
+    }
+    return looseEnds;
 }
 
 void Collector::addSamples(TraceBuilder& builder, Tracks& tracks, ArgumentStore& arguments) const {

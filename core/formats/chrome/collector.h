@@ -3,6 +3,7 @@
 #include "core/formats/chrome/container.h"
 #include "core/formats/chrome/launches.h"
 #include "core/formats/chrome/pairing.h"
+#include "core/formats/chrome/rotation.h"
 #include "core/formats/chrome/tracks.h"
 
 namespace stallview::chrome {
@@ -26,7 +27,8 @@ private:
 
     void addSlice(const Event& event, const BatchLabel& label, TrackId track, const Slice& slice);
     [[nodiscard]] Trace assemble(TraceBuilder builder, Ending ending, const Job& job);
-    void addPairs(TraceBuilder& builder, Ending ending, const Job& job);
+    /// Returns the ends that may belong to an earlier file.
+    std::vector<LooseEnd> addPairs(TraceBuilder& builder, Ending ending, const Job& job);
     void addSamples(TraceBuilder& builder, Tracks& tracks, ArgumentStore& arguments) const;
     void addWaits(TraceBuilder& builder, const Tracks& tracks, const std::vector<LaneId>& summaries,
                   const FlowBinder& flows, const Job& job);

@@ -9,6 +9,11 @@
 
 namespace stallview::chrome {
 
+void Launches::append(const Launches& other) {
+    m_launches.insert(m_launches.end(), other.m_launches.begin(), other.m_launches.end());
+    m_kernels.insert(m_kernels.end(), other.m_kernels.begin(), other.m_kernels.end());
+}
+
 void Launches::sort(const Job& job) {
     sortRecords(m_launches, job, [](const CorrelatedLaunch& a, const CorrelatedLaunch& b) {
         return std::tie(a.correlation, a.start) < std::tie(b.correlation, b.start);

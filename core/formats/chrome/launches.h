@@ -25,6 +25,7 @@ public:
     void addKernel(std::uint64_t correlation, SliceId kernel) {
         m_kernels.push_back({correlation, kernel});
     }
+    void append(const Launches& other);
     /// Call it after adding and before find().
     void sort(const Job& job);
 

@@ -146,6 +146,10 @@ const Naming& Metadata::thread(const std::string& pid, const std::string& tid) c
     return found != m_threads.end() ? found->second : kUnnamed;
 }
 
+std::string Metadata::phase(const std::string& pid) const {
+    return process(pid).name.empty() ? "Unknown" : process(pid).name;
+}
+
 std::string Metadata::node() const {
     return m_rank && *m_rank >= 0 ? "rank " + std::to_string(*m_rank) : m_origin.node;
 }

@@ -37,6 +37,8 @@ public:
     [[nodiscard]] const Naming& thread(const std::string& pid, const std::string& tid) const;
     /// Its phases merge with those of other files by name.
     [[nodiscard]] bool isSmdebug() const { return m_origin.isSmdebug || m_smdebugStart; }
+    /// What smdebug calls a process.
+    [[nodiscard]] std::string phase(const std::string& pid) const;
     [[nodiscard]] std::string node() const;
     [[nodiscard]] Nanos timeBase() const;
     [[nodiscard]] const std::vector<std::pair<std::string, Value>>& facts() const {

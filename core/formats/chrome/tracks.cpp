@@ -85,7 +85,7 @@ void Tracks::describeGroups(const Metadata& metadata, TraceBuilder& builder) con
         GroupInfo& group = builder.group(id);
         group.sortIndex = naming.sortIndex;
         if (metadata.isSmdebug()) {
-            group.name = naming.name.empty() ? "Unknown" : naming.name;
+            group.name = metadata.phase(pid);
             group.mergeKey = "smdebug phase " + group.name;
             continue;
         }

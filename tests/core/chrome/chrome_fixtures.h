@@ -25,16 +25,16 @@ inline std::string json(std::string text) {
 }
 
 /// An event on thread `tid` of process 1, with a comma after it. `rest` is further members.
-inline std::string event(char phase, const std::string& name, int tid, long time,
-                         const std::string& rest = {}) {
+inline std::string phased(char phase, const std::string& name, int tid, long time,
+                          const std::string& rest = {}) {
     return json(fmt::format("{{'ph':'{}','name':'{}','pid':1,'tid':{},'ts':{}{}{}}},\n", phase,
                             name, tid, time, rest.empty() ? "" : ",", rest));
 }
 
 inline std::string complete(const std::string& name, int tid, long time, long duration,
                             const std::string& rest = {}) {
-    return event('X', name, tid, time,
-                 fmt::format("'dur':{}{}{}", duration, rest.empty() ? "" : ",", rest));
+    return phased('X', name, tid, time,
+                  fmt::format("'dur':{}{}{}", duration, rest.empty() ? "" : ",", rest));
 }
 
 /// "name start+duration arguments" in nanoseconds for each slice, in the order of the file.
@@ -93,16 +93,16 @@ inline std::string awkwardTrace() {
         const std::string id = fmt::format("'id':{},'cat':'c'", i % 4);
         text += complete("child ]},{", 1, at + 20, 30, "'args':{'a':[{'ph':'X'},{'ts':1}]}") +
                 complete("lib\\optim", 1, at, 500, "'args':{'x':NaN}") +
-                event('E', "", 2, at + 90, "'args':{'end':true}") +
-                event('B', "caf\\u00e9", 2, at + 10, "'args':{'begin':null}") +
-                event('b', "load", 1, at, id) + event('e', "load", 2, at + 1500, id) +
-                event('s', "hand", 1, at + 25, id) + event('f', "hand", 2, at + 1005, id) +
-                event('C', "memory", 1, at, "'args':{'used':1.5,'free':'2'}") +
-                event('i', "tick", 3, at, "'s':'g'") + event('P', "sample", 1, at, "'sf':2") +
-                event('O', "object", 1, at) +
-                event('M', "thread_name", 2, 0, "'args':{'name':'t'}");
+                phased('E', "", 2, at + 90, "'args':{'end':true}") +
+                phased('B', "caf\\u00e9", 2, at + 10, "'args':{'begin':null}") +
+                phased('b', "load", 1, at, id) + phased('e', "load", 2, at + 1500, id) +
+                phased('s', "hand", 1, at + 25, id) + phased('f', "hand", 2, at + 1005, id) +
+                phased('C', "memory", 1, at, "'args':{'used':1.5,'free':'2'}") +
+                phased('i', "tick", 3, at, "'s':'g'") + phased('P', "sample", 1, at, "'sf':2") +
+                phased('O', "object", 1, at) +
+                phased('M', "thread_name", 2, 0, "'args':{'name':'t'}");
     }
-    return text + event('B', "open", 4, 7) +
+    return text + phased('B', "open", 4, 7) +
            json("{}],'stackFrames':{'1':{'name':'main'},'2':{'name':'f','parent':1}},"
                 "'samples':[{'tid':1,'ts':3,'sf':1},{'tid':9,'ts':4,'sf':2}],"
                 "'baseTimeNanoseconds':1700000000000000001}\n");
