@@ -1,5 +1,6 @@
 #include "app/commands/command.h"
 #include "app/commands/common_options.h"
+#include "app/commands/terminal.h"
 #include "core/base/text.h"
 #include "core/io/output_file.h"
 #include "core/load/file_list.h"
@@ -48,7 +49,10 @@ int runConvert(const Arguments& arguments) {
             *trace, [&](std::string_view bytes) { output.write(bytes); }, job);
     } else {
         try {
-            writeSqliteExport(trace, threshold, output.temporaryPath(), job);
+            const Diagnostics notes =
+                writeSqliteExport(trace, threshold, output.temporaryPath(), job);
+            for (const Diagnostic& note : notes.all())
+                printMessage("note: " + note.summary());
         } catch (const SqliteError& error) {
             throw Error(fmt::format("cannot write {}: {}", path, error.what()));
         }

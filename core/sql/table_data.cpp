@@ -152,6 +152,7 @@ class FormatTable final : public TableData {
 public:
     explicit FormatTable(SqlTable table) : m_table(std::move(table)) {
         name = m_table.name;
+        isFromFormat = true;
         makeNamesUnique(m_table.columns);
         for (const std::string& column : m_table.columns)
             columns.push_back({column, ""});

@@ -70,6 +70,7 @@ public:
     /// Further columns, numbered after those, that only an export stores: what it needs to make
     /// the trace again. They are NULL for most rows.
     std::vector<SqlColumn> details;
+    bool isFromFormat = false; ///< not one that every trace has
 
     /// With the rows that has() leaves out.
     [[nodiscard]] virtual std::size_t rowCount() = 0;

@@ -85,7 +85,7 @@ Cell wholeCell(Number number) {
 void copyTable(Database& database, TableData& table, const Job& job) {
     constexpr std::size_t kRowsPerCheckpoint = 1024;
     std::vector<SqlColumn> columns = table.columns;
-    if (columns.front().name == "id" && columns.front().index != SqlColumn::Index::None)
+    if (columns.front().name == "id" && !table.isFromFormat)
         columns.front().type = "INTEGER PRIMARY KEY";
     TableFiller rows(database, table.name, columnDefinitions(columns), columns.size());
     std::optional<TableFiller> details;
@@ -115,6 +115,19 @@ void copyTable(Database& database, TableData& table, const Job& job) {
             if (const std::size_t row = selection.row(position); table.has(row))
                 copyRow(row);
         }
+    }
+}
+
+bool isReadable(TableData& table, Diagnostics& notes, const Job& job) {
+    try {
+        static_cast<void>(table.rowCount());
+        return true;
+    } catch (const Error& error) {
+        job.checkpoint();
+        if (!table.isFromFormat)
+            throw;
+        notes.note("a table that cannot be read is left out", table.name + ": " + error.what());
+        return false;
     }
 }
 
@@ -192,8 +205,8 @@ void writeDiagnostics(Database& database, const Trace& trace) {
 
 } // namespace
 
-void writeSqliteExport(const TracePtr& trace, Nanos threshold, const std::string& path,
-                       const Job& job) {
+Diagnostics writeSqliteExport(const TracePtr& trace, Nanos threshold, const std::string& path,
+                              const Job& job) {
     Database database(fileUri(path, "nolock=1"),
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI);
     database.watch(job);
@@ -202,8 +215,10 @@ void writeSqliteExport(const TracePtr& trace, Nanos threshold, const std::string
                                  "pragma cache_size = -16000; pragma threads = {};"
                                  "pragma application_id = {}; pragma user_version = {}; begin",
                                  job.threadCount() - 1, kExportApplicationId, kExportVersion));
+    Diagnostics notes;
     for (auto& table : sqlTablesOf(trace, threshold, job)) {
-        copyTable(database, *table, job);
+        if (isReadable(*table, notes, job))
+            copyTable(database, *table, job);
         table.reset();
     }
     writeOverview(database, *trace, threshold);
@@ -211,6 +226,7 @@ void writeSqliteExport(const TracePtr& trace, Nanos threshold, const std::string
     writeDiagnostics(database, *trace);
     database.execute(kExportIndexes);
     database.execute("commit");
+    return notes;
 }
 
 } // namespace stallview

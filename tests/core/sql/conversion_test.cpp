@@ -104,11 +104,15 @@ void checkBothConversions(const std::string& path) {
     QVERIFY2(slicesIn(throughJson(trace)) == slicesIn(trace), path.c_str());
 
     const Scratch scratch;
-    writeSqliteExport(trace, trace->rule.threshold, scratch.path("out"));
+    const Diagnostics notes = writeSqliteExport(trace, trace->rule.threshold, scratch.path("out"));
     const TracePtr again = loadTrace({.paths = {scratch.path("out")}});
     QVERIFY2(everything(again) == everything(trace), path.c_str());
     Database stored = Database::readOnly(scratch.path("out"));
     for (const auto& table : sqlTablesOf(trace, 0, {})) {
+        if (errorOf([&] { static_cast<void>(table->rowCount()); }) != "(nothing thrown)") {
+            QVERIFY(!notes.all().empty());
+            continue;
+        }
         const std::string rows = "* from " + quotedName(table->name);
         QVERIFY2(answer(again, "select " + rows) == answer(trace, "select " + rows), rows.c_str());
         const std::string count = "select count(*) from " + quotedName(table->name);
