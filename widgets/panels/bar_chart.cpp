@@ -15,7 +15,7 @@ public:
         m_values.include(0);
         const double abreast = content.stacked ? 1 : static_cast<double>(content.series.size());
         for (std::size_t i = 0; i < content.categories.size(); ++i) {
-            ValueRange stack{0, 0};
+            PlotRange stack{0, 0};
             double offset = (1 / abreast - 1) * barShare(content) / 2;
             for (const Series& series : content.series) {
                 const double value = valueAt(series, i);
@@ -159,8 +159,8 @@ private:
     }
 
     /// Leaves `share` of the axis free past the ends of the bars.
-    [[nodiscard]] ValueRange withHeadroom(double share) const {
-        const ValueRange range = m_values.drawable();
+    [[nodiscard]] PlotRange withHeadroom(double share) const {
+        const PlotRange range = m_values.drawable();
         const int sides = (range.lower < 0 ? 1 : 0) + (range.upper > 0 ? 1 : 0);
         share = std::min(share, 0.34);
         const double extra = range.length() * share / (1 - sides * share);
@@ -227,7 +227,7 @@ private:
     }
 
     const BarChart& m_content;
-    ValueRange m_values;
+    PlotRange m_values;
     std::vector<End> m_ends;
 };
 

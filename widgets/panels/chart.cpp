@@ -40,7 +40,7 @@ int Chart::leastHeight(const QFontMetrics& metrics) const {
     return metrics.height() * 7;
 }
 
-void Chart::setFrame(const QRect& area, ValueRange x, ValueRange y) {
+void Chart::setFrame(const QRect& area, PlotRange x, PlotRange y) {
     // QCustomPlot measures y up from the area's last row of pixels.
     m_area = QRectF(area).translated(0, -1);
     m_x = x;

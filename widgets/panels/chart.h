@@ -40,14 +40,14 @@ public:
 
 protected:
     /// Records where the axes went, for the two conversions.
-    void setFrame(const QRect& area, ValueRange x, ValueRange y);
+    void setFrame(const QRect& area, PlotRange x, PlotRange y);
     [[nodiscard]] QPointF toPixel(double x, double y) const;
     [[nodiscard]] QPointF toValues(QPointF pixel) const;
 
 private:
     QRectF m_area;
-    ValueRange m_x{0, 1};
-    ValueRange m_y{0, 1};
+    PlotRange m_x{0, 1};
+    PlotRange m_y{0, 1};
 };
 
 // Each is in the file of its kind. The content must not be empty.

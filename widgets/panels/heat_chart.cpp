@@ -225,7 +225,7 @@ private:
             for (int column = 0; column < size.width(); ++column) {
                 const int left = firstOf(column, m_shown.width(), size.width());
                 const int right = firstOf(column + 1, m_shown.width(), size.width());
-                ValueRange values;
+                PlotRange values;
                 for (int y = bottom; y < top; ++y) {
                     for (int x = left; x < right; ++x)
                         values.include(cell(m_shown.left() + x, m_shown.top() + y));
@@ -281,7 +281,7 @@ private:
 
     const HeatMap& m_content;
     ColourMap m_colours;
-    ValueRange m_values;
+    PlotRange m_values;
     bool m_hasAbsent = false;
     QRect m_shown; // in cells, so its top is the lowest row
 };

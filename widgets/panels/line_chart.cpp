@@ -77,8 +77,8 @@ public:
 
 private:
     const LineChart& m_content;
-    ValueRange m_xValues;
-    ValueRange m_yValues;
+    PlotRange m_xValues;
+    PlotRange m_yValues;
 };
 
 } // namespace

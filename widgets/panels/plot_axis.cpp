@@ -54,15 +54,15 @@ QString tickText(double value, double step, ColumnKind kind) {
 
 } // namespace
 
-ValueRange ValueRange::drawable() const noexcept {
+PlotRange PlotRange::drawable() const noexcept {
     if (empty() || !std::isfinite(length()))
         return {0, 1};
     if (length() > std::abs(upper) * 1e-12)
         return *this;
-    return upper == 0 ? ValueRange{0, 1} : ValueRange{std::min(0.0, lower), std::max(0.0, upper)};
+    return upper == 0 ? PlotRange{0, 1} : PlotRange{std::min(0.0, lower), std::max(0.0, upper)};
 }
 
-PlotAxis numberAxis(const Axis& axis, ValueRange range, double tickCount) {
+PlotAxis numberAxis(const Axis& axis, PlotRange range, double tickCount) {
     PlotAxis result{.title = displayName(axis.title), .range = range.drawable()};
     range = result.range;
     const AxisUnit unit = axisUnitFor(axis.kind, std::max(-range.lower, range.upper));

@@ -8,7 +8,7 @@
 namespace stallview {
 
 /// The least and greatest of some numbers, NaN aside.
-struct ValueRange {
+struct PlotRange {
     double lower = HUGE_VAL;
     double upper = -HUGE_VAL;
 
@@ -19,13 +19,13 @@ struct ValueRange {
     [[nodiscard]] bool empty() const noexcept { return lower > upper; }
     [[nodiscard]] double length() const noexcept { return upper - lower; }
     /// Never empty and never a single point, so that it can be divided by.
-    [[nodiscard]] ValueRange drawable() const noexcept;
+    [[nodiscard]] PlotRange drawable() const noexcept;
 };
 
 /// An axis as it is drawn.
 struct PlotAxis {
     QString title;
-    ValueRange range;
+    PlotRange range;
     std::vector<std::pair<double, QString>> ticks;
     bool grid = false;
     bool tickMarks = true;
@@ -33,6 +33,6 @@ struct PlotAxis {
 };
 
 /// About `tickCount` ticks on 1, 2, 5 steps, in one unit that joins the title: "Total (ms)".
-[[nodiscard]] PlotAxis numberAxis(const Axis& axis, ValueRange range, double tickCount);
+[[nodiscard]] PlotAxis numberAxis(const Axis& axis, PlotRange range, double tickCount);
 
 } // namespace stallview
