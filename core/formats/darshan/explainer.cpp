@@ -169,20 +169,27 @@ private:
         // Others that finish many operations meanwhile are not being held up with this one.
         const bool heldUpTogether = others.operations > 0 && others.time >= length / 2 &&
                                     others.time / others.operations >= length / 4;
-        if (!heldUpTogether || (usual.medianAlone && length / 2 < *usual.medianAlone))
+        // Overlap alone is normal, so it counts only if the same work is known to go much faster,
+        // or if there is nothing to compare with.
+        const Nanos unhindered =
+            usual.medianAlone.value_or(usual.count >= kFewestAlike ? usual.quick : 0);
+        if (!heldUpTogether || length / 2 < unhindered)
             return false;
         const TimeRange whole = m_rest;
-        blame({m_rest.begin + usual.medianAlone.value_or(0), m_rest.end}, kContentionKind,
-              Evidence::Coincident);
+        blame({m_rest.begin + unhindered, m_rest.end}, kContentionKind, Evidence::Coincident);
         if (!m_full)
             return true;
         say(fmt::format("At the same time, other ranks had {:.1f} operations running on this file "
                         "on average.",
                         static_cast<double>(others.time) / static_cast<double>(length)));
-        say(usual.medianAlone
-                ? fmt::format("With the file to itself, a rank needs about {} for that size.",
-                              formatDuration(*usual.medianAlone))
-                : "Too few operations of that size ran alone to tell what the overlap cost.");
+        if (usual.medianAlone)
+            say(fmt::format("With the file to itself, a rank needs about {} for that size.",
+                            formatDuration(unhindered)));
+        else if (unhindered > 0)
+            say(fmt::format("The quickest tenth of the operations of that size take up to {}.",
+                            formatDuration(unhindered)));
+        else
+            say("There are too few operations of that size to tell what the overlap cost.");
         std::vector<Neighbour> neighbours = neighboursIn(file, *operation.record, whole);
         std::stable_sort(neighbours.begin(), neighbours.end(), [&](const auto& a, const auto& b) {
             return a.time.overlap(whole) > b.time.overlap(whole);

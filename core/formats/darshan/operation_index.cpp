@@ -45,10 +45,10 @@ struct OperationSample {
     }
 };
 
-Nanos medianDuration(std::vector<Nanos>& durations) {
-    const auto middle = durations.begin() + std::ssize(durations) / 2;
-    std::nth_element(durations.begin(), middle, durations.end());
-    return *middle;
+Nanos durationPercentile(std::vector<Nanos>& durations, std::ptrdiff_t percent) {
+    const auto place = durations.begin() + std::ssize(durations) * percent / 100;
+    std::nth_element(durations.begin(), place, durations.end());
+    return *place;
 }
 
 TimeRange onTraceClock(const LogRef& log, const Segment& segment) noexcept {
@@ -193,9 +193,10 @@ void OperationIndex::measureDurations(const LogRef& log, const Module& module, c
             if (all.empty())
                 continue;
             UsualDuration& usual = m_durations[{&module, mount}][sizeClass];
-            usual = {ofMount[sizeClass].seen, medianDuration(all)};
+            usual = {ofMount[sizeClass].seen, durationPercentile(all, 50),
+                     durationPercentile(all, 10)};
             if (alone.size() >= kFewestAlone)
-                usual.medianAlone = medianDuration(alone);
+                usual.medianAlone = durationPercentile(alone, 50);
         }
     }
 }

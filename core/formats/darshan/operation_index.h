@@ -30,6 +30,7 @@ struct SharedFile {
 struct UsualDuration {
     std::size_t count = 0;
     Nanos median = 0;
+    Nanos quick = 0;                  ///< one in ten takes less
     std::optional<Nanos> medianAlone; ///< with no other rank on the file; empty if too rare
 };
 

@@ -28,6 +28,16 @@ std::pair<std::string_view, std::string_view> splitAt(std::string_view text,
     return {trimmed(text.substr(0, at)), trimmed(text.substr(at + separator.size()))};
 }
 
+/// Removes the first line with its LF, CRLF or lone CR, and returns it without them.
+std::string_view takeLine(std::string_view& text) noexcept {
+    const auto end = std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const std::string_view line(text.begin(), end);
+    text.remove_prefix(line.size());
+    dropPrefix(text, "\r");
+    dropPrefix(text, "\n");
+    return line;
+}
+
 bool startsParserText(std::string_view line) {
     line = trimmed(line);
     if (dropPrefix(line, "#"))
@@ -50,22 +60,17 @@ std::optional<std::int64_t> parseCell(CounterType type, std::string_view text) {
 } // namespace
 
 bool isParserText(std::string_view head) {
-    while (!head.empty()) {
-        const std::string_view line = head.substr(0, head.find('\n'));
-        if (startsParserText(line))
+    while (!head.empty())
+        if (startsParserText(takeLine(head)))
             return true;
-        head.remove_prefix(std::min(line.size() + 1, head.size()));
-    }
     return false;
 }
 
 void TextReader::read(std::string_view lines) {
     while (!lines.empty() && !m_otherJob) {
-        std::string_view line = lines.substr(0, lines.find('\n'));
-        const bool terminated = line.size() < lines.size();
-        lines.remove_prefix(line.size() + (terminated ? 1 : 0));
-        while (line.ends_with('\r'))
-            line.remove_suffix(1);
+        const std::size_t left = lines.size();
+        const std::string_view line = takeLine(lines);
+        const bool terminated = line.size() < left;
         ++m_lineNumber;
         m_started = m_started || startsParserText(line);
         if (m_started)

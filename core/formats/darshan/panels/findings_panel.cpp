@@ -27,6 +27,11 @@ struct Tally {
     double total = 0;
     double most = 0;
     std::string file;
+
+    /// "all on a.dat", "12 of them on a.dat"
+    [[nodiscard]] std::string where() const {
+        return fmt::format("{} on {}", most < total ? countText(most) + " of them" : "all", file);
+    }
 };
 
 /// The checks of one module.
@@ -103,15 +108,15 @@ public:
         if (!worst || !matters(worstExcess))
             return;
         const double bytes = m_module.amount(*worst, m_module.counter("SLOWEST_RANK_BYTES"));
-        add("straggler", severityOf(worstExcess), "Straggler on a shared file",
+        addStraggler(
+            worstExcess, "Straggler on a shared file",
             fmt::format("Rank {} spends {} in {} calls on {}, against a mean of {} over {} ranks. "
-                        "It moves {} of the file's bytes.{}",
+                        "It moves {} of the file's bytes.",
                         clampedInteger(m_module.amount(*worst, m_io.slowestRank)),
                         secondsText(m_module.amount(*worst, m_io.slowestTime)), m_module.name(),
                         m_log.log->title(*worst), secondsText(m_io.ioTime(*worst) / m_ranks),
                         countText(m_ranks),
-                        formatShare(bytes / std::max(m_io.bytesMoved(*worst), 1.0)),
-                        aggregatorCaveat()),
+                        formatShare(bytes / std::max(m_io.bytesMoved(*worst), 1.0))),
             "(FASTEST|SLOWEST)_RANK",
             {{"name", std::string(m_log.log->strings[worst->name])}, {"order", "log"}});
     }
@@ -125,11 +130,11 @@ public:
         const double excess = rate.slowestRankSeconds - others;
         if (m_ranks < 2 || excess < others || !matters(excess))
             return;
-        add("straggler", severityOf(excess), "Straggler rank",
-            fmt::format("Rank {} spends {} in {} calls, against a mean of {} for the other {}.{}",
+        addStraggler(
+            excess, "Straggler rank",
+            fmt::format("Rank {} spends {} in {} calls, against a mean of {} for the other {}.",
                         rate.slowestRank, secondsText(rate.slowestRankSeconds), m_module.name(),
-                        secondsText(others), formatCount(m_log.log->job.ranks - 1, "rank"),
-                        aggregatorCaveat()),
+                        secondsText(others), formatCount(m_log.log->job.ranks - 1, "rank")),
             "F_(READ|WRITE|META)_TIME", {{"rank", std::to_string(rate.slowestRank)}});
     }
 
@@ -151,10 +156,10 @@ public:
         add("independent_mpiio",
             independent.total >= kFewestCalls ? Severity::Warning : Severity::Information,
             "Independent MPI-IO on a shared file",
-            fmt::format("{} of the {} MPI-IO reads and writes on shared files are independent, {} "
-                        "of them on {}. Collective calls let MPI-IO merge the ranks' accesses.",
+            fmt::format("{} of the {} MPI-IO reads and writes on shared files are independent, {}. "
+                        "Collective calls let MPI-IO merge the ranks' accesses.",
                         countText(independent.total), countText(callsOnShared),
-                        countText(independent.most), independent.file),
+                        independent.where()),
             "(INDEP|COLL)_(READS|WRITES)");
     }
 
@@ -163,7 +168,8 @@ public:
         if (rate.bytes <= 0 || rate.seconds() <= 0)
             return;
         add("io_rate", Severity::Information,
-            fmt::format("{} I/O rate: {:.2f} MiB/s", m_module.name(), rate.mebibytesPerSecond()),
+            fmt::format("{} I/O rate: {:.{}f} MiB/s", m_module.name(), rate.mebibytesPerSecond(),
+                        rate.mebibytesPerSecond() < 1 ? 6 : 2),
             fmt::format("{} in {}, as darshan-parser --perf estimates it: the slowest rank takes "
                         "{} on shared records and {} on the others.",
                         formatBytes(clampedInteger(rate.bytes)), secondsText(rate.seconds()),
@@ -190,10 +196,10 @@ private:
     }
 
     [[nodiscard]] std::string shareOfCalls(const Tally& some, std::string_view what) const {
-        return fmt::format("{} of the {} {} reads and writes ({}) {}, {} of them on {}.",
-                           countText(some.total), countText(m_calls), m_module.name(),
-                           formatShare(some.total / std::max(m_calls, some.total)), what,
-                           countText(some.most), some.file);
+        return fmt::format("{} of the {} {} reads and writes {}: {} calls, {}.",
+                           formatShare(some.total / std::max(m_calls, some.total)),
+                           countText(m_calls), m_module.name(), what, countText(some.total),
+                           some.where());
     }
 
     /// Of time that one rank loses.
@@ -204,13 +210,17 @@ private:
         return seconds >= m_runSeconds / 4 ? Severity::Problem : Severity::Warning;
     }
 
-    [[nodiscard]] std::string_view aggregatorCaveat() const {
+    void addStraggler(double lostSeconds, std::string_view title, std::string detail,
+                      std::string counters, PanelSettings settings) {
         const Module& mpi = m_log.log->module(ModuleId::MpiIo);
-        const bool hasCollectives = totalOf(mpi, mpi.counters("COLL_{READS,WRITES}")) > 0;
-        return m_module.id == ModuleId::Posix && hasCollectives
-                   ? " The job uses collective MPI-IO, so this rank may be an aggregator that "
-                     "works for others."
-                   : "";
+        const bool mayAggregate =
+            m_module.id == ModuleId::Posix && totalOf(mpi, mpi.counters("COLL_{READS,WRITES}")) > 0;
+        if (mayAggregate)
+            detail += " The job uses collective MPI-IO, so this rank may be an aggregator that "
+                      "works for others.";
+        add("straggler", mayAggregate ? Severity::Warning : severityOf(lostSeconds),
+            fmt::format("{} in {}", title, m_module.name()), std::move(detail), std::move(counters),
+            std::move(settings));
     }
 
     void add(std::string key, Severity severity, std::string title, std::string detail,
