@@ -3,12 +3,42 @@
 #include "core/formats/cmssw/explainer.h"
 #include "core/formats/cmssw/job_events.h"
 #include "core/formats/cmssw/job_panels.h"
-#include "core/formats/cmssw/log_reader.h"
 #include "core/formats/cmssw/simulation.h"
+#include "core/formats/cmssw/timeline_assembler.h"
 #include "core/io/output_file.h"
 
 namespace stallview {
 namespace {
+
+class CmsswReader final : public Reader {
+public:
+    explicit CmsswReader(const Input& input)
+        : m_steps(input.options), m_assembler(m_steps.log(), input.path) {}
+
+    void read(ByteSource& source, const Job& job,
+              const std::function<void()>& afterChunk) override {
+        m_steps.read(source, job, sink(job), afterChunk);
+    }
+
+    std::optional<Trace> snapshot(const Job& job) override {
+        if (m_assembler.empty())
+            return {};
+        return m_assembler.snapshot(job);
+    }
+
+    Trace finish(const Job& job) override {
+        m_steps.finish(sink(job));
+        return std::move(m_assembler).finish(job);
+    }
+
+private:
+    cmssw::StepSink sink(const Job& job) {
+        return [this, &job](auto steps, auto events) { m_assembler.add(steps, events, job); };
+    }
+
+    cmssw::StepReader m_steps;
+    cmssw::TimelineAssembler m_assembler;
+};
 
 class CmsswFormat final : public Format {
 public:
@@ -22,7 +52,7 @@ public:
     }
 
     std::unique_ptr<Reader> open(const Input& input) const override {
-        return std::make_unique<cmssw::LogReader>(input);
+        return std::make_unique<CmsswReader>(input);
     }
 
     std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const override {
