@@ -38,7 +38,23 @@ public:
         SliceId cause = 0;
     };
     /// For the wait that began at `since` and that `step` ends. Call it before started().
-    [[nodiscard]] Guess guess(const Step& step, Nanos since, bool externalWork);
+    [[nodiscard]] Guess guess(const Step& step, Nanos since, bool externalWork) {
+        const bool isRead = step.action == Action::Read;
+        const Use& own = useOf(step);
+        if ((isRead || (step.phase == Phase::Event && !own.overlapsItself)) && own.usedSince(since))
+            return {isRead ? WaitKind::Source : WaitKind::Serialised,
+                    own.last.end > since ? own.lastSlice : 0};
+
+        // What ended early in the wait cannot have been what held it up.
+        const Nanos middle = since + (step.time - since) / 2;
+        if (m_boundary.usedSince(middle))
+            return {WaitKind::Boundary};
+        if (m_lastFull > middle)
+            return {WaitKind::Threads};
+        if (isRead && m_eventSetup.usedSince(middle))
+            return {WaitKind::EventSetup};
+        return {externalWork ? WaitKind::External : WaitKind::Unexplained};
+    }
 
     /// The most calls that ran at once for more than a passing moment.
     [[nodiscard]] std::int64_t estimatedThreads() const;

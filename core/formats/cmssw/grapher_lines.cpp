@@ -17,16 +17,16 @@ char* put(char* out, std::string_view text) noexcept {
 
 } // namespace
 
-void GrapherLines::add(const Step& step, std::optional<Nanos> wait) {
+void GrapherLines::add(const Step& step, Nanos waitingSince) {
     if (m_laidOut)
-        return write(step, wait);
+        return write(step, waitingSince);
     if (step.action == Action::Source && step.has(Step::Estimated) && step.has(Step::Finish)) {
         // No earlier event's end stands for the start of a stream's first read.
         m_sawEvent.resize(std::max<std::size_t>(m_sawEvent.size(), step.row + 1));
         if (std::exchange(m_sawEvent[step.row], 1) == 0)
-            m_held.push_back({{step.time, step.row, 0, 0, Action::Source}, {}});
+            m_held.push_back({{step.time, step.row, 0, 0, Action::Source}});
     }
-    m_held.push_back({step, wait});
+    m_held.push_back({step, waitingSince});
     if (m_log->kind == LogKind::StallMonitor && step.phase == Phase::GlobalBeginRun)
         layOut(step.row);
 }
@@ -64,7 +64,7 @@ void GrapherLines::layOut(std::optional<std::uint32_t> globalRow) {
     addColumns(rows);
     m_laidOut = true;
     for (; !m_held.empty(); m_held.pop_front())
-        write(m_held.front().step, m_held.front().wait);
+        write(m_held.front().step, m_held.front().waitingSince);
 }
 
 void GrapherLines::addColumns(std::size_t count) {
@@ -103,7 +103,7 @@ char* GrapherLines::writeColumns(char* out, std::size_t column, bool star) const
     return out;
 }
 
-void GrapherLines::write(const Step& step, std::optional<Nanos> wait) {
+void GrapherLines::write(const Step& step, Nanos waitingSince) {
     if (step.action == Action::Ready)
         return;
     const bool rowIsGiven = !step.has(Step::Global) || m_log->kind == LogKind::StallMonitor;
@@ -133,10 +133,10 @@ void GrapherLines::write(const Step& step, std::optional<Nanos> wait) {
     *out++ = ' ';
     out = std::to_chars(out, out + kNumberBytes, column).ptr;
     *out++ = ' ';
-    if (wait) {
+    if (waitingSince != WaitTracker::kNoWait) {
         *out++ = ' ';
-        out = writeRoundedMilliseconds(out, *wait);
-        if (*wait > kStallThreshold)
+        out = writeRoundedMilliseconds(out, step.time - waitingSince);
+        if (step.time - waitingSince > kStallThreshold)
             out = put(out, " STALLED");
     }
     *out++ = '\n';

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/cmssw/step_reader.h"
+#include "core/formats/cmssw/wait_tracker.h"
 
 #include <deque>
 
@@ -16,18 +17,18 @@ public:
     GrapherLines(const LogInfo& log, Print print) : m_log(&log), m_print(std::move(print)) {}
 
     /// Lines wait until the log has shown how wide they are, at worst until finish().
-    void add(const Step& step, std::optional<Nanos> wait);
+    void add(const Step& step, Nanos waitingSince);
     void finish();
 
 private:
     struct Line {
         Step step;
-        std::optional<Nanos> wait;
+        Nanos waitingSince = WaitTracker::kNoWait;
     };
 
     void layOut(std::optional<std::uint32_t> globalRow);
     void addColumns(std::size_t count);
-    void write(const Step& step, std::optional<Nanos> wait);
+    void write(const Step& step, Nanos waitingSince);
     char* writeColumns(char* out, std::size_t column, bool star) const;
     const std::string& headOf(const Step& step);
 

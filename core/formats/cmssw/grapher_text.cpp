@@ -58,14 +58,11 @@ void GrapherText::add(std::span<const Step> steps) {
     for (const Step& step : steps) {
         if (step.has(Step::Extra) || step.action == Action::Span || step.action == Action::Get)
             continue;
-        std::optional<Nanos> wait;
-        if (const std::optional<Nanos> since = m_waits.advance(step, origin)) {
-            wait = step.time - *since;
-            if (*wait > kStallThreshold)
-                m_stalls.add(StepLabels::nameOf(m_log->modules, step), *wait);
-        }
+        const Nanos since = m_waits.advance(step, origin);
+        if (since != WaitTracker::kNoWait && step.time - since > kStallThreshold)
+            m_stalls.add(StepLabels::nameOf(m_log->modules, step), step.time - since);
         if (m_lines)
-            m_lines->add(step, wait);
+            m_lines->add(step, since);
         if (m_keepTimings && step.action == Action::Call && step.phase == Phase::Event &&
             step.slot == 0)
             time(step);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/formats/cmssw/grapher_lines.h"
-#include "core/formats/cmssw/wait_tracker.h"
 
 namespace stallview::cmssw {
 

@@ -5,8 +5,9 @@
 namespace stallview::cmssw {
 
 std::uint32_t ModuleTable::define(bool eventSetup, std::uint32_t id, std::string_view label) {
-    if (const auto known = find(eventSetup, id); known && m_modules[*known].label == label)
-        return *known;
+    if (const auto known = find(eventSetup, id);
+        known != kAbsent && m_modules[known].label == label)
+        return known;
 
     // An id gets another label when one message log holds several jobs.
     const std::uint64_t key = keyOf(eventSetup, id);

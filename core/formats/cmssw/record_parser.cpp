@@ -133,7 +133,9 @@ constexpr std::array<Shape, 128> kMonitorShapes = [] {
     return shapes;
 }();
 
-inline Fault addMonitorStep(const Dialect& dialect, const Record& record, Chunk& chunk) {
+/// Fills `step` where it lies: copying one that was just written field by field stalls the CPU.
+inline Fault readMonitorStep(const Dialect& dialect, const Record& record, Step& step,
+                             Chunk& chunk) {
     const auto& fields = record.fields;
     Shape shape = kMonitorShapes[static_cast<unsigned char>(record.letter)];
     if (record.count != shape.fields) {
@@ -143,7 +145,9 @@ inline Fault addMonitorStep(const Dialect& dialect, const Record& record, Chunk&
             return Remark::Kind::Malformed;
         shape.phaseField = 0;
     }
-    Step step{record.time(), 0, 0, 0, shape.action, Phase::Event, shape.flags};
+    step.time = record.time();
+    step.action = shape.action;
+    step.flags = shape.flags;
     if (const std::int64_t code = fields[shape.phaseField] * (shape.phaseField != 0); code != 0) {
         step.phase = dialect.phase(code);
         if (step.phase == Phase::Unknown)
@@ -163,7 +167,6 @@ inline Fault addMonitorStep(const Dialect& dialect, const Record& record, Chunk&
         if (step.has(Step::Global))
             step.slot = static_cast<std::uint32_t>(fields[1] * 65599 + fields[2]);
     }
-    chunk.steps.push_back(step);
     return {};
 }
 
@@ -279,8 +282,9 @@ void parseRecords(const Dialect& dialect, Chunk& chunk) {
                 fault = Remark::Kind::Malformed;
             else if (compact)
                 fault = addCompactStep(dialect, record, chunk);
-            else
-                fault = addMonitorStep(dialect, record, chunk);
+            else if (fault = readMonitorStep(dialect, record, chunk.steps.emplace_back(), chunk);
+                     fault)
+                chunk.steps.pop_back();
         }
         if (fault) [[unlikely]]
             chunk.remarks.push_back({*fault, line, chunk.steps.size(), trimmed({start, at})});

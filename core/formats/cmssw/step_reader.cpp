@@ -23,9 +23,10 @@ Nanos guessUnit(std::span<const Step> steps) {
     std::size_t waits = 0;
     std::size_t empty = 0;
     for (const Step& step : steps.first(std::min(steps.size(), kStepsToGuessUnit))) {
-        if (const auto since = tracker.advance(step, 0); since && step.action != Action::Read) {
+        const Nanos since = tracker.advance(step, 0);
+        if (since != WaitTracker::kNoWait && step.action != Action::Read) {
             ++waits;
-            empty += *since == step.time ? 1 : 0;
+            empty += since == step.time ? 1 : 0;
         }
     }
     return 2 * empty > waits ? kMillisecond : kMicrosecond;
@@ -187,8 +188,8 @@ bool StepReader::isWholeLine(const Chunk& chunk) const {
     if (!step.namesModule() || step.has(Step::EsModule))
         return true;
     const ModuleName& name = chunk.names[step.subject];
-    const auto known = m_log.modules.find(false, name.id);
-    return known && m_log.modules[*known].label == name.label;
+    const std::uint32_t known = m_log.modules.find(false, name.id);
+    return known != ModuleTable::kAbsent && m_log.modules[known].label == name.label;
 }
 
 std::string StepReader::quote(const Remark& remark) const {
@@ -246,28 +247,34 @@ void StepReader::heedComment(const Remark& remark) {
 }
 
 void StepReader::resolveModules(std::span<Step> steps, const Chunk& chunk) {
-    const bool named = m_log.kind == LogKind::Tracer;
+    ModuleTable& modules = m_log.modules;
+    if (m_log.kind == LogKind::Tracer) {
+        for (Step& step : steps) {
+            if (!m_log.origin && !step.has(Step::Extra))
+                m_log.origin = step.time;
+            if (!step.namesModule())
+                continue;
+            const ModuleName& name = chunk.names[step.subject];
+            step.subject = modules.define(step.has(Step::EsModule), name.id, name.label);
+            step.flags |= modules[step.subject].sharesLabel ? Step::SharesLabel : 0;
+        }
+        return;
+    }
     for (Step& step : steps) {
-        if (!m_log.origin && !step.has(Step::Extra))
-            m_log.origin = step.time;
         if (!step.namesModule())
             continue;
-        const bool eventSetup = step.has(Step::EsModule);
-        if (named) {
-            const ModuleName& name = chunk.names[step.subject];
-            step.subject = m_log.modules.define(eventSetup, name.id, name.label);
-        } else if (const auto known = m_log.modules.find(eventSetup, step.subject)) {
-            step.subject = *known;
-        } else {
-            const std::string label =
-                fmt::format("{}module_{}", eventSetup ? "es" : "", step.subject);
-            m_log.diagnostics.warn("module ids missing from the header got placeholder names",
-                                   label);
-            step.subject = m_log.modules.define(eventSetup, step.subject, label);
-        }
-        if (m_log.modules[step.subject].sharesLabel)
+        const std::uint32_t known = modules.find(step.has(Step::EsModule), step.subject);
+        step.subject = known != ModuleTable::kAbsent ? known : addPlaceholder(step);
+        if (modules[step.subject].sharesLabel)
             step.flags |= Step::SharesLabel;
     }
+}
+
+std::uint32_t StepReader::addPlaceholder(const Step& step) {
+    const bool eventSetup = step.has(Step::EsModule);
+    const std::string label = fmt::format("{}module_{}", eventSetup ? "es" : "", step.subject);
+    m_log.diagnostics.warn("module ids missing from the header got placeholder names", label);
+    return m_log.modules.define(eventSetup, step.subject, label);
 }
 
 void StepReader::pass(std::span<Step> steps, std::span<const EventId> events,

@@ -64,6 +64,7 @@ private:
     void heed(const Remark& remark);
     void heedComment(const Remark& remark);
     void resolveModules(std::span<Step> steps, const Chunk& chunk);
+    std::uint32_t addPlaceholder(const Step& step);
     void pass(std::span<Step> steps, std::span<const EventId> events, const StepSink& sink);
     void passHeld(const StepSink& sink);
     void requireStamps() const;

@@ -51,12 +51,18 @@ TimelineAssembler::TimelineAssembler(const LogInfo& log, std::string path)
 
 void TimelineAssembler::add(std::span<const Step> steps, std::span<const EventId> events,
                             const Job& job) {
+    while (!steps.empty()) {
+        const std::size_t count = std::min(steps.size(), kStepsPerCheckpoint);
+        job.checkpoint();
+        addSome(steps.first(count), events);
+        steps = steps.subspan(count);
+    }
+}
+
+void TimelineAssembler::addSome(std::span<const Step> steps, std::span<const EventId> events) {
     const Nanos origin = m_log->origin.value_or(0);
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-        if (i % kStepsPerCheckpoint == kStepsPerCheckpoint - 1)
-            job.checkpoint();
-        const Step& step = steps[i];
-        const std::optional<Nanos> waitingSince = m_waits.advance(step, origin);
+    for (const Step& step : steps) {
+        const Nanos waitingSince = m_waits.advance(step, origin);
         if (step.action == Action::Ready)
             continue;
         if (step.action == Action::StreamCount)
@@ -66,6 +72,23 @@ void TimelineAssembler::add(std::span<const Step> steps, std::span<const EventId
         else
             start(laneOf(step), step, events, waitingSince);
     }
+    m_stepsSinceFlush += steps.size();
+    if (m_stepsSinceFlush > m_lanes.size())
+        flush();
+}
+
+/// The builder's buffers for all lanes together outgrow the cache, so they are filled in turn.
+void TimelineAssembler::flush() {
+    for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
+        LaneState& state = m_lanes[lane];
+        for (const Slice& slice : state.newSlices)
+            m_builder.addSlice(lane, slice);
+        for (const Wait& wait : state.newWaits)
+            m_builder.addWait(lane, wait);
+        state.newSlices.clear();
+        state.newWaits.clear();
+    }
+    m_stepsSinceFlush = 0;
 }
 
 inline LaneId TimelineAssembler::laneOf(const Step& step) {
@@ -101,26 +124,31 @@ LaneId TimelineAssembler::addLane(std::optional<std::uint32_t> stream) {
     return m_streamLanes[*stream] = lane;
 }
 
-void TimelineAssembler::start(LaneId lane, const Step& step, std::span<const EventId> events,
-                              std::optional<Nanos> waitingSince) {
+inline void TimelineAssembler::start(LaneId lane, const Step& step, std::span<const EventId> events,
+                                     Nanos waitingSince) {
     LaneState& state = m_lanes[lane];
     const bool insideModule = settleEarlierCalls(lane, step);
     const ArgumentRef arguments = argumentsOf(lane, step, events);
-    const Slice slice{step.time, 0, m_labels.ofSlice(m_builder, m_log->modules, step, insideModule),
-                      m_builder.newSliceIds(), arguments};
-    const bool isWork =
-        step.action != Action::Span && step.action != Action::Get && !step.has(Step::Estimated);
-    if (isWork && !insideModule)
+    OpenCall& call = state.open.emplace_back();
+    call.step = step;
+    call.label = m_labels.ofSlice(m_builder, m_log->modules, step, insideModule);
+    call.id = m_builder.newSliceIds();
+    call.arguments = arguments;
+    call.holdsThread = step.action != Action::Span && step.action != Action::Get &&
+                       !step.has(Step::Estimated) && !insideModule;
+    if (call.holdsThread)
         m_contention.changeRunning(step.time, 1);
-    if (waitingSince && *waitingSince < step.time) {
-        const auto guess = m_contention.guess(step, *waitingSince, state.externalWork > 0);
-        m_builder.addWait(lane, {*waitingSince, step.time - *waitingSince,
-                                 m_labels.ofWait(m_builder, m_log->modules, step, guess.kind),
-                                 slice.id, guess.cause});
+    if (waitingSince < step.time) {
+        const auto guess = m_contention.guess(step, waitingSince, state.externalWork > 0);
+        Wait& wait = state.newWaits.emplace_back();
+        wait.start = waitingSince;
+        wait.duration = step.time - waitingSince;
+        wait.label = m_labels.ofWait(m_builder, m_log->modules, step, guess.kind);
+        wait.slice = call.id;
+        wait.cause = guess.cause;
     }
-    if (isWork && !insideModule)
+    if (call.holdsThread)
         m_contention.started(step);
-    state.open.push_back({step, slice, isWork && !insideModule});
     if (!state.earlyFinishes.empty())
         pairWithEarlyFinish(lane, step);
 }
@@ -180,7 +208,7 @@ inline ArgumentRef TimelineAssembler::argumentsOf(LaneId lane, const Step& step,
     return table.add({table[shared].id, m_log->modules[step.subject].id});
 }
 
-void TimelineAssembler::finishCall(LaneId lane, const Step& step) {
+inline void TimelineAssembler::finishCall(LaneId lane, const Step& step) {
     LaneState& state = m_lanes[lane];
     // The newest first: an older one that is alike lost its finish, or encloses this one.
     std::size_t index = state.open.size();
@@ -196,27 +224,31 @@ void TimelineAssembler::finishCall(LaneId lane, const Step& step) {
     if (step.action != Action::Acquire || step.has(Step::EsModule) || state.open[index].overtaken)
         return close(lane, index, step.time);
 
-    Step external = state.open[index].step;
-    external.action = Action::External;
-    external.time = step.time;
-    const Slice slice{step.time, 0, m_labels.ofSlice(m_builder, m_log->modules, external, false),
-                      m_builder.newSliceIds(), state.open[index].slice.arguments};
+    OpenCall external{state.open[index].step, 0, m_builder.newSliceIds(),
+                      state.open[index].arguments};
+    external.step.action = Action::External;
+    external.step.time = step.time;
+    external.label = m_labels.ofSlice(m_builder, m_log->modules, external.step, false);
     close(lane, index, step.time);
-    state.open.push_back({external, slice});
+    state.open.push_back(external);
     ++state.externalWork;
 }
 
 inline void TimelineAssembler::close(LaneId lane, std::size_t index, Nanos time) {
     LaneState& state = m_lanes[lane];
     OpenCall& call = state.open[index];
-    if (time < call.slice.start) [[unlikely]]
+    if (time < call.step.time) [[unlikely]]
         m_diagnostics.note("calls that finish before they start were given no duration",
                            describe(call.step));
-    call.slice.duration = std::max<Nanos>(0, time - call.slice.start);
-    m_builder.addSlice(lane, call.slice);
+    Slice& slice = state.newSlices.emplace_back();
+    slice.start = call.step.time;
+    slice.duration = std::max<Nanos>(0, time - call.step.time);
+    slice.label = call.label;
+    slice.id = call.id;
+    slice.arguments = call.arguments;
     if (call.holdsThread) {
         m_contention.changeRunning(time, -1);
-        m_contention.finished(call.step, call.slice);
+        m_contention.finished(call.step, slice);
     }
     if (call.step.action == Action::External)
         --state.externalWork;
@@ -231,10 +263,10 @@ void TimelineAssembler::abandon(LaneId lane, std::size_t index) {
     if (!call.step.has(Step::Estimated))
         m_diagnostics.warn("calls whose finish is missing were given no duration",
                            describe(call.step));
-    Label label = m_builder.labels()[call.slice.label];
+    Label label = m_builder.labels()[call.label];
     label.flags |= Label::Estimated;
-    call.slice.label = m_builder.label(label);
-    close(lane, index, call.slice.start);
+    call.label = m_builder.label(label);
+    close(lane, index, call.step.time);
 }
 
 /// Each thread reads the clock and then queues its line, so a finish can be written first.
@@ -270,6 +302,7 @@ std::string TimelineAssembler::describe(const Step& step) const {
 }
 
 Trace TimelineAssembler::snapshot(const Job& job) {
+    flush();
     m_builder.layOut(job);
     return TimelineAssembler(*this).build(job, false);
 }
@@ -279,6 +312,7 @@ Trace TimelineAssembler::finish(const Job& job) && {
 }
 
 Trace TimelineAssembler::build(const Job& job, bool ended) && {
+    flush();
     m_transitions.finish(m_builder);
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
         if (ended)
@@ -286,7 +320,7 @@ Trace TimelineAssembler::build(const Job& job, bool ended) && {
         for (const OpenCall& call : m_lanes[lane].open) {
             if (call.step.has(Step::Estimated))
                 continue; // the gap after a stream's last event is no read
-            m_builder.addUnfinished(lane, call.slice);
+            m_builder.addUnfinished(lane, {call.step.time, 0, call.label, call.id, call.arguments});
             if (ended)
                 m_diagnostics.warn("calls were still running where the log ends",
                                    describe(call.step));

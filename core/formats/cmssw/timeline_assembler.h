@@ -24,7 +24,9 @@ public:
 private:
     struct OpenCall {
         Step step;
-        Slice slice;
+        LabelId label = 0;
+        SliceId id = 0;
+        ArgumentRef arguments = 0;
         bool holdsThread = false;
         bool overtaken = false; ///< an acquire whose module has already started
     };
@@ -32,15 +34,19 @@ private:
         std::vector<OpenCall> open;      // oldest first
         std::vector<Step> earlyFinishes; // finishes whose start may still come
         std::uint32_t externalWork = 0;
+        std::vector<Slice> newSlices; // not yet in the builder
+        std::vector<Wait> newWaits;
     };
     static constexpr LaneId kNoLane = UINT32_MAX;
+
+    void addSome(std::span<const Step> steps, std::span<const EventId> events);
+    void flush();
 
     LaneId laneOf(const Step& step);
     LaneId addLane(std::optional<std::uint32_t> stream);
     void addStreams(std::uint32_t count);
 
-    void start(LaneId lane, const Step& step, std::span<const EventId> events,
-               std::optional<Nanos> waitingSince);
+    void start(LaneId lane, const Step& step, std::span<const EventId> events, Nanos waitingSince);
     bool settleEarlierCalls(LaneId lane, const Step& step);
     ArgumentRef argumentsOf(LaneId lane, const Step& step, std::span<const EventId> events);
     void finishCall(LaneId lane, const Step& step);
@@ -60,6 +66,7 @@ private:
     std::vector<LaneId> m_streamLanes;
     LaneId m_globalLane = kNoLane;
     std::uint32_t m_declaredStreams = 0;
+    std::size_t m_stepsSinceFlush = 0;
     WaitTracker m_waits;
     Contention m_contention;
     Transitions m_transitions;

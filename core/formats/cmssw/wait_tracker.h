@@ -2,8 +2,6 @@
 
 #include "core/formats/cmssw/step.h"
 
-#include <optional>
-
 namespace stallview::cmssw {
 
 /// The rule for what is a wait, applied to steps in file order. A module waits from the end of its
@@ -11,16 +9,22 @@ namespace stallview::cmssw {
 /// last did something.
 class WaitTracker {
 public:
-    /// If `step` ends a wait, when that began. It may be later than `step`, as clocks step back.
-    std::optional<Nanos> advance(const Step& step, Nanos origin) {
+    /// Not an empty std::optional, which GCC passes through memory at a cost that shows in loading.
+    static constexpr Nanos kNoWait = INT64_MAX;
+
+    /// When the wait that `step` ends began, or kNoWait. It may be later than `step`, as clocks
+    /// step back.
+    [[gnu::always_inline]] Nanos advance(const Step& step, Nanos origin) {
         if (step.has(Step::Extra))
-            return {};
+            return kNoWait;
         RowState& row = rowOf(step);
         if (step.action == Action::Ready) {
             take(row, step);
             if (row.ready.size() == kMaxOpenOnRow)
                 row.ready.clear();
-            row.ready.push_back({step.time, keyOf(step)});
+            ReadyModule& ready = row.ready.emplace_back();
+            ready.since = step.time;
+            ready.key = keyOf(step);
         } else if (step.action == Action::Call || step.action == Action::Acquire) {
             if (!step.has(Step::Finish)) {
                 ++row.running;
@@ -34,9 +38,9 @@ public:
             else if (step.action == Action::Source)
                 row.ready.clear();
             else if (row.running == 0)
-                return row.lastFinish.value_or(origin);
+                return row.lastFinish == kNoWait ? origin : row.lastFinish;
         }
-        return {};
+        return kNoWait;
     }
 
 private:
@@ -47,7 +51,7 @@ private:
     struct RowState {
         std::vector<ReadyModule> ready;
         std::int64_t running = 0;
-        std::optional<Nanos> lastFinish;
+        Nanos lastFinish = kNoWait;
     };
 
     static std::uint64_t keyOf(const Step& step) noexcept {
@@ -61,16 +65,17 @@ private:
         return m_rows[index];
     }
 
-    static std::optional<Nanos> take(RowState& row, const Step& step) noexcept {
+    static Nanos take(RowState& row, const Step& step) noexcept {
         for (std::size_t i = row.ready.size(); i-- > 0;) {
             if (row.ready[i].key == keyOf(step)) {
                 const Nanos since = row.ready[i].since;
-                row.ready[i] = row.ready.back();
+                row.ready[i].since = row.ready.back().since;
+                row.ready[i].key = row.ready.back().key;
                 row.ready.pop_back();
                 return since;
             }
         }
-        return {};
+        return kNoWait;
     }
 
     std::vector<RowState> m_rows; // the global row, then the streams
