@@ -48,7 +48,8 @@ std::string chartText(double number, ColumnKind kind) {
             std::pow(10, std::min(0.0, std::floor(std::log10(std::abs(number))) - 3));
         number = std::round(number / unit) * unit;
     }
-    return displayText(chartValue(number, kind), kind);
+    return displayText(chartValue(number, kind),
+                       kind == ColumnKind::Time ? ColumnKind::Duration : kind);
 }
 
 double valueAt(const Series& series, std::size_t index) noexcept {

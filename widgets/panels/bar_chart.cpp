@@ -83,6 +83,12 @@ public:
                           std::max(metrics.height() + 5, metrics.height() * barsAbreast() * 7 / 5));
     }
 
+    [[nodiscard]] int widthFor(int height, const QFontMetrics& metrics) const override {
+        const bool crowded = legendLines(m_content.series, metrics) > 1 ||
+                             (m_content.horizontal && widestName(metrics) > metrics.height() * 12);
+        return crowded ? kWideChartLines * metrics.height() : Chart::widthFor(height, metrics);
+    }
+
     [[nodiscard]] int leastHeight(const QFontMetrics& metrics) const override {
         return m_content.horizontal ? rowsHeight(metrics, metrics.height())
                                     : Chart::leastHeight(metrics);
@@ -145,8 +151,17 @@ private:
     }
 
     [[nodiscard]] int rowsHeight(const QFontMetrics& metrics, int rowHeight) const {
-        const int lines = m_content.series.size() > 1 ? 3 : 2;
+        const int lines = 2 + legendLines(m_content.series, metrics);
         return std::clamp(count(), 3, 100) * rowHeight + lines * metrics.height() + 22;
+    }
+
+    /// Of a sample, if there are many.
+    [[nodiscard]] int widestName(const QFontMetrics& metrics) const {
+        int widest = 0;
+        for (int i = count() - 1; i >= 0; i -= 1 + count() / 200)
+            widest =
+                std::max(widest, metrics.horizontalAdvance(nameOf(static_cast<std::size_t>(i))));
+        return widest;
     }
 
     [[nodiscard]] int widestValue(const QFontMetrics& metrics) const {
@@ -189,15 +204,12 @@ private:
         const double padding = (slotCount() - count()) / 2;
         axis.title = displayName(m_content.categoryTitle);
         axis.range = {-0.5 - padding, count() - 0.5 + padding};
-        int widest = 0;
-        for (int i = 0; i < count(); i += 1 + count() / 200)
-            widest =
-                std::max(widest, metrics.horizontalAdvance(nameOf(static_cast<std::size_t>(i))));
+        int widest = widestName(metrics);
         const bool areNumbers = count() > 12 && widest < metrics.averageCharWidth() * 9;
         if (widest + 8 > slot && slot >= metrics.height() * 1.4 && !areNumbers) {
             axis.labelAngle = -35;
             label(1, 1, [&](int i) {
-                return std::min(size.height() * 0.5, (left + (i + 0.5) * slot - 8) / 0.82);
+                return std::min(size.height() * 0.42, (left + (i + 0.5) * slot - 8) / 0.82);
             });
             return axis;
         }

@@ -13,6 +13,7 @@ struct CardColumn {
     std::size_t first = 0;
     std::size_t last = 0; ///< one past
     int width = 0;
+    int slack = 0;
 };
 using CardRow = std::vector<CardColumn>;
 
@@ -31,7 +32,9 @@ public:
         for (; last > first && isNote(last - 1); --last)
             height -= m_cards[last - 1].heightFor(m_room.width()) + m_gap;
 
-        const std::vector<CardRow> rows = chooseRows(columnsOf(first, last, height), height);
+        std::vector<CardRow> rows = chooseRows(columnsOf(first, last, height), height);
+        if (rows.size() > rowsInSight(height)) // they will be lower, to let the next one peek in
+            rows = chooseRows(columnsOf(first, last, height - 2 * m_line), height);
         const std::vector<int> heights = heightsOf(rows, height);
         for (std::size_t i = 0; i < rows.size(); ++i) {
             int x = 0;
@@ -52,6 +55,17 @@ private:
     }
     [[nodiscard]] bool fills(std::size_t card) const {
         return m_cards[card].kind == CardSize::Kind::Fills;
+    }
+
+    [[nodiscard]] std::size_t rowsInSight(int height) const {
+        return static_cast<std::size_t>(std::max(1, height / (kGoodRowLines * m_line)));
+    }
+    /// The card that takes up the difference between a column's content and its row.
+    [[nodiscard]] std::size_t elasticOf(const CardColumn& column) const {
+        std::size_t card = column.last - 1;
+        while (isNote(card))
+            --card;
+        return card;
     }
 
     int placeAcross(std::size_t card, int y) {
@@ -84,23 +98,24 @@ private:
                     continue;
                 }
             }
-            columns.push_back({card, card + 1, width});
+            columns.push_back({card, card + 1, width, std::min(m_cards[card].slack, width / 2)});
         }
         return columns;
     }
 
     /// Fills each row to `budget`.
-    [[nodiscard]] static std::vector<CardRow> wrap(const std::vector<CardColumn>& columns,
-                                                   int budget) {
+    [[nodiscard]] std::vector<CardRow> wrap(const std::vector<CardColumn>& columns, int budget,
+                                            bool squeeze) const {
         std::vector<CardRow> rows;
         int used = 0;
         for (const CardColumn& column : columns) {
-            if (rows.empty() || used + column.width > budget) {
+            const int width = column.width - (squeeze ? column.slack : 0);
+            if (rows.empty() || used + width > budget) {
                 rows.emplace_back();
                 used = 0;
             }
             rows.back().push_back(column);
-            used += column.width;
+            used += width + m_gap;
         }
         return rows;
     }
@@ -108,33 +123,39 @@ private:
     [[nodiscard]] std::vector<CardRow> chooseRows(const std::vector<CardColumn>& columns,
                                                   int height) const {
         // A squeezed row beats one that has to be scrolled to.
-        const auto inSight =
-            static_cast<std::size_t>(std::max(1, height / (kGoodRowLines * m_line)));
-        std::vector<CardRow> rows = wrap(columns, m_room.width());
-        if (rows.size() > inSight) {
-            if (auto squeezed = wrap(columns, m_room.width() * 6 / 5);
-                squeezed.size() < rows.size())
-                rows = std::move(squeezed);
-        }
-        // Then even them out, and use as many as are in sight.
-        const std::size_t most = std::max(inSight, rows.size());
+        std::vector<CardRow> rows = wrap(columns, m_room.width(), true);
+        // Then even the rows out, and use as many as are in sight.
+        const std::size_t most = std::max(rowsInSight(height), rows.size());
         for (int budget = m_room.width(); budget > m_room.width() / 2; budget -= m_line) {
-            if (auto evener = wrap(columns, budget); evener.size() <= most)
+            auto evener = wrap(columns, budget, false);
+            const bool fillsTheFirst =
+                rowsInSight(height) > 1 || evener.empty() || evener[0].size() >= rows[0].size();
+            if (evener.size() <= most && fillsTheFirst)
                 rows = std::move(evener);
         }
-        for (CardRow& row : rows) {
-            std::int64_t wanted = 0;
-            for (const CardColumn& column : row)
-                wanted += column.width;
-            std::int64_t left = m_room.width() - m_gap * static_cast<int>(row.size() - 1);
-            for (CardColumn& column : row) {
-                const int wish = column.width;
-                column.width = static_cast<int>(left * wish / wanted);
-                left -= column.width;
-                wanted -= wish;
-            }
-        }
+        for (CardRow& row : rows)
+            shareWidth(row);
         return rows;
+    }
+
+    /// Charts gain most from spare room, and a lack is taken from those with slack.
+    void shareWidth(CardRow& row) const {
+        std::int64_t spare = m_room.width() + m_gap;
+        for (const CardColumn& column : row)
+            spare -= column.width + m_gap;
+        const auto weightOf = [this, lacking = spare < 0](const CardColumn& column) {
+            return lacking ? column.slack : column.width * (fills(column.first) ? 3 : 1);
+        };
+        std::int64_t weights = 0;
+        for (const CardColumn& column : row)
+            weights += weightOf(column);
+        for (CardColumn& column : row) {
+            const int weight = weightOf(column);
+            const std::int64_t share = weight > 0 ? spare * weight / weights : 0;
+            column.width += static_cast<int>(share);
+            spare -= share;
+            weights -= weight;
+        }
     }
 
     [[nodiscard]] std::vector<int> heightsOf(const std::vector<CardRow>& rows, int height) const {
@@ -163,23 +184,23 @@ private:
         if (limit < (count == 1 ? kLeastRowLines / 2 : kLeastRowLines + 2) * m_line)
             limit = std::clamp(height - m_gap - 3 * m_line / 2, kLeastRowLines * m_line,
                                kGoodRowLines * m_line);
-        for (int& wanted : heights)
-            wanted = std::min(wanted, limit);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            heights[i] = std::min(heights[i], limit);
+            for (const CardColumn& column : rows[i]) {
+                const int elastic = m_cards[elasticOf(column)].heightFor(column.width);
+                heights[i] =
+                    std::max(heights[i], contentHeight(column) - std::max(0, elastic - 5 * m_line));
+            }
+        }
         return heights;
     }
 
     void placeColumn(const CardColumn& column, const QRect& area) {
-        // The last card that is no note takes up the difference.
-        std::size_t elastic = column.last - 1;
-        while (isNote(elastic))
-            --elastic;
         const int spare = area.height() - contentHeight(column);
         int y = area.top();
         for (std::size_t card = column.first; card < column.last; ++card) {
-            int height = m_cards[card].heightFor(column.width);
-            if (card == elastic)
-                height = std::max(height + spare, std::min(height, 3 * m_line));
-            height = std::clamp(area.bottom() + 1 - y, 0, std::max(0, height));
+            const int height =
+                m_cards[card].heightFor(column.width) + (card == elasticOf(column) ? spare : 0);
             m_places[card] = {area.left(), y, area.width(), height};
             y += height + m_gap;
         }

@@ -17,6 +17,7 @@ struct CardSize {
     Kind kind = Kind::Scrolls;
     int width = 0;
     std::function<int(int width)> heightFor; ///< all of its content; a chart's least
+    int slack = 0;                           ///< how much of its width it can do without
 };
 
 /// The height that a row of cards aims for in `room`. `line` is the height of a line of text.

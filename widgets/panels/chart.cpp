@@ -87,6 +87,15 @@ void ChartLegend::paint(QPainter& painter, int left) const {
     }
 }
 
+int legendLines(const std::vector<Series>& series, const QFontMetrics& metrics) {
+    if (series.size() < 2)
+        return 0;
+    int length = 0;
+    for (const Series& one : series)
+        length += metrics.horizontalAdvance(displayName(one.name)) + kSwatch + 19;
+    return 1 + length / (metrics.height() * kWideChartLines * 3 / 4);
+}
+
 QString describeSeries(const QString& heading, const std::vector<Series>& series, std::size_t index,
                        const Axis& axis) {
     QString text = heading;

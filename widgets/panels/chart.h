@@ -78,6 +78,11 @@ private:
     int m_spare = 0;
 };
 
+/// The width of a chart with much text, in heights of a line.
+inline constexpr int kWideChartLines = 40;
+/// How many lines the legend of such a chart takes.
+[[nodiscard]] int legendLines(const std::vector<Series>& series, const QFontMetrics& metrics);
+
 /// `heading`, then a line for each series with its value at `index`.
 [[nodiscard]] QString describeSeries(const QString& heading, const std::vector<Series>& series,
                                      std::size_t index, const Axis& axis);

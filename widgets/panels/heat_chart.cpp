@@ -63,11 +63,14 @@ public:
                 keyWidth = std::max(keyWidth, metrics.horizontalAdvance(QObject::tr("No data")));
             right = kColourBarGap + kColourBarWidth + 7 + keyWidth;
             const PlotAxis x =
-                axisAcross(frame.width() / (metrics.height() * (isGrid() ? 2.4 : 7)));
-            const PlotAxis y = numberAxis({m_content.yAxis.title, ColumnKind::Id},
-                                          {m_shown.top() - 0.5, m_shown.bottom() + 0.5},
-                                          frame.height() / (metrics.height() * 2.4));
-            frame = fitted(canvas.layOut(x, y, {0, metrics.height() / 2 + 2, right, 0}));
+                axisAcross(frame.width() / (metrics.height() * (!isGrid()               ? 7
+                                                                : m_shown.right() < 100 ? 2.4
+                                                                                        : 4)));
+            const PlotAxis y = numberAxis(
+                {m_content.yAxis.title, ColumnKind::Id},
+                {m_shown.top() - 0.5, m_shown.bottom() + 0.5},
+                frame.height() / (metrics.height() * (m_shown.bottom() < 100 ? 2.4 : 4)));
+            frame = fitted(canvas.layOut(x, y, {0, metrics.height() / 2 + 2, right, 0}), metrics);
         }
         canvas.placeAt(frame);
         setFrame(frame, {1.0 * m_shown.left(), m_shown.right() + 1.0},
@@ -174,12 +177,23 @@ private:
     }
 
     /// The middle of `room` where a grid's cells are square, unless that makes it a sliver.
-    [[nodiscard]] QRect fitted(const QRect& room) const {
+    /// They widen if that is all it takes to show their values.
+    [[nodiscard]] QRect fitted(const QRect& room, const QFontMetrics& metrics) const {
         if (!isGrid() || room.isEmpty())
             return room;
-        const QSize size = m_shown.size()
-                               .scaled(room.size(), Qt::KeepAspectRatio)
-                               .expandedTo(room.size().boundedTo({60, 60}));
+        QSize size = m_shown.size()
+                         .scaled(room.size(), Qt::KeepAspectRatio)
+                         .expandedTo(room.size().boundedTo({60, 60}));
+        if (size.height() >= metrics.height() * m_shown.height() && m_shown.width() <= 64) {
+            int widest = 0;
+            for (int y = m_shown.top(); y <= m_shown.bottom(); ++y) {
+                for (int x = m_shown.left(); x <= m_shown.right(); ++x)
+                    widest = std::max(widest, metrics.horizontalAdvance(textOf(cell(x, y))));
+            }
+            if (const int width = (widest + 6) * m_shown.width();
+                width <= std::min(room.width(), 3 * size.width()))
+                size.setWidth(std::max(width, size.width()));
+        }
         return {room.topLeft() + QPoint((room.width() - size.width()) / 2, 0), size};
     }
 

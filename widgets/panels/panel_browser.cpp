@@ -1,6 +1,7 @@
 #include "widgets/panels/panel_browser.h"
 
 #include "widgets/common/qt_text.h"
+#include "widgets/panels/flat_items.h"
 #include "widgets/panels/panel_view.h"
 
 #include <QHBoxLayout>
@@ -13,6 +14,7 @@ namespace stallview {
 PanelBrowser::PanelBrowser(QWidget* parent)
     : QWidget(parent), m_list(new QListWidget(this)), m_view(new PanelView(this)) {
     m_list->setFrameShape(QFrame::NoFrame);
+    m_list->setItemDelegate(new PaddedDelegate(this));
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setAccessibleName(tr("Panels"));
     m_list->hide();
@@ -45,7 +47,7 @@ void PanelBrowser::setPanels(std::vector<Panel> panels, Nanos origin) {
         m_list->clear();
         for (const Panel& panel : m_panels) {
             auto* item = new QListWidgetItem(displayName(panel.title), m_list);
-            item->setSizeHint({1, line + 8});
+            item->setSizeHint({1, line + 6});
             widest = std::max(widest, fontMetrics().horizontalAdvance(item->text()));
         }
         m_list->setFixedWidth(std::min(widest, line * 13) + 2 * line);

@@ -42,6 +42,7 @@ struct PrintedCell {
     double width = 0;
     bool right = false;
     bool muted = false;
+    double indent = 0; ///< of left-aligned text, to part it from a number before it
 };
 
 /// Text that is too wide wraps, up to three lines.
@@ -51,7 +52,7 @@ Strip rowStrip(std::vector<PrintedCell> cells, const QFont& font, double lineHei
     std::vector<QStringList> texts;
     qsizetype lines = 1;
     for (const PrintedCell& cell : cells) {
-        const double room = cell.width - 2 * kPrintedCellPadding + 0.5;
+        const double room = cell.width - cell.indent - 2 * kPrintedCellPadding + 0.5;
         texts.push_back(
             metrics.horizontalAdvance(cell.text) <= room
                 ? QStringList{cell.text}
@@ -65,8 +66,9 @@ Strip rowStrip(std::vector<PrintedCell> cells, const QFont& font, double lineHei
                 double x = 0;
                 for (std::size_t i = 0; i < cells.size(); ++i) {
                     painter.setPen(cells[i].muted ? theme.mutedText : theme.text);
-                    QRectF line(x + kPrintedCellPadding, 1.5,
-                                cells[i].width - 2 * kPrintedCellPadding, lineHeight);
+                    QRectF line(x + cells[i].indent + kPrintedCellPadding, 1.5,
+                                cells[i].width - cells[i].indent - 2 * kPrintedCellPadding,
+                                lineHeight);
                     const int side = cells[i].right ? Qt::AlignRight : Qt::AlignLeft;
                     for (const QString& text : texts[i]) {
                         painter.drawText(line, side | Qt::AlignVCenter | Qt::TextDontClip, text);
@@ -249,23 +251,32 @@ void StripColumn::addTable(const Table& table) {
     }
     narrowText(widths, table, m_width, m_width / 5);
 
+    const std::size_t firstStrip = m_strips.size();
     // Columns that still do not fit go into further tables, each led by the first column.
     for (std::size_t next = 1; next < widths.size() || next == 1;) {
         std::vector<std::size_t> band{0};
         double used = widths[0];
         for (; next < widths.size() && (band.size() == 1 || used + widths[next] <= m_width);
              ++next) {
-            band.push_back(next);
-            used += widths[next];
+            const bool blank = std::all_of(texts[next].begin() + 1, texts[next].end(),
+                                           [](const QString& text) { return text.isEmpty(); });
+            if (!blank) {
+                band.push_back(next);
+                used += widths[next];
+            }
         }
+        if (band.size() == 1 && m_strips.size() > firstStrip)
+            break;
         const double extra = std::min((m_width - used) / static_cast<double>(band.size()), 70.0);
         std::shared_ptr<const Strip> header;
         for (qsizetype row = 0; row < texts[0].size(); ++row) {
             std::vector<PrintedCell> cells;
             cells.reserve(band.size());
             for (const std::size_t i : band)
-                cells.push_back(
-                    {texts[i][row], widths[i] + extra, table.columns[i].kind != ColumnKind::Text});
+                cells.push_back({.text = texts[i][row],
+                                 .width = widths[i] + extra,
+                                 .right = table.columns[i].kind != ColumnKind::Text,
+                                 .indent = i > 0 ? extra / 2 : 0});
             Strip strip =
                 rowStrip(std::move(cells), header ? m_font : heavier(m_font), m_lineHeight, m_theme,
                          header ? m_theme.grid : m_theme.mutedText);

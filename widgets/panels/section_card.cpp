@@ -86,23 +86,23 @@ CardSize SectionCard::wish(int rowHeight) const {
     const int line = fontMetrics().height();
     const int least = std::min(fontMetrics().horizontalAdvance(m_title) + 3 * line, 24 * line);
     if (m_chart) {
-        return {CardSize::Kind::Fills,
-                std::max(least, m_chart->widthFor(rowHeight - down) + across),
-                [height = m_chart->minimumSizeHint().height() + down](int) { return height; }};
+        const int width = std::max(least, m_chart->widthFor(rowHeight - down) + across);
+        const int height = m_chart->minimumSizeHint().height() + down;
+        return {CardSize::Kind::Fills, width, [height](int) { return height; }, width / 6};
     }
+    const int bar = style()->pixelMetric(QStyle::PM_ScrollBarExtent);
     if (m_table) {
-        const QSize size = m_table->contentSize();
-        const int bar = style()->pixelMetric(QStyle::PM_ScrollBarExtent);
-        return {CardSize::Kind::Scrolls,
-                std::max(least,
-                         m_table->table()->rows.empty() ? 12 * line : size.width() + across + bar),
-                [=](int width) {
-                    return size.height() + down + (width < size.width() + across ? bar : 0);
-                }};
+        const QSize size = m_table->contentSize().grownBy(margins);
+        const int width =
+            std::max(least, m_table->table()->rows.empty() ? 12 * line : size.width() + bar);
+        return {CardSize::Kind::Scrolls, width,
+                [=](int given) { return size.height() + (given < size.width() ? bar : 0); },
+                m_table->slack()};
     }
-    return {m_isNote ? CardSize::Kind::Note : CardSize::Kind::Scrolls,
-            std::max(least, m_text->widthFor(rowHeight - down) + across + line / 2),
-            [=, this](int width) { return m_text->heightFor(width - across) + down; }};
+    const int width = std::max(least, m_text->widthFor(rowHeight - down) + across + bar);
+    return {m_isNote ? CardSize::Kind::Note : CardSize::Kind::Scrolls, width,
+            [=, this](int given) { return m_text->heightFor(given - across) + down; },
+            m_text->showsFacts() ? 0 : width / 4};
 }
 
 void SectionCard::resizeEvent(QResizeEvent*) {

@@ -115,7 +115,7 @@ void SectionText::setSection(std::shared_ptr<const Section> section, Nanos origi
 
 int SectionText::widthFor(int height) const {
     const int line = fontMetrics().height();
-    if (std::holds_alternative<Facts>(m_section->content)) {
+    if (showsFacts()) {
         int width = m_factWidth - 2 * kFactGap;
         for (int columns = 1; columns < 3 && heightFor(width) > height; ++columns)
             width += m_factWidth;

@@ -16,6 +16,9 @@ public:
 
     void setSection(std::shared_ptr<const Section> section, Nanos origin);
 
+    [[nodiscard]] bool showsFacts() const {
+        return std::holds_alternative<Facts>(m_section->content);
+    }
     /// A width at which it needs little or no scrolling in `height`.
     [[nodiscard]] int widthFor(int height) const;
     [[nodiscard]] int heightFor(int width) const;

@@ -4,6 +4,7 @@
 #include "core/write/table_writer.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/panels/flat_items.h"
 #include "widgets/panels/links.h"
 #include "widgets/panels/saving.h"
 
@@ -25,7 +26,7 @@ namespace {
 /// Up to this many rows, handing work to a worker takes longer than doing it.
 constexpr std::size_t kFewRows = 2000;
 constexpr int kMeasuredRows = 100;
-constexpr int kCellPadding = 16;
+constexpr int kMostExtraWidth = 48;
 
 bool haveSameColumns(const Table& a, const Table& b) {
     return std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
@@ -51,6 +52,8 @@ void writeSeparated(const Table& table, const RowOrder& rows, char separator, co
 } // namespace
 
 TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableModel(this)) {
+    setHorizontalHeader(new FlatHeader(this));
+    setItemDelegate(new PaddedDelegate(this));
     setModel(m_model);
     setSelectionBehavior(SelectRows);
     setEditTriggers(NoEditTriggers);
@@ -69,9 +72,7 @@ TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new TableMod
     QHeaderView* header = horizontalHeader();
     // With the view's own selection, each paint of the header would walk every selected row.
     header->setSelectionModel(new QItemSelectionModel(m_model, this));
-    header->setHighlightSections(false);
-    header->setSortIndicator(-1, Qt::AscendingOrder);
-    header->setSortIndicatorShown(true);
+
     disconnect(header, &QHeaderView::sectionPressed, this, nullptr);
     disconnect(header, &QHeaderView::sectionEntered, this, nullptr);
     connect(header, &QHeaderView::sectionClicked, this, &TableView::chooseSort);
@@ -147,6 +148,13 @@ QSize TableView::contentSize() const {
                 rows * verticalHeader()->defaultSectionSize() + 2 * frameWidth()};
 }
 
+int TableView::slack() const {
+    int slack = 0;
+    for (const int width : m_naturalWidths)
+        slack += std::max(0, width - fontMetrics().averageCharWidth() * 36);
+    return slack;
+}
+
 void TableView::copyRows() {
     RowOrder rows = selectionModel()->hasSelection() ? selectedTableRows() : allTableRows();
     const bool few = rows.size() <= kFewRows;
@@ -191,6 +199,7 @@ void TableView::chooseSort(int column) {
 
 void TableView::sortRows() {
     horizontalHeader()->setSortIndicator(m_sortColumn, m_sortDirection);
+    horizontalHeader()->viewport()->update();
     m_sorting.cancel();
     auto sort = [source = table(), column = static_cast<std::size_t>(m_sortColumn),
                  direction = m_sortDirection](const Job& job) {
@@ -246,7 +255,7 @@ void TableView::measureColumns() {
     for (int column = 0; column < m_model->columnCount(); ++column) {
         const QString title =
             m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
-        int widest = metrics.horizontalAdvance(title) + 10; // and the sort arrow
+        int widest = metrics.horizontalAdvance(title) + 3; // the sort arrow also uses the inset
         for (int i = 0; i < measured; ++i) {
             // The first rows, and others from all over, since ids and times grow.
             const int row = i < measured / 2
@@ -255,7 +264,8 @@ void TableView::measureColumns() {
             widest = std::max(
                 widest, metrics.horizontalAdvance(m_model->index(row, column).data().toString()));
         }
-        m_naturalWidths.push_back(std::min(widest, metrics.averageCharWidth() * 60) + kCellPadding);
+        m_naturalWidths.push_back(std::min(widest, metrics.averageCharWidth() * 60) +
+                                  2 * kItemInset + 2);
     }
 }
 
@@ -281,8 +291,8 @@ void TableView::fitColumns() {
     }
     // Spare room is shared, but not so much that a name is far from its numbers.
     const int count = static_cast<int>(widths.size());
-    const int share = std::clamp(spare / count, 0, 90);
-    if (share < 90 && spare > 0)
+    const int share = std::clamp(spare / count, 0, kMostExtraWidth);
+    if (share < kMostExtraWidth && spare > 0)
         widths.front() += spare - share * count;
     const QScopedValueRollback fitting(m_fitting, true);
     for (int column = 0; column < count; ++column)
@@ -350,9 +360,15 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
 
 void TableView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
+    QPainter painter(viewport());
+    // The stripes go on past the last column.
+    const int end = horizontalHeader()->length() - horizontalOffset();
+    for (int row = std::max(0, rowAt(0)) | 1;
+         row < m_model->rowCount() && rowViewportPosition(row) < height(); row += 2)
+        painter.fillRect(end, rowViewportPosition(row), width(), rowHeight(row),
+                         palette().alternateBase());
     if (m_model->rowCount() > 0)
         return;
-    QPainter painter(viewport());
     painter.setPen(CurrentTheme::get().mutedText);
     painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
                      m_emptyText);

@@ -29,6 +29,8 @@ public:
     void selectTableRow(std::size_t row);
     /// The size that shows every column and row.
     [[nodiscard]] QSize contentSize() const;
+    /// How much narrower it can be by shortening only long text.
+    [[nodiscard]] int slack() const;
 
     /// The selected rows, or all if there are none, under a header: bare values, tab-separated.
     void copyRows();

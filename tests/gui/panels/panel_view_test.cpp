@@ -194,7 +194,7 @@ private slots:
             std::vector<CardSize> cards(static_cast<std::size_t>(upTo(9)));
             for (CardSize& card : cards) {
                 card = {static_cast<CardSize::Kind>(upTo(3)), 150 + upTo(900),
-                        [height = 20 + upTo(400)](int) { return height; }};
+                        [height = 20 + upTo(400)](int) { return height; }, upTo(200)};
             }
             const QSize room(200 + upTo(2000), 50 + upTo(1000));
             const std::vector<QRect> places = arrangeCards(cards, room, 16, 6);
@@ -207,7 +207,8 @@ private slots:
     }
 
     void aLowSpaceGetsOneRowAndATallOneSeveral() {
-        const std::vector<CardSize> cards(3, {CardSize::Kind::Fills, 420, [](int) { return 120; }});
+        const std::vector<CardSize> cards(
+            3, {CardSize::Kind::Fills, 420, [](int) { return 120; }, 60});
         QCOMPARE(arrangeCards(cards, {1212, 280}, 16, 6).back(), QRect(812, 0, 400, 280));
         QVERIFY(arrangeCards(cards, {1212, 900}, 16, 6).back().top() > 300);
     }
