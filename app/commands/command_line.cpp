@@ -61,17 +61,10 @@ std::string helpOf(const Command& command, std::span<const Command> subcommands)
 /// Empty when the words ask for help.
 std::optional<Arguments> parseArguments(const Command& command,
                                         std::span<const std::string> words) {
+    // Operands are taken as leftovers, since CLI11 would split one that looks like "[a,b]".
+    const auto dashes = std::find(words.begin(), words.end(), "--");
     CLI::App parser;
-    Arguments arguments;
-    parser
-        .add_option("operands",
-                    [&arguments](const CLI::results_t& given) {
-                        arguments.operands = given;
-                        return true;
-                    })
-        ->expected(0, CLI::detail::expected_max_vector_size)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->allow_extra_args();
+    parser.allow_extras();
     std::vector<CLI::Option*> parsed;
     for (const Option& option : command.options) {
         const std::string names =
@@ -83,12 +76,19 @@ std::optional<Arguments> parseArguments(const Command& command,
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
     try {
-        parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+        parser.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
     } catch (const CLI::CallForHelp&) {
         return {};
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
+    Arguments arguments{parser.remaining()};
+    for (const std::string& word : arguments.operands) {
+        if (word.size() > 1 && word[0] == '-')
+            throw UsageError("there is no option " + word);
+    }
+    if (dashes != words.end())
+        arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
     for (std::size_t i = 0; i < parsed.size(); ++i) {
         const Option& option = command.options[i];
         if (parsed[i]->count() > 1 && !option.repeatable && !option.valueName.empty())

@@ -114,6 +114,12 @@ std::vector<std::string> inputPaths(const Trace& trace) {
     return paths;
 }
 
+std::vector<std::string> inputPaths(const Arguments& arguments, const Trace& trace) {
+    std::vector<std::string> paths = inputPaths(trace);
+    paths.insert(paths.end(), arguments.operands.begin(), arguments.operands.end());
+    return paths;
+}
+
 std::vector<Option> thresholdOption() {
     return {{"threshold", "T",
              "The shortest wait that is a stall, such as 50ms (default: the format's)"}};

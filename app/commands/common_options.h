@@ -20,6 +20,8 @@ void reportWarnings(const Arguments& arguments, const Trace& trace);
 [[nodiscard]] TracePtr loadOperands(const Arguments& arguments);
 /// The files that an output must not overwrite.
 [[nodiscard]] std::vector<std::string> inputPaths(const Trace& trace);
+/// With the operands too: a reopened export names the files that it was made from, and not itself.
+[[nodiscard]] std::vector<std::string> inputPaths(const Arguments& arguments, const Trace& trace);
 
 /// --threshold
 [[nodiscard]] std::vector<Option> thresholdOption();

@@ -95,12 +95,14 @@ void Coverage::addSlices(const Row& row, std::size_t blockNumber, IndexRange ran
         const double to = std::clamp(static_cast<double>(start + duration) * scale, 0.0, width);
         if (from == to && duration > 0 && (to == 0 || from == width))
             continue; // it only touches the edge
+        if ((extras & WideSlices) != 0 && static_cast<double>(duration) * scale >= kWidePixels) {
+            m_wide.push_back(static_cast<std::uint32_t>(blockNumber * Block::kCapacity + i));
+            continue;
+        }
         // An instant at the very end still belongs to the last column.
         const double left = from == width ? width - 1 : from;
         spread(use(static_cast<StateId>(states[i])), left, from == width ? left : to, 1);
-        if ((extras & WideSlices) != 0 && static_cast<double>(duration) * scale >= kWidePixels) {
-            m_wide.push_back(static_cast<std::uint32_t>(blockNumber * Block::kCapacity + i));
-        } else if ((extras & Labels) != 0) {
+        if ((extras & Labels) != 0) {
             const std::uint8_t weight = BlockSummary::weightOf(duration);
             for (auto column = static_cast<std::size_t>(left);
                  column <= static_cast<std::size_t>(to); ++column) {

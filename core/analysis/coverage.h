@@ -61,7 +61,7 @@ public:
     }
     /// With Labels: that of about the longest slice in a column that has any share.
     [[nodiscard]] LabelId label(std::size_t column) const noexcept { return m_labels[column]; }
-    /// With WideSlices: indices in the row, in no particular order.
+    /// With WideSlices: indices in the row, in no particular order. The shares may leave them out.
     [[nodiscard]] std::span<const std::uint32_t> wideSlices() const noexcept { return m_wide; }
 
 private:

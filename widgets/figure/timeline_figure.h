@@ -1,12 +1,10 @@
 #pragma once
 
-#include "core/analysis/stall_set.h"
-#include "widgets/common/theme.h"
+#include "core/model/table.h"
 #include "widgets/figure/page.h"
+#include "widgets/paint/slice_colours.h"
 
 namespace stallview {
-
-enum class ColourMode : std::uint8_t { ByState, ByName };
 
 /// A noted instant or range.
 struct Marker {
@@ -22,7 +20,7 @@ struct FigureLane {
 
 /// What a figure of a timeline shows.
 struct FigureOptions {
-    TimeRange range;
+    TimeRange range; ///< if empty, the whole run
     Nanos threshold = 0;
     std::optional<std::vector<FigureLane>> lanes; ///< from the top; by default all
     QString title;
@@ -43,5 +41,15 @@ struct FigureOptions {
 /// Does the analysis and returns what paints the figure on `page`. Any thread.
 [[nodiscard]] PagePainter timelineFigure(const TracePtr& trace, const FigureOptions& options,
                                          const Page& page, const Job& job = {});
+
+/// The same for a trace already analysed with the options' threshold.
+[[nodiscard]] PagePainter timelineFigure(const AnalysedPtr& data, const FigureOptions& options,
+                                         const Page& page, const Job& job = {});
+
+inline constexpr int kFigureNumberRows = 1000;
+
+/// The stack plot's numbers: the mean of each layer in `columns` equal parts of the range.
+[[nodiscard]] Table figureNumbers(const AnalysedTrace& data, const FigureOptions& options,
+                                  int columns, const Job& job = {});
 
 } // namespace stallview

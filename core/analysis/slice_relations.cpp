@@ -1,0 +1,98 @@
+#include "core/analysis/slice_relations.h"
+
+#include "core/analysis/range_statistics.h"
+
+namespace stallview {
+namespace {
+
+/// Calls `visit(SliceRef)` for the children on each row in turn, until it returns false for a row.
+template <class Visit>
+void forEachChild(const Trace& trace, SliceRef ref, const Job& job, Visit visit) {
+    const Slice parent = trace.slice(ref);
+    const std::vector<Row>& rows = trace.lanes[ref.lane].rows;
+    for (std::uint32_t number = ref.row + 1; number < rows.size(); ++number) {
+        job.checkpoint();
+        const Row& row = rows[number];
+        const std::size_t last = row.firstStartingFrom(parent.end());
+        for (std::size_t index = row.firstStartingFrom(parent.start); index < last; ++index) {
+            const Nesting nesting = row.nesting(index);
+            if (nesting.depth > 0 && nesting.parentRow == ref.row &&
+                !visit(SliceRef{ref.lane, number, static_cast<std::uint32_t>(index)}))
+                break;
+        }
+    }
+}
+
+} // namespace
+
+std::optional<SliceRef> firstChild(const Trace& trace, SliceRef ref) {
+    std::optional<SliceRef> first;
+    forEachChild(trace, ref, {}, [&](SliceRef child) {
+        if (!first || trace.slice(child).start < trace.slice(*first).start)
+            first = child;
+        return false;
+    });
+    return first;
+}
+
+Nanos selfTime(const Trace& trace, SliceRef ref, const Job& job) {
+    std::vector<TimeRange> children;
+    forEachChild(trace, ref, job, [&](SliceRef child) {
+        children.push_back(
+            {trace.row(child).start(child.index), trace.row(child).end(child.index)});
+        return true;
+    });
+    std::sort(children.begin(), children.end(),
+              [](TimeRange a, TimeRange b) { return a.begin < b.begin; });
+    const Slice slice = trace.slice(ref);
+    Nanos self = slice.duration;
+    Nanos coveredUntil = slice.start;
+    for (const TimeRange child : children) {
+        self -= child.overlap({coveredUntil, slice.end()});
+        coveredUntil = std::max(coveredUntil, child.end);
+    }
+    return self;
+}
+
+Standing standingOf(const Trace& trace, StringId name, Nanos duration, const Job& job) {
+    std::vector<std::uint8_t> wanted;
+    wanted.reserve(trace.labels.size());
+    for (const Label& label : trace.labels)
+        wanted.push_back(label.name == name && !label.has(Label::Unfinished));
+    std::vector<Nanos> durations;
+    for (const Lane& lane : trace.lanes) {
+        for (const Row& row : lane.rows) {
+            for (const auto& block : row.blocks()) {
+                job.checkpoint();
+                const PackedColumn labels = block->column(Block::LabelOf);
+                for (std::size_t i = 0; i < block->size(); ++i) {
+                    if (wanted[labels[i] + row.shift().label] != 0)
+                        durations.push_back(block->column(Block::Duration)[i]);
+                }
+            }
+        }
+    }
+    Standing standing{durations.size()};
+    if (durations.empty())
+        return standing;
+    for (const Nanos other : durations) {
+        standing.longer += other > duration ? 1 : 0;
+        standing.shorter += other < duration ? 1 : 0;
+        standing.longest = std::max(standing.longest, other);
+    }
+    standing.median = quantileOf(durations, 0.5);
+    return standing;
+}
+
+std::vector<SliceRef> slicesAt(const Trace& trace, LaneId lane, Nanos time) {
+    std::vector<SliceRef> found;
+    const std::vector<Row>& rows = trace.lanes[lane].rows;
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        const std::size_t index = rows[row].firstEndingAfter(time);
+        if (index < rows[row].size() && rows[row].start(index) <= time)
+            found.push_back({lane, row, static_cast<std::uint32_t>(index)});
+    }
+    return found;
+}
+
+} // namespace stallview

@@ -1,0 +1,167 @@
+#include "widgets/figure/figure_frame.h"
+
+#include "widgets/common/qt_text.h"
+
+#include <cmath>
+
+namespace stallview {
+namespace {
+
+/// 7.5 pt at least, and more on a page as wide as a slide.
+int figureFontSize(double width) {
+    return std::clamp(qRound(width / 85), 10, 22);
+}
+
+std::vector<Track> figureTracks(const Trace& trace, const FigureOptions& options) {
+    std::vector<FigureLane> lanes = options.lanes.value_or(std::vector<FigureLane>{});
+    for (std::size_t group = 0; !options.lanes && group < trace.groups.size(); ++group) {
+        for (const LaneId lane : trace.groups[group].lanes)
+            lanes.push_back({lane, trace.lanes[lane].kind != LaneKind::Concurrent});
+    }
+    std::erase_if(lanes, [&](FigureLane lane) {
+        return trace.lanes[lane.lane].kind == LaneKind::PlotCounter;
+    });
+    const bool severalGroups = std::any_of(lanes.begin(), lanes.end(), [&](FigureLane lane) {
+        return trace.lanes[lane.lane].group != trace.lanes[lanes.front().lane].group;
+    });
+    std::vector<Track> tracks;
+    std::optional<GroupId> current;
+    for (const FigureLane lane : lanes) {
+        const GroupId group = trace.lanes[lane.lane].group;
+        if (severalGroups && group != current)
+            tracks.push_back({Track::Kind::Group, true, group});
+        current = group;
+        tracks.push_back({Track::Kind::Lane, lane.expanded, lane.lane});
+    }
+    return options.showLanes ? tracks : std::vector<Track>{};
+}
+
+/// The states that the figure's lanes and stack plot show.
+unsigned statesShown(const FigureFrame& frame, const std::vector<Track>& tracks, const Job& job) {
+    Coverage coverage(PixelGrid(frame.grid.range(), 64));
+    for (const Track& track : tracks) {
+        if (track.kind != Track::Kind::Lane || frame.options.colourMode == ColourMode::ByName)
+            continue;
+        job.checkpoint();
+        const Lane& lane = frame.data->trace->lanes[track.id];
+        if (track.expanded) {
+            for (const Row& row : lane.rows)
+                coverage.add(row);
+        }
+        if (!track.expanded || lane.kind == LaneKind::Concurrent) {
+            for (const Row& band : frame.data->activity->lanes[track.id].bands)
+                coverage.add(band);
+        }
+    }
+    return coverage.usedStates() | (frame.sample ? frame.sample->work.usedStates() : 0);
+}
+
+} // namespace
+
+TimeRange figureRange(const Trace& trace, const FigureOptions& options) {
+    if (options.range.length() > 0)
+        return options.range;
+    const Nanos begin = std::min(trace.start(), trace.extent().begin);
+    return {begin, std::max(trace.extent().end, begin + 1)};
+}
+
+double naturalFigureHeight(const Trace& trace, const FigureOptions& options, double width) {
+    const double em = figureFontSize(width) * 1.15;
+    double lines = 0;
+    for (const Track& track : figureTracks(trace, options)) {
+        if (track.kind == Track::Kind::Group) {
+            lines += 1.3;
+            continue;
+        }
+        const Lane& lane = trace.lanes[track.id];
+        const double rows = track.expanded ? static_cast<double>(lane.rows.size()) : 0;
+        lines += 0.7 + 1.2 * (lane.kind == LaneKind::Concurrent ? rows + 1.6
+                              : lane.isSeries()                 ? 1.5
+                                                                : std::max(1.0, rows));
+    }
+    const double stack = !options.showStack ? 0 : options.showLanes ? 8 : 20;
+    const double legend = !options.showLegend ? 0 : width < 500 ? 5 : 2.5;
+    const double rest = (4 + stack + legend + (options.title.isEmpty() ? 0 : 2)) * em;
+    return std::round(
+        std::max(rest + std::min(lines * em, std::max(0.8 * width, 30 * em)), 10 * em));
+}
+
+Scene FigureFrame::scene() const {
+    return {*data, theme, grid, options.colourMode, options.showStalls};
+}
+
+FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page& page,
+                         const Job& job)
+    : data(std::move(analysed)), options(std::move(chosen)),
+      theme(Theme::make(false, options.palette)),
+      font(figureFont(figureFontSize(page.size.width()))),
+      titleFont(figureFont(font.pixelSize() * 5 / 4)), scale(page.scale()), pageSize(page.size) {
+    const Trace& trace = *data->trace;
+    theme.text = Qt::black;
+    titleFont.setBold(true);
+    const QFontMetricsF metrics(font);
+    const double em = metrics.height();
+    const double width = page.size.width();
+    const auto snapped = [this](double length) { return std::round(length * scale) / scale; };
+
+    const std::vector<Track> tracks = figureTracks(trace, options);
+    options.showLanes = !tracks.empty();
+    options.showStack = options.showStack || !options.showLanes;
+    double labels = options.showStack ? 1.4 * em + metrics.horizontalAdvance("0.00") : em;
+    for (std::size_t i = 0; i < tracks.size(); i += tracks.size() / 500 + 1) {
+        if (tracks[i].kind == Track::Kind::Lane)
+            labels = std::max(labels, std::min(0.24 * width, metrics.horizontalAdvance(displayName(
+                                                                 trace.lanes[tracks[i].id].name)) +
+                                                                 1));
+    }
+    const double left = snapped(kMargin + labels + 2 * kTickLength);
+    const bool secondAxis = options.showStack && !data->plotCounters.empty();
+    const double right =
+        width - kMargin - (secondAxis ? 1.6 * em + metrics.horizontalAdvance("00000") : 0.8 * em);
+    grid = PixelGrid(figureRange(trace, options), qRound((right - left) * scale));
+    const double plotWidth = grid.width() / scale;
+    ticks = timeTicks(grid.range(), plotWidth / (7 * em),
+                      {.origin = trace.start(), .unit = options.axisUnit});
+    if (options.showStack)
+        sample = StackSample::of(*data, grid, job);
+
+    double top = kMargin;
+    if (!options.title.isEmpty()) {
+        title = QRectF(kMargin, top, width - 2 * kMargin, 1.3 * em);
+        top = title.bottom() + 0.4 * em;
+    }
+    if (options.showLegend) {
+        const bool stalls =
+            options.showStalls && data->marks.anywhere.touching(grid.range()).size() > 0;
+        legend.emplace(*data, theme, statesShown(*this, tracks, job), stalls, options.showStack);
+        // Beside the lanes' labels if it fits on one line there.
+        const double from = legend->height(metrics, right - left) <= em + 1 ? left : kMargin;
+        legendArea = QRectF(from, top, width - kMargin - from,
+                            legend->height(metrics, width - kMargin - from));
+        top = legendArea.bottom() + 0.6 * em;
+    }
+    if (std::any_of(options.markers.begin(), options.markers.end(),
+                    [](const Marker& marker) { return !marker.note.empty(); }))
+        top += 1.1 * em;
+    top = snapped(top + (options.showLanes ? 0 : em / 2));
+
+    const double bottom = page.size.height() - kMargin - 2.3 * em - kTickLength;
+    const double room = std::max(2.0, bottom - top);
+    if (options.showLanes) {
+        const double gap = options.showStack ? em : 0;
+        const double forLanes = room - gap - (options.showStack ? std::min(7 * em, room / 3) : 0);
+        const TrackMetrics most{qRound(3 * em * scale), qRound(1.3 * em * scale),
+                                std::max(1, qRound(scale * 0.6))};
+        layout = TrackLayout::squeezed(*data, tracks, most,
+                                       std::max(1, static_cast<int>(forLanes * scale)));
+        lanes = QRectF(left, top, plotWidth, layout.height() / scale);
+        top = snapped(lanes.bottom() + gap);
+    }
+    if (options.showStack) {
+        stack = QRectF(left, top, plotWidth, snapped(std::max(1.0, bottom - top)));
+        stackAxis = stackScale(scene(), *sample,
+                               std::clamp(static_cast<int>(stack.height() / (1.5 * em)), 1, 8));
+    }
+}
+
+} // namespace stallview

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "widgets/figure/timeline_figure.h"
+#include "widgets/paint/legend.h"
+#include "widgets/paint/stack_painter.h"
+#include "widgets/paint/time_ticks.h"
+
+namespace stallview {
+
+/// The options' range, or the whole run if that is empty.
+[[nodiscard]] TimeRange figureRange(const Trace& trace, const FigureOptions& options);
+
+[[nodiscard]] double naturalFigureHeight(const Trace& trace, const FigureOptions& options,
+                                         double width);
+
+/// Where everything goes on a figure's page. Rectangles are in logical pixels.
+struct FigureFrame {
+    static constexpr double kMargin = 5;
+    static constexpr double kTickLength = 3;
+
+    FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page& page, const Job& job);
+
+    [[nodiscard]] Scene scene() const;
+
+    AnalysedPtr data;
+    FigureOptions options;
+    Theme theme;
+    QFont font;
+    QFont titleFont;
+    double scale = 1; ///< device pixels for each logical one
+    PixelGrid grid{{}, 1};
+    QRectF title;
+    QRectF legendArea;
+    QRectF lanes;
+    QRectF stack;
+    QSizeF pageSize;
+    TrackLayout layout;
+    TimeTicks ticks;
+    std::optional<Legend> legend;
+    std::optional<StackSample> sample;
+    StackScale stackAxis;
+
+    /// The left, right and bottom of the plot.
+    [[nodiscard]] QRectF plot() const { return options.showStack ? stack : lanes; }
+};
+
+} // namespace stallview

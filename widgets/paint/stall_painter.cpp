@@ -1,0 +1,128 @@
+#include "widgets/paint/stall_painter.h"
+
+namespace stallview {
+
+StallPainter::StallPainter(Canvas& canvas, const Scene& scene)
+    : m_canvas(canvas), m_scene(scene), m_coverage(scene.grid), m_pixels(scene.grid.width()) {}
+
+template <class Paint>
+void StallPainter::inLayers(Paint paint) {
+    if (!m_scene.showStalls)
+        return;
+    const Emphasis& emphasis = m_scene.emphasis;
+    const bool dimmed = emphasis.stalls != nullptr || emphasis.hits != nullptr;
+    paint(m_scene.data.marks, StallColours::make(m_scene.theme, dimmed ? 0.65 : 0));
+    if (emphasis.stalls != nullptr)
+        paint(*emphasis.stalls, StallColours::make(m_scene.theme));
+}
+
+QRect StallPainter::rectOf(TimeRange range, Part where) const {
+    const int left = qRound(m_scene.grid.clampedX(range.begin));
+    return {left, where.top, qRound(m_scene.grid.clampedX(range.end)) - left, where.height};
+}
+
+void StallPainter::paintBehind(LaneId lane, Part body) {
+    inLayers([&](const StallMarks& marks, const StallColours& colours) {
+        const Row& covered = marks.lanes[lane].covered;
+        m_coverage.clear();
+        m_coverage.add(covered, Coverage::WideSlices);
+        if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
+            return;
+        const std::span<const float> shares = m_coverage.shares(0);
+        const QRgb narrow = mixed(colours.tint, colours.lines, 0.4);
+        for (std::size_t x = 0; x < m_pixels.size(); ++x)
+            m_pixels[x] = shares[x] > 0.5F ? narrow : shares[x] > 0 ? colours.tint : 0;
+        std::vector<QRect> hatched;
+        for (const std::uint32_t index : m_coverage.wideSlices()) {
+            const QRect rect = rectOf({covered.start(index), covered.end(index)}, body);
+            const bool roomy = rect.width() >= m_canvas.pixels(5);
+            std::fill_n(m_pixels.begin() + rect.left(), rect.width(),
+                        roomy ? colours.tint : narrow);
+            if (roomy)
+                hatched.push_back(rect);
+        }
+        m_canvas.strip(body.top, body.height, m_pixels);
+        for (const QRect& rect : hatched)
+            m_canvas.hatch(rect, colours.lines);
+    });
+}
+
+void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
+    const AnalysedTrace& data = m_scene.data;
+    const StallMarks::OfLane& marks = data.marks.lanes[lane];
+    if (!m_scene.showStalls || marks.stalls.empty() || where.height < m_canvas.pixels(10))
+        return;
+    m_coverage.clear();
+    m_coverage.add(marks.covered, Coverage::WideSlices);
+    const int padding = m_canvas.pixels(4);
+    for (const std::uint32_t index : m_coverage.wideSlices()) {
+        const TimeRange view = m_scene.grid.range();
+        const TimeRange shown{std::max(view.begin, marks.covered.start(index)),
+                              std::min(view.end, marks.covered.end(index))};
+        if (rectOf(shown, where).width() < 15 * padding)
+            continue;
+        // The idle stretch around the middle, if there is one.
+        const Nanos middle = shown.begin + shown.length() / 2;
+        const std::optional<std::uint32_t> stall =
+            longestStallIn(*data.stalls, marks, {middle, middle});
+        TimeRange idle = shown;
+        if (occupied != nullptr) {
+            const std::size_t next = occupied->firstEndingAfter(middle);
+            idle.begin = next > 0 ? std::max(idle.begin, occupied->end(next - 1)) : idle.begin;
+            idle.end =
+                next < occupied->size() ? std::min(idle.end, occupied->start(next)) : idle.end;
+        }
+        const QRect room = rectOf(idle, where).adjusted(2 * padding, 0, -2 * padding, 0);
+        if (!stall || !idle.contains(middle) || room.width() < 12 * padding)
+            continue;
+        const LabelId label = data.stalls->stalls[*stall].label;
+        const bool dimmed =
+            m_scene.emphasis.stalls != nullptr &&
+            !longestStallIn(*data.stalls, m_scene.emphasis.stalls->lanes[lane], {middle, middle});
+        const StallColours colours = StallColours::make(
+            m_scene.theme, dimmed || m_scene.emphasis.hits != nullptr ? 0.65 : 0);
+        const std::string_view name = data.trace->name(label);
+        const int width =
+            std::min(room.width(), m_canvas.textWidth(name, room.width()) + 2 * padding + 1);
+        const QRect plate(room.left() + (room.width() - width) / 2, room.top(), width,
+                          room.height());
+        m_canvas.fill(plate, colours.tint);
+        m_canvas.text(plate.adjusted(padding, 0, -padding, 0), name, colours.text);
+    }
+}
+
+void StallPainter::paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail) {
+    inLayers([&](const StallMarks& marks, const StallColours& colours) {
+        const Row& covered = pick(marks);
+        m_coverage.clear();
+        m_coverage.add(covered, Coverage::WideSlices);
+        if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
+            return;
+        const std::span<const float> shares = m_coverage.shares(0);
+        const int least = m_canvas.pixels(1);
+        const auto width = static_cast<int>(m_pixels.size());
+        std::fill(m_pixels.begin(), m_pixels.end(), 0);
+        const auto mark = [&](int left, int right) {
+            left = std::max(0, std::min(left, width - least));
+            std::fill(m_pixels.begin() + left,
+                      m_pixels.begin() + std::min(width, std::max(right, left + least)),
+                      colours.solid);
+        };
+        for (int x = 0; x < width; ++x) {
+            if (shares[x] > 0)
+                mark(x, x + 1);
+        }
+        std::vector<QRect> hatched;
+        for (const std::uint32_t index : m_coverage.wideSlices()) {
+            const QRect rect = rectOf({covered.start(index), covered.end(index)}, rail);
+            mark(rect.left(), rect.right() + 1);
+            if (rect.width() >= 8 * least && rail.height >= 4 * least)
+                hatched.push_back(rect.adjusted(least, 0, -least, 0));
+        }
+        m_canvas.strip(rail.top, rail.height, m_pixels);
+        for (const QRect& rect : hatched)
+            m_canvas.hatch(rect, mixed(colours.solid, colours.tint, 0.45));
+    });
+}
+
+} // namespace stallview

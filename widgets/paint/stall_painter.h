@@ -1,0 +1,33 @@
+#pragma once
+
+#include "widgets/paint/row_painter.h"
+
+namespace stallview {
+
+/// Paints where stalls are. However far out the view is, each keeps at least a pixel on its rail.
+class StallPainter {
+public:
+    using Part = LaneParts::Part;
+
+    StallPainter(Canvas& canvas, const Scene& scene);
+
+    /// Hatching behind a lane's slices, which shows wherever the lane is idle.
+    void paintBehind(LaneId lane, Part body);
+    /// The name of each stall, where it fits between the slices of `occupied`, which may be null.
+    void paintNames(LaneId lane, Part where, const Row* occupied);
+    /// `pick` chooses the row from the marks of all stalls, and from those of the emphasised ones.
+    void paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail);
+
+private:
+    /// Calls `paint(marks, colours)` for the dimmed stalls, if any are, and then for the rest.
+    template <class Paint>
+    void inLayers(Paint paint);
+    [[nodiscard]] QRect rectOf(TimeRange range, Part where) const;
+
+    Canvas& m_canvas;
+    const Scene& m_scene;
+    Coverage m_coverage;
+    std::vector<QRgb> m_pixels;
+};
+
+} // namespace stallview

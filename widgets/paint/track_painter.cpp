@@ -1,0 +1,143 @@
+#include "widgets/paint/track_painter.h"
+
+#include "widgets/paint/series_painter.h"
+#include "widgets/paint/stack_painter.h"
+
+#include <cmath>
+
+namespace stallview {
+namespace {
+
+IndexRange rowsInView(const LaneParts& parts, LaneParts::Part visible) {
+    const auto rowAt = [&](int y) {
+        return static_cast<std::size_t>(std::clamp(y - parts.rows.top, 0, parts.rows.height) /
+                                        parts.rowPitch);
+    };
+    return {rowAt(visible.top), rowAt(visible.bottom() + parts.rowPitch - 1)};
+}
+
+} // namespace
+
+TrackPainter::TrackPainter(Canvas& canvas, const Scene& scene, TrackMetrics metrics)
+    : m_canvas(canvas), m_scene(scene), m_metrics(metrics), m_rows(canvas, scene),
+      m_stalls(canvas, scene), m_sum(scene.grid) {}
+
+void TrackPainter::paint(const Track& track, int top, Part visible) {
+    if (track.kind == Track::Kind::Group) {
+        paintGroup(track, {top, track.height});
+        return;
+    }
+    LaneParts parts = partsOf(m_scene.data, track, m_metrics);
+    for (Part* part : {&parts.rail, &parts.instants, &parts.upperBands, &parts.band, &parts.rows})
+        part->top += top;
+    if (track.kind == Track::Kind::Result)
+        paintResult(*m_scene.results[track.id], parts, visible);
+    else if (const Lane& lane = m_scene.data.trace->lanes[track.id]; lane.isSeries())
+        paintSeriesLane(lane, parts.band);
+    else
+        paintLane(track.id, parts, visible);
+}
+
+void TrackPainter::paintGroup(const Track& track, Part where) {
+    const Theme& theme = m_scene.theme;
+    m_canvas.fill(QRect(0, where.top, m_canvas.width(), where.height), theme.raised.rgb());
+    if (track.expanded)
+        return;
+    const int margin = m_canvas.pixels(2);
+    const Part rail{where.top + margin, m_canvas.pixels(3)};
+    m_sum.clear();
+    m_scene.data.activity->groups[track.id].addRoughlyTo(m_sum);
+    const int top = rail.bottom() + m_metrics.hairline;
+    paintLayers(m_canvas, m_sum, m_rows.colours(), {top, where.bottom() - margin - top},
+                std::max(1.0, std::ceil(highestColumn(m_sum) * 0.995)));
+    m_stalls.paintRail(
+        [&](const StallMarks& marks) -> const Row& { return marks.groups[track.id]; }, rail);
+}
+
+void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
+    const Lane& lane = m_scene.data.trace->lanes[id];
+    const SearchHits* hits = m_scene.emphasis.hits;
+    const auto hitsOf = [&](std::uint32_t row) {
+        return hits != nullptr ? hits->ofRow(id, row) : nullptr;
+    };
+    const StallMarks::OfLane& marks = m_scene.data.marks.lanes[id];
+    const bool stalls = m_scene.showStalls && !marks.stalls.empty();
+    if (stalls && !m_metrics.packed())
+        m_stalls.paintBehind(id, parts.body());
+    if (parts.instants.height > 0)
+        m_rows.paintInstants(lane.instants, parts.instants, hitsOf(kInstantRow));
+    if (parts.band.height > 0)
+        paintBands(id, parts);
+
+    std::function<bool(const Slice&)> isStall;
+    if (stalls) {
+        isStall = [&](const Slice& slice) {
+            const std::vector<Stall>& all = m_scene.data.stalls->stalls;
+            const auto found = std::partition_point(
+                marks.stalls.begin(), marks.stalls.end(),
+                [&](std::uint32_t index) { return all[index].start < slice.start; });
+            return found != marks.stalls.end() && all[*found].range() == slice.range() &&
+                   m_scene.data.trace->state(slice.label).role != StateRole::Span;
+        };
+    }
+    const IndexRange rows = rowsInView(parts, visible);
+    for (auto row = static_cast<std::uint32_t>(rows.first); row < rows.last; ++row)
+        m_rows.paintSlices(lane.rows[row], parts.row(row), hitsOf(row), false, isStall);
+    if (!stalls)
+        return;
+
+    if (parts.band.height > 0)
+        m_stalls.paintNames(id, parts.band, bandRow(m_scene.data, id));
+    else if (rows.last == lane.rows.size() && rows.size() > 0)
+        m_stalls.paintNames(id, parts.row(rows.last - 1), &lane.rows.back());
+    m_stalls.paintRail([id](const StallMarks& all) -> const Row& { return all.lanes[id].covered; },
+                       m_metrics.packed() ? Part{parts.band.top, parts.rowHeight} : parts.rail);
+}
+
+void TrackPainter::paintBands(LaneId id, const LaneParts& parts) {
+    const Row* band = bandRow(m_scene.data, id);
+    if (band == nullptr)
+        return;
+    m_rows.paintSlices(*band, parts.band, nullptr, true);
+    if (const SearchHits* hits = m_scene.emphasis.hits; hits != nullptr && parts.rows.height == 0)
+        m_rows.markHits(id, *hits, parts.band);
+
+    const std::vector<Row>& bands = m_scene.data.activity->lanes[id].bands;
+    if (parts.upperBands.height == 0 || bands.size() < 2 || m_scene.emphasis.onlyHits)
+        return;
+    m_sum.clear();
+    for (const Row& upper : std::span(bands).subspan(1))
+        m_sum.add(upper);
+    // One more running has to show, so a very busy stream is cut off at the top.
+    const std::size_t levels =
+        std::min<std::size_t>(m_scene.data.activity->mostBands - 1,
+                              std::max(1, parts.upperBands.height / m_canvas.pixels(1.5)));
+    paintLayers(m_canvas, m_sum, m_rows.colours(), parts.upperBands, static_cast<double>(levels));
+}
+
+void TrackPainter::paintSeriesLane(const Lane& lane, Part where) {
+    const Theme& theme = m_scene.theme;
+    const ValueRange scale = scaleOf(lane.counter);
+    if (lane.kind == LaneKind::Heat || m_metrics.packed()) {
+        paintHeat(m_canvas, m_scene, lane.counter, where,
+                  lane.kind == LaneKind::Heat ? m_scene.data.hottest[lane.group] : scale.high);
+        return;
+    }
+    const QRgb line = theme.colour(Hue::Violet).rgb();
+    paintSeries(m_canvas, m_scene, lane.counter, where, scale, line,
+                mixed(theme.background.rgb(), line, 0.2));
+    const QRect corner(m_canvas.pixels(4), where.top + m_metrics.hairline, m_canvas.pixels(160),
+                       m_metrics.row);
+    m_canvas.text(corner, "max " + seriesValueText(scale.high, lane.unit), theme.mutedText.rgb());
+}
+
+void TrackPainter::paintResult(const AnalysedTrace& result, const LaneParts& parts, Part visible) {
+    const Scene own{result, m_scene.theme, m_scene.grid, ColourMode::ByName};
+    RowPainter painter(m_canvas, own);
+    const std::vector<Row>& rows = result.trace->lanes.front().rows;
+    const IndexRange shown = rowsInView(parts, visible);
+    for (std::size_t row = shown.first; row < std::min(shown.last, rows.size()); ++row)
+        painter.paintSlices(rows[row], parts.row(row), nullptr, false);
+}
+
+} // namespace stallview
