@@ -1,0 +1,64 @@
+#pragma once
+
+#include "widgets/paint/row_painter.h"
+#include "widgets/timeline/lane_hit.h"
+#include "widgets/timeline/time_widget.h"
+
+class QMenu;
+class QScrollBar;
+
+namespace stallview {
+
+/// The lanes. Only those in view are laid out on screen or painted.
+class LaneArea : public TimeWidget {
+    Q_OBJECT
+public:
+    LaneArea(ViewState& state, QWidget* parent);
+
+    /// Where something is drawn, in the widget's coordinates; empty if its lane is not shown.
+    [[nodiscard]] std::optional<QRectF> rectOf(SliceRef ref) const;
+    [[nodiscard]] std::optional<QRectF> rectOf(const Stall& stall) const;
+    [[nodiscard]] const LaneViewport& viewport() const noexcept { return m_viewport; }
+    [[nodiscard]] QScrollBar& scrollBar() const noexcept { return *m_scrollBar; }
+    [[nodiscard]] QString toolTipAt(QPointF position) override;
+    [[nodiscard]] QSize sizeHint() const override { return {600, 400}; }
+
+protected:
+    void renderPlot(QImage& image) override;
+    void paintOver(QPainter& painter) override;
+    void clicked(QPointF position) override;
+    void doubleClicked(QPointF position) override;
+    void showMenu(QPointF position) override;
+    [[nodiscard]] QString hintAt(QPointF position) const override;
+    [[nodiscard]] std::vector<LaneId> lanesBetween(double from, double to) const override;
+    [[nodiscard]] Nanos snappedTime(QPointF position) const override;
+    bool scrollBy(int pixels) override;
+
+    void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    void layOut();
+    void redrawAll();
+    void reveal(LaneId lane, std::optional<std::uint32_t> row);
+    [[nodiscard]] LaneHit hitAt(QPointF position) const;
+    void setCurrent(std::optional<Track> track);
+    void stepCurrent(int direction);
+    void openMenu(std::optional<Track> track, QPoint position);
+
+    LaneViewport m_viewport;
+    double m_layoutScale = 0;
+    QScrollBar* m_scrollBar;
+    QPixmap m_labels; // null when out of date
+    std::vector<DrawnSlice> m_drawn;
+    std::optional<StringId> m_hoveredName;
+    std::optional<Track> m_current;
+    std::optional<LaneId> m_draggedLane;
+    std::optional<Track> m_dropTarget;
+};
+
+} // namespace stallview

@@ -1,0 +1,48 @@
+#include "widgets/timeline/legend_bar.h"
+
+#include <QPainter>
+#include <QtMath>
+
+namespace stallview {
+
+LegendBar::LegendBar(const ViewState& state, QWidget* parent) : QWidget(parent), m_state(state) {
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    connect(&state, &ViewState::dataChanged, this, &LegendBar::rebuild);
+    connect(&state, &ViewState::displayChanged, this, &LegendBar::rebuild);
+    connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, &LegendBar::rebuild);
+    rebuild();
+}
+
+void LegendBar::setIndent(int indent) {
+    m_indent = indent;
+    rebuild();
+}
+
+void LegendBar::rebuild() {
+    if (const AnalysedPtr& shown = m_state.data()) {
+        // Coloured by name, only the stack plot still shows states.
+        const unsigned inLanes =
+            m_state.display().colourMode == ColourMode::ByState ? shown->sliceStates : 0;
+        m_legend.emplace(*shown, CurrentTheme::get(), inLanes | shown->activity->stack.usedStates(),
+                         true, m_state.display().showStack);
+        setAccessibleName(tr("Legend: ") + texts().join(", "));
+    }
+    const QFontMetricsF metrics(font());
+    setFixedHeight(qCeil(std::clamp(m_legend ? m_legend->height(metrics, roomForEntries()) : 0,
+                                    metrics.height(), 4 * metrics.height())) +
+                   8);
+    update();
+}
+
+void LegendBar::resizeEvent(QResizeEvent* /*event*/) {
+    rebuild();
+}
+
+void LegendBar::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.fillRect(rect(), CurrentTheme::get().background);
+    if (m_legend)
+        m_legend->paint(painter, QPointF(m_indent, 2), roomForEntries());
+}
+
+} // namespace stallview

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "widgets/paint/legend.h"
+#include "widgets/state/view_state.h"
+
+#include <QWidget>
+
+namespace stallview {
+
+/// The key to the colours of the states that the trace has.
+class LegendBar : public QWidget {
+    Q_OBJECT
+public:
+    LegendBar(const ViewState& state, QWidget* parent);
+
+    [[nodiscard]] QStringList texts() const { return m_legend ? m_legend->texts() : QStringList(); }
+    void setIndent(int indent);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void rebuild();
+    [[nodiscard]] double roomForEntries() const { return width() - m_indent - 8; }
+
+    const ViewState& m_state;
+    std::optional<Legend> m_legend;
+    int m_indent = 0;
+};
+
+} // namespace stallview
