@@ -56,8 +56,8 @@ FileHeader readFileHeader(std::string_view file, const Job& job) {
     if (!header.bigEndian && storedMagic(file) != kMagic)
         throw Error("the header is corrupt: byte 8 does not start Darshan's magic number");
 
-    RegionReader in(file.substr(0, header.version->headerBytes()), Compression::None,
-                    header.bigEndian, job);
+    RegionReader in(
+        {file.substr(0, header.version->headerBytes()), Compression::None, header.bigEndian}, job);
     in.take(kVersionBytes + sizeof kMagic);
     // The field is one byte and the rest is padding, in either byte order.
     const auto compression = static_cast<std::uint8_t>(in.take(header.version->wide ? 8 : 4)[0]);
@@ -180,18 +180,24 @@ void nameRecords(Log& log, const Job& job) {
 
 class RegionWalker {
 public:
-    RegionWalker(std::string_view file, Log& log, Diagnostics& diagnostics, const Job& job)
-        : m_file(file), m_header(readFileHeader(file, job)), m_log(log), m_diagnostics(diagnostics),
-          m_job(job) {}
+    RegionWalker(std::string_view file, std::size_t pieceBytes, Log& log, Diagnostics& diagnostics,
+                 const Job& job)
+        : m_file(file), m_pieceBytes(pieceBytes), m_header(readFileHeader(file, job)), m_log(log),
+          m_diagnostics(diagnostics), m_job(job) {}
 
     void readAll() {
         const LogVersion& version = *m_header.version;
         m_log.job.logVersion = version.text;
         read("the job's description", placeOfJob(m_header, m_file.size()),
-             [&](RegionReader& in) { readJobRegion(in, version, m_log, m_diagnostics); });
+             [&](const StoredRegion& region) {
+                 RegionReader in(region, m_job);
+                 readJobRegion(in, version, m_log, m_diagnostics);
+             });
         if (m_header.names.length > 0)
-            read("the list of file names", m_header.names,
-                 [&](RegionReader& in) { readNameRegion(in, version, m_log); });
+            read("the list of file names", m_header.names, [&](const StoredRegion& region) {
+                RegionReader in(region, m_job);
+                readNameRegion(in, version, m_log);
+            });
         for (std::uint32_t slot = 0; slot < m_header.slots.size(); ++slot)
             readSlot(slot);
         if (!m_anyWhole)
@@ -201,16 +207,15 @@ public:
 
 private:
     bool read(std::string_view what, RegionPlace place,
-              const std::function<void(RegionReader&)>& parse) {
+              const std::function<void(const StoredRegion&)>& parse) {
         try {
             if (place.offset < m_header.version->headerBytes())
                 throw Damage("the header puts it in an impossible place");
             if (place.offset > m_file.size() || place.length > m_file.size() - place.offset)
                 throw Damage(fmt::format("it needs {} bytes, but the file is cut off at byte {}",
                                          place.length, m_file.size()));
-            RegionReader in(m_file.substr(place.offset, place.length), m_header.compression,
-                            m_header.bigEndian, m_job);
-            parse(in);
+            parse({m_file.substr(place.offset, place.length), m_header.compression,
+                   m_header.bigEndian});
             m_anyWhole = true;
             return true;
         } catch (const Damage& damage) {
@@ -248,8 +253,13 @@ private:
                 return;
             }
             Diagnostics ofModule;
-            if (!read(fmt::format("the {} module", spec->name), place,
-                      [&](RegionReader& in) { readRecords(in, module, m_log, ofModule); })) {
+            const auto parse = [&](const StoredRegion& region) {
+                if (isDxt(module.id))
+                    return readDxtRecords(region, m_pieceBytes, module, m_log, ofModule, m_job);
+                RegionReader in(region, m_job);
+                readCounterRecords(in, module, m_log, ofModule);
+            };
+            if (!read(fmt::format("the {} module", spec->name), place, parse)) {
                 m_log.module(spec->id).storedBytes = place.length;
                 return;
             }
@@ -260,6 +270,7 @@ private:
     }
 
     std::string_view m_file;
+    std::size_t m_pieceBytes;
     FileHeader m_header;
     Log& m_log;
     Diagnostics& m_diagnostics;
@@ -280,8 +291,9 @@ bool isBinaryLog(std::string_view head) noexcept {
            version.starts_with("1.2") || findLogVersion(version) != nullptr;
 }
 
-void readBinaryLog(std::string_view file, Log& log, Diagnostics& diagnostics, const Job& job) {
-    RegionWalker(file, log, diagnostics, job).readAll();
+void readBinaryLog(std::string_view file, std::size_t chunkBytes, Log& log,
+                   Diagnostics& diagnostics, const Job& job) {
+    RegionWalker(file, chunkBytes, log, diagnostics, job).readAll();
     completeLog(log, diagnostics);
 }
 

@@ -7,7 +7,6 @@ namespace stallview::darshan {
 namespace {
 
 constexpr std::uint64_t kMostListEntries = 1 << 20;
-constexpr std::uint64_t kMostSegments = UINT32_MAX;
 
 RecordKey readKey(RegionReader& in) {
     RecordKey key;
@@ -21,40 +20,6 @@ std::vector<std::int64_t> readList(RegionReader& in, std::size_t count) {
     while (values.size() < count)
         values.push_back(in.i64());
     return values;
-}
-
-void readDxtRecords(RegionReader& in, Module& module, Log& log, Diagnostics& diagnostics) {
-    const bool hasThreads = hasThreadIds(module.id, module.version);
-    const bool hasOffsets = module.id != ModuleId::DxtMpiIo || module.version > 1;
-    std::uint64_t invalid = 0;
-    const auto readSegments = [&](std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i) {
-            const std::int64_t offset = in.i64();
-            const std::int64_t length = in.i64();
-            const auto start = toNanos(in.f64());
-            const auto end = toNanos(in.f64());
-            const std::int64_t thread = hasThreads ? in.i64() : 0;
-            if (start && end)
-                module.segments.append(
-                    {hasOffsets ? offset : kNotRecorded, length, *start, *end - *start, thread});
-            else
-                ++invalid;
-        }
-        return module.segments.size();
-    };
-    while (!in.atEnd()) {
-        DxtRecord record{readKey(in)};
-        in.i64(); // whether all ranks share the file
-        record.host = log.intern(in.text(kHostNameBytes));
-        const std::size_t writes = in.count("writes", kMostSegments);
-        const std::size_t reads = in.count("reads", kMostSegments);
-        record.firstWrite = module.segments.size();
-        record.firstRead = readSegments(writes);
-        record.end = readSegments(reads);
-        module.traced.push_back(record);
-    }
-    if (invalid > 0)
-        diagnostics.warn("DXT segments with impossible times were skipped", module.name(), invalid);
 }
 
 std::string lustrePattern(std::int64_t pattern) {
@@ -301,11 +266,8 @@ private:
 
 } // namespace
 
-void readRecords(RegionReader& in, Module& module, Log& log, Diagnostics& diagnostics) {
-    if (isDxt(module.id))
-        readDxtRecords(in, module, log, diagnostics);
-    else
-        CounterRecordReader(in, module, log).readAll(diagnostics);
+void readCounterRecords(RegionReader& in, Module& module, Log& log, Diagnostics& diagnostics) {
+    CounterRecordReader(in, module, log).readAll(diagnostics);
 }
 
 } // namespace stallview::darshan

@@ -5,8 +5,13 @@
 
 namespace stallview::darshan {
 
-/// Reads a module's region, bringing its records up to the newest version. `module` has its id
-/// and version; `log` takes the strings. Throws Damage.
-void readRecords(RegionReader& in, Module& module, Log& log, Diagnostics& diagnostics);
+// These read a module's region and bring its records up to the newest version. `module` has its id
+// and version, and `log` takes the strings. They throw Damage.
+
+void readCounterRecords(RegionReader& in, Module& module, Log& log, Diagnostics& diagnostics);
+
+/// On all the job's threads, in pieces of about `pieceBytes`.
+void readDxtRecords(const StoredRegion& region, std::size_t pieceBytes, Module& module, Log& log,
+                    Diagnostics& diagnostics, const Job& job);
 
 } // namespace stallview::darshan

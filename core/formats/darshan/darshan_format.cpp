@@ -62,7 +62,7 @@ public:
 
     Trace finish(const Job& job) override {
         if (!m_text && isBinaryLog(m_bytes)) {
-            readBinaryLog(m_bytes, *m_log, m_diagnostics, job);
+            readBinaryLog(m_bytes, m_input.options.chunkBytes, *m_log, m_diagnostics, job);
             std::string().swap(m_bytes);
         } else {
             if (!m_text)

@@ -67,10 +67,12 @@ std::vector<FileTotals> totalsByFile(const Module& module, std::int64_t jobRanks
     return files;
 }
 
-double totalOf(const Module& module, std::span<const CounterId> counters) {
-    double total = 0;
+std::optional<double> recordedTotal(const Module& module, std::span<const CounterId> counters) {
+    std::optional<double> total;
     for (const Record& record : module.records())
-        total += module.amount(record, counters);
+        for (const CounterId counter : counters)
+            if (const auto number = module.number(record, counter))
+                total = total.value_or(0) + *number;
     return total;
 }
 

@@ -62,8 +62,12 @@ struct FileTotals {
 /// In order of each file's first record.
 [[nodiscard]] std::vector<FileTotals> totalsByFile(const Module& module, std::int64_t jobRanks);
 
-/// Over all records, leaving out what was not recorded.
-[[nodiscard]] double totalOf(const Module& module, std::span<const CounterId> counters);
+/// Over all records, leaving out what was not recorded. Empty if nothing was.
+[[nodiscard]] std::optional<double> recordedTotal(const Module& module,
+                                                  std::span<const CounterId> counters);
+[[nodiscard]] inline double totalOf(const Module& module, std::span<const CounterId> counters) {
+    return recordedTotal(module, counters).value_or(0);
+}
 
 /// Sums of corrupt counters can be past the range of any integer.
 [[nodiscard]] std::int64_t clampedInteger(double value) noexcept;

@@ -185,7 +185,7 @@ std::shared_ptr<const Log> Log::restore(std::string_view bytes, const Job& limit
         throw Error("the saved Darshan data is not of a version that this release reads");
     auto log = std::make_shared<Log>();
     try {
-        RegionReader in(bytes.substr(kArchiveSignature.size()), Compression::Zlib, false, limits);
+        RegionReader in({bytes.substr(kArchiveSignature.size()), Compression::Zlib}, limits);
         ArchiveReader reader(in);
         transferLog(reader, *log);
         requireIntact(in.atEnd() && log->job.ranks >= 1 && log->job.ranks <= INT32_MAX &&

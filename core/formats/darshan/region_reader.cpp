@@ -106,17 +106,48 @@ private:
     bz_stream m_state{};
 };
 
+/// Bytes from the middle of a stream almost never inflate this far.
+bool startsZlibStream(std::string_view bytes) {
+    try {
+        std::array<char, 4096> sample;
+        return ZlibInflater(bytes).read(sample) > 0;
+    } catch (const Damage&) {
+        return false;
+    }
+}
+
 } // namespace
 
-RegionReader::RegionReader(std::string_view stored, Compression compression, bool bigEndian,
-                           const Job& job)
-    : m_buffer(4 * kMaxTake, '\0'), m_bigEndian(bigEndian), m_job(&job) {
-    if (compression == Compression::Zlib)
-        m_decompressor = std::make_unique<ZlibInflater>(stored);
-    else if (compression == Compression::Bzip2)
-        m_decompressor = std::make_unique<Bzip2Inflater>(stored);
+std::vector<StoredRegion> splitAtStreams(const StoredRegion& region, std::size_t pieceBytes,
+                                         const Job& job) {
+    std::vector<StoredRegion> pieces{region};
+    // Every rank compresses alike, so all streams start with the same two bytes.
+    const std::string_view signature = region.bytes.substr(0, 2);
+    for (std::size_t at = pieceBytes; region.compression == Compression::Zlib;) {
+        const std::string_view rest = pieces.back().bytes;
+        at = rest.find(signature, std::max<std::size_t>(at, 1));
+        if (at == std::string_view::npos)
+            break;
+        job.checkpoint();
+        if (!startsZlibStream(rest.substr(at))) {
+            ++at;
+            continue;
+        }
+        pieces.back().bytes = rest.substr(0, at);
+        pieces.push_back({rest.substr(at), region.compression, region.bigEndian});
+        at = pieceBytes;
+    }
+    return pieces;
+}
+
+RegionReader::RegionReader(const StoredRegion& region, const Job& job)
+    : m_buffer(4 * kMaxTake, '\0'), m_bigEndian(region.bigEndian), m_job(&job) {
+    if (region.compression == Compression::Zlib)
+        m_decompressor = std::make_unique<ZlibInflater>(region.bytes);
+    else if (region.compression == Compression::Bzip2)
+        m_decompressor = std::make_unique<Bzip2Inflater>(region.bytes);
     else
-        m_decompressor = std::make_unique<PlainCopier>(stored);
+        m_decompressor = std::make_unique<PlainCopier>(region.bytes);
 }
 
 RegionReader::~RegionReader() = default;

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace stallview::darshan {
 
@@ -16,6 +17,18 @@ class Damage : public Error {
 public:
     using Error::Error;
 };
+
+/// A region's bytes as they are in the file.
+struct StoredRegion {
+    std::string_view bytes;
+    Compression compression = Compression::None;
+    bool bigEndian = false;
+};
+
+/// Cuts a zlib region about every `pieceBytes`, where a stream seems to start. The cuts are
+/// guesses, and right if every piece then reads to its end without Damage.
+[[nodiscard]] std::vector<StoredRegion> splitAtStreams(const StoredRegion& region,
+                                                       std::size_t pieceBytes, const Job& job);
 
 class Decompressor;
 
@@ -26,7 +39,7 @@ public:
     /// The most that take() gives at once.
     static constexpr std::size_t kMaxTake = std::size_t{1} << 16;
 
-    RegionReader(std::string_view stored, Compression compression, bool bigEndian, const Job& job);
+    RegionReader(const StoredRegion& region, const Job& job);
     ~RegionReader();
 
     [[nodiscard]] bool atEnd() { return m_rest.empty() && !refill(1); }
@@ -43,12 +56,17 @@ public:
         const auto value = raw<std::uint32_t>();
         return m_bigEndian ? __builtin_bswap32(value) : value;
     }
-    std::uint64_t u64() {
-        const auto value = raw<std::uint64_t>();
-        return m_bigEndian ? __builtin_bswap64(value) : value;
+    std::uint64_t u64() { return words<1>()[0]; }
+    template <std::size_t Count>
+    std::array<std::uint64_t, Count> words() {
+        auto values = raw<std::array<std::uint64_t, Count>>();
+        if (m_bigEndian)
+            for (std::uint64_t& value : values)
+                value = __builtin_bswap64(value);
+        return values;
     }
     std::int64_t i64() { return static_cast<std::int64_t>(u64()); }
-    double f64() { return std::bit_cast<double>(u64()); }
+
     /// A number from 0 to `most`; `what` names it in the message otherwise.
     std::size_t count(std::string_view what, std::uint64_t most);
     /// A field of fixed size, up to its first NUL.

@@ -85,15 +85,20 @@ public:
         for (std::size_t i = 1; i < m_calls.size(); ++i)
             m_calls[i].end = std::max(m_calls[i].end, m_calls[i - 1].end);
     }
-    [[nodiscard]] bool covers(TimeRange call) const noexcept {
+    /// Quickest when asked in order of time.
+    [[nodiscard]] bool covers(TimeRange call) noexcept {
         const Nanos middle = call.begin + call.length() / 2;
-        const auto after = std::partition_point(m_calls.begin(), m_calls.end(),
-                                                [&](TimeRange one) { return one.begin <= middle; });
-        return after != m_calls.begin() && std::prev(after)->end > middle;
+        const auto hasBegun = [&](TimeRange one) { return one.begin <= middle; };
+        if ((m_begun > 0 && !hasBegun(m_calls[m_begun - 1])) ||
+            (m_begun < m_calls.size() && hasBegun(m_calls[m_begun])))
+            m_begun =
+                std::partition_point(m_calls.begin(), m_calls.end(), hasBegun) - m_calls.begin();
+        return m_begun > 0 && m_calls[m_begun - 1].end > middle;
     }
 
 private:
     std::vector<TimeRange> m_calls;
+    std::size_t m_begun = 0; // by the time that was last asked about
 };
 
 /// Merges the runs by time, since slices that arrive in order are laid out quickest. Returns how

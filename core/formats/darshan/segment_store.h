@@ -3,6 +3,7 @@
 #include "core/model/block.h"
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -40,20 +41,21 @@ public:
         m_pending.push_back(segment);
         ++m_size;
         if (m_pending.size() == kPackSize)
-            pack();
+            packPending();
     }
     /// Call it after the last append() and before any reading.
     void seal();
+    /// Takes over the segments of `later`, and seals.
+    void join(SegmentStore later);
 
     [[nodiscard]] std::size_t size() const noexcept { return m_size; }
     [[nodiscard]] Segment at(std::size_t index) const noexcept {
-        const Pack& pack = m_packs[index / kPackSize];
-        const auto field = [&](std::size_t number) {
-            const Layout& layout = pack.columns[number];
-            return PackedColumn(pack.bytes.data() + layout.offset, layout.base,
-                                layout.width)[index % kPackSize];
-        };
-        return {field(0), field(1), field(2), field(3), field(4)};
+        const Pack* pack = &m_packs[m_packAtMultiple[index / kPackSize]];
+        while (index >= pack->first + pack->count)
+            ++pack;
+        const std::size_t i = index - pack->first;
+        const auto& columns = pack->columns;
+        return {columns[0][i], columns[1][i], columns[2][i], columns[3][i], columns[4][i]};
     }
     /// Includes the start of the job.
     [[nodiscard]] TimeRange extent() const noexcept { return m_extent; }
@@ -61,19 +63,18 @@ public:
 
 private:
     static constexpr std::size_t kPackSize = 1024;
-    struct Layout {
-        std::int64_t base = 0;
-        std::uint32_t offset = 0;
-        std::uint32_t width = 0;
-    };
     struct Pack {
-        std::vector<std::byte> bytes;
-        std::array<Layout, 5> columns;
+        std::size_t first = 0;
+        std::size_t count = 0; ///< less than kPackSize only before a seam or the end
+        std::array<PackedColumn, 5> columns;
+        std::unique_ptr<std::byte[]> bytes;
     };
 
-    void pack();
+    void packPending();
+    void addPack(Pack pack);
 
     std::vector<Pack> m_packs;
+    std::vector<std::uint32_t> m_packAtMultiple; // holds segment i * kPackSize
     std::vector<Segment> m_pending;
     std::size_t m_size = 0;
     TimeRange m_extent;

@@ -30,7 +30,8 @@ std::pair<std::string_view, std::string_view> splitAt(std::string_view text,
 
 /// Removes the first line with its LF, CRLF or lone CR, and returns it without them.
 std::string_view takeLine(std::string_view& text) noexcept {
-    const auto end = std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const auto end =
+        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
     const std::string_view line(text.begin(), end);
     text.remove_prefix(line.size());
     dropPrefix(text, "\r");

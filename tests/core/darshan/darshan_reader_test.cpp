@@ -16,6 +16,7 @@ class DarshanReaderTest : public QObject {
     Q_OBJECT
 private slots:
     void readsEveryEncodingAlike();
+    void splitsARegionOnlyBetweenRecords();
     void readsRecordsOfVariableSize();
     void convertsOldRecords();
     void nestsPosixInMpiIoAndWaitsOnce();
@@ -92,6 +93,22 @@ void DarshanReaderTest::readsEveryEncodingAlike() {
         QCOMPARE(dump(*readDarshan(simulateLog(simulation), {.chunkBytes = threads},
                                    {.threads = threads})),
                  dump(*reference));
+}
+
+void DarshanReaderTest::splitsARegionOnlyBetweenRecords() {
+    const std::string bytes = simulateLog({.ranks = 5, .steps = 3, .readsPerStep = 500});
+    const std::string whole = dump(*readDarshan(bytes));
+    for (const std::size_t chunkBytes : {1, 30'000})
+        QCOMPARE(dump(*readDarshan(bytes, {chunkBytes}, {.threads = 3})), whole);
+
+    // A record that goes on in the next stream.
+    HandMadeLog log;
+    Encoder record = log.writer.encoder();
+    encodeDxtRecord(record, {1, 0}, "host", {{{{0, 8, 0, kMs}, {8, 8, kMs, kMs}}, {}}}, false);
+    for (const std::string& part : {record.bytes().substr(0, 120), record.bytes().substr(120)})
+        log.writer.addStream(ModuleId::DxtPosix, 1, compressed(part, Compression::Zlib));
+    const TracePtr trace = readDarshan(log.writer.finish(), {1});
+    QCOMPARE(tableText(trace, "darshan_dxt", "op offset"), "read 0\nread 8\n");
 }
 
 void DarshanReaderTest::readsRecordsOfVariableSize() {
@@ -269,7 +286,8 @@ void DarshanReaderTest::readsParserTextAsPeopleHaveIt() {
          {replacedAll(kParserText, "\n", "\r\n"), replacedAll(kParserText, "\n", "\n\n"),
           replacedAll(kParserText, "\t", "    "), replacedAll(kParserText, "\n", "  \n"),
           "Loading darshan/3.4\n$ darshan-parser a.darshan\n" + kParserText,
-          kParserText.substr(0, kParserText.size() - 1), commas, replacedAll(kParserText, "\n", "\r")}) {
+          kParserText.substr(0, kParserText.size() - 1), commas,
+          replacedAll(kParserText, "\n", "\r")}) {
         QVERIFY(darshanFormat().recognises(text));
         for (const std::size_t chunkBytes : {1, 50, 1 << 20}) {
             const TracePtr trace = readDarshan(text, {chunkBytes});
@@ -312,7 +330,7 @@ void DarshanReaderTest::survivesCutsAndCorruption() {
             for (int i = 0; round % 3 != 0 && i <= round % 40; ++i)
                 bytes[random() % bytes.size()] = static_cast<char>(random());
             TracePtr trace;
-            if (errorOf([&] { trace = readDarshan(bytes); }).empty())
+            if (errorOf([&] { trace = readDarshan(bytes, {.chunkBytes = 64}); }).empty())
                 QFAIL("an error without a message");
             if (!trace)
                 continue;

@@ -181,7 +181,7 @@ void DarshanSamplesTest::matchesTheParsers() {
     const TracePtr fromText = readDarshan(printed);
     QCOMPARE(compareCounters(fromText, printed, false), "");
     if (!log.module(ModuleId::DxtPosix).partial) // which only the other parser prints
- QCOMPARE(warningsOf(fromText), warningsOf(trace));
+        QCOMPARE(warningsOf(fromText), warningsOf(trace));
     QCOMPARE(tableText(fromText, "darshan_mount", "mount fs_type"),
              tableText(trace, "darshan_mount", "mount fs_type"));
     QCOMPARE(tableText(fromText, "darshan_module", "module version bytes"),

@@ -18,8 +18,13 @@ Sections fileSections(Form& form, const Job& job) {
     // These name a part of a file: "out.h5:/group/dataset".
     const ModuleId id = modules.front().module->id;
     const bool hasParts = id == ModuleId::H5D || id == ModuleId::PnetcdfVar;
-    const bool countsCalls = !IoCounters(*modules.front().module).calls[0].empty();
-    const bool countsBytes = IoCounters(*modules.front().module).bytes[0] != 0;
+    bool countsCalls = false;
+    bool countsBytes = false;
+    for (const ModuleRef& one : modules) {
+        const IoCounters io(*one.module);
+        countsCalls |= recordedTotal(*one.module, io.calls[0]).has_value();
+        countsBytes |= recordedTotal(*one.module, io.bytes).has_value();
+    }
     std::vector<Column> columns{{"file", "File"}};
     if (hasParts)
         columns.push_back({"dataset", id == ModuleId::H5D ? "Dataset" : "Variable"});

@@ -76,8 +76,10 @@ Table tableOfModules(const LogRef& log) {
         if (io.metaTime != 0)
             row.emplace_back(std::ssize(totalsByFile(module, log.log->job.ranks)));
         row.resize(5);
-        for (const CounterId bytes : io.bytes)
-            row.push_back(bytes ? Value(clampedInteger(totalOf(module, {&bytes, 1}))) : Value());
+        for (const CounterId bytes : io.bytes) {
+            const auto total = recordedTotal(module, {&bytes, 1});
+            row.push_back(total ? Value(clampedInteger(*total)) : Value());
+        }
         if (io.slowestTime != 0 &&
             std::count(kRatedModules.begin(), kRatedModules.end(), module.id) > 0)
             row.emplace_back(estimateRate(module).mebibytesPerSecond());

@@ -49,14 +49,11 @@ std::vector<OperationBar> operationBarsOf(ModuleId id) {
 }
 
 /// Empty if no record has a value for any of the counters.
-std::optional<double> recordedTotal(const std::vector<ModuleRef>& modules,
-                                    std::string_view pattern) {
+std::optional<double> totalInLogs(const std::vector<ModuleRef>& modules, std::string_view pattern) {
     std::optional<double> total;
     for (const ModuleRef& one : modules)
-        for (const CounterId counter : one.module->counters(pattern))
-            for (const Record& record : one.module->records())
-                if (const auto number = one.module->number(record, counter))
-                    total = total.value_or(0) + *number;
+        if (const auto part = recordedTotal(*one.module, one.module->counters(pattern)))
+            total = total.value_or(0) + *part;
     return total;
 }
 
@@ -87,7 +84,7 @@ std::optional<BarChart> accessSizeChart(const std::vector<ModuleRef>& modules) {
         for (const Direction direction : kDirections) {
             const std::string name = direction == Direction::Read ? "READ" : "WRITE";
             const double count =
-                recordedTotal(modules, fmt::format("SIZE_{}_{{,AGG_}}{}", name, bin)).value_or(0);
+                totalInLogs(modules, fmt::format("SIZE_{}_{{,AGG_}}{}", name, bin)).value_or(0);
             chart.series[indexOf(direction)].values.push_back(count);
             all += count;
         }
@@ -104,7 +101,7 @@ BarChart operationChart(const std::vector<ModuleRef>& modules) {
                    .value = {"Calls", ColumnKind::Integer}};
     std::vector<std::string> patterns;
     for (const auto& [name, pattern] : operationBarsOf(modules.front().module->id)) {
-        if (const auto total = recordedTotal(modules, pattern)) {
+        if (const auto total = totalInLogs(modules, pattern)) {
             chart.categories.emplace_back(name);
             chart.series.front().values.push_back(*total);
             patterns.emplace_back(pattern);
