@@ -56,8 +56,8 @@ private:
         if (m_isDry)
             return false;
         const std::size_t wanted = m_tail.size() + m_chunkBytes;
-        if (chunk.buffer.size() <= wanted)
-            chunk.buffer.resize(wanted + m_chunkBytes / 16 + 1);
+        if (chunk.buffer.size() < wanted + kPadding)
+            chunk.buffer.resize(wanted + m_chunkBytes / 16 + kPadding);
         std::size_t size = m_tail.copy(chunk.buffer.data(), m_tail.size());
         chunk.startsAtGuess = !m_tail.empty();
         m_tail.clear();

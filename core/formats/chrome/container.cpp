@@ -132,8 +132,7 @@ void Container::add(std::string_view text) {
 }
 
 void Container::drain() {
-    m_path = EventParser::Path::Fast;
-    std::string_view text = m_pending;
+    std::string_view text = padded(m_pending);
     while (!text.empty()) {
         std::optional<std::size_t> length = 1;
         if (!isJsonSpace(text.front()) && text.front() != ',') {
@@ -227,9 +226,7 @@ std::optional<std::size_t> Container::readEvents(std::string_view text) {
         m_inArray = false;
         return 1;
     }
-    const std::size_t length = m_parser.parse(text, m_offset, m_path);
-    // Indexing the rest again for each of many short arrays would take quadratic time.
-    m_path = EventParser::Path::Stepwise;
+    const std::size_t length = m_parser.parse(text, m_offset);
     if (length == 0)
         return {};
     m_sink.addEvents(m_parser.batch());
@@ -240,9 +237,9 @@ void Container::finish() {
     drain();
     Diagnostics& diagnostics = m_sink.diagnostics();
     if (m_place == Place::Events && !m_pending.empty()) {
-        const bool isCut =
-            m_pending.front() == '{' &&
-            repairValue(m_pending, 0, m_offset, m_scratch).outcome == Repair::Outcome::Incomplete;
+        const bool isCut = m_pending.front() == '{' &&
+                           repairValue(padded(m_pending), 0, m_offset, m_scratch).outcome ==
+                               Repair::Outcome::Incomplete;
         // After a damaged last event, what closes the list is the last "}]" or "null]".
         std::size_t length = m_pending.size();
         for (std::size_t at = 0; !isCut && at < m_pending.size(); ++at) {

@@ -46,7 +46,6 @@ private:
 
     Sink& m_sink;
     EventParser m_parser;
-    EventParser::Path m_path = EventParser::Path::Fast;
     Place m_place = Place::Outside;
     bool m_inObject = false;
     bool m_inArray = false;

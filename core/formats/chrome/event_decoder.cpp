@@ -8,40 +8,6 @@
 namespace stallview::chrome {
 namespace {
 
-/// Where the member called `key` goes; null for one that is not used. `args` is read apart.
-[[gnu::always_inline]] inline std::string_view* fieldFor(EventFields& fields,
-                                                         std::string_view key) {
-    const auto is = [key](const auto& word) {
-        return key.size() == sizeof word - 1 && std::memcmp(key.data(), word, sizeof word - 1) == 0;
-    };
-    switch (key.size()) {
-    case 1:
-        return is("s") ? &fields.instantScope : nullptr;
-    case 2:
-        return is("ph")   ? &fields.phase
-               : is("ts") ? &fields.time
-               : is("id") ? &fields.id
-               : is("bp") ? &fields.bindingPoint
-               : is("sf") ? &fields.frame
-                          : nullptr;
-    case 3:
-        return is("cat")   ? &fields.category
-               : is("pid") ? &fields.pid
-               : is("tid") ? &fields.tid
-               : is("dur") ? &fields.duration
-               : is("id2") ? &fields.id2
-                           : nullptr;
-    default:
-        return is("name")       ? &fields.name
-               : is("scope")    ? &fields.scope
-               : is("stack")    ? &fields.stack
-               : is("bind_id")  ? &fields.bindId
-               : is("flow_in")  ? &fields.flowIn
-               : is("flow_out") ? &fields.flowOut
-                                : nullptr;
-    }
-}
-
 std::string_view idOrZero(std::string_view value) {
     return value.empty() || value.front() == 'n' ? "0" : unquoted(value);
 }
@@ -92,31 +58,16 @@ std::string_view setAsideNote(char phase) {
 
 } // namespace
 
-bool EventFields::read(JsonCursor& cursor) {
-    JsonCursor at = cursor;
-    const char* begin = at.here();
-    const bool valid = at.object([&](std::string_view key) __attribute__((always_inline)) {
-        if (std::string_view* field = fieldFor(*this, key))
-            return at.value(*field, 1);
-        if (key != "args")
-            return at.skip(1);
-        if (at.peek() != '{')
-            return at.value(arguments, 1);
-        argumentsCursor = at;
-        const char* opening = at.here();
-        const auto member = [&](std::string_view inner) __attribute__((always_inline)) {
-            return inner == "correlation" ? at.value(correlation, 2) : at.skip(2);
-        };
-        if (!at.object(member))
-            return false;
-        arguments = at.since(opening);
-        return true;
-    });
-    if (valid) {
-        whole = at.since(begin);
-        cursor = at;
-    }
-    return valid;
+inline Event& EventDecoder::add(Event::Kind kind, Nanos time, std::uint32_t label,
+                                std::uint32_t track) {
+    // Filled in place: copying a temporary that was just written field by field stalls the
+    // processor.
+    Event& event = m_batch.events.emplace_back();
+    event.kind = kind;
+    event.time = time;
+    event.label = label;
+    event.track = track;
+    return event;
 }
 
 void EventDecoder::reset() {
@@ -144,8 +95,8 @@ void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
         m_batch.diagnostics.note("empty events were skipped");
     } else if (phase == '\0') {
         skip("events with no known phase (ph) were skipped", fields);
-    } else if (const auto time = microsecondsOf(fields.time); time && isValidTime(*time)) {
-        decodeTimed(phase, fields, *time);
+    } else if (Nanos time = 0; readMicroseconds(fields.time, time) && isValidTime(time)) {
+        decodeTimed(phase, fields, time);
     } else {
         skip("events with no usable time (ts) were skipped", fields);
     }
@@ -158,16 +109,16 @@ void EventDecoder::decodeTimed(char phase, const EventFields& fields, Nanos time
     case 'B':
         return addSlice(Event::Kind::Begin, fields, time, 0);
     case 'E':
-        m_batch.events.push_back({time, 0, 0, labelOf(Use::Slice, fields), threadOf(fields),
-                                  store(fields), Event::Kind::End});
+        add(Event::Kind::End, time, labelOf(Use::Slice, fields), threadOf(fields)).arguments =
+            store(fields);
         return;
     case 'i':
     case 'I':
     case 'R':
         return addInstant(fields, time);
     case 'P':
-        m_batch.events.push_back({time, 0, 0, labelOf(Use::Sample, fields), threadOf(fields),
-                                  store(fields), Event::Kind::Instant});
+        add(Event::Kind::Instant, time, labelOf(Use::Sample, fields), threadOf(fields)).arguments =
+            store(fields);
         return;
     case 'C':
         return addCounters(fields, time);
@@ -187,14 +138,14 @@ void EventDecoder::decodeTimed(char phase, const EventFields& fields, Nanos time
 }
 
 void EventDecoder::addComplete(const EventFields& fields, Nanos time) {
-    const std::optional<Nanos> duration =
-        unquoted(fields.duration).empty() ? -1 : microsecondsOf(fields.duration);
-    if (!duration || *duration > kTimeLimit - time)
+    Nanos duration = -1;
+    if ((!unquoted(fields.duration).empty() && !readMicroseconds(fields.duration, duration)) ||
+        duration > kTimeLimit - time)
         skip("slices with no usable duration (dur) were skipped", fields);
-    else if (*duration < 0)
+    else if (duration < 0)
         addSlice(Event::Kind::Unfinished, fields, time, 0);
     else
-        addSlice(Event::Kind::Complete, fields, time, *duration);
+        addSlice(Event::Kind::Complete, fields, time, duration);
 }
 
 void EventDecoder::addSlice(Event::Kind kind, const EventFields& fields, Nanos time,
@@ -202,7 +153,10 @@ void EventDecoder::addSlice(Event::Kind kind, const EventFields& fields, Nanos t
     const std::uint32_t track = threadOf(fields);
     const std::uint32_t label = labelOf(Use::Slice, fields);
     const std::uint64_t key = fields.correlation.empty() ? 0 : correlationKey(fields.correlation);
-    m_batch.events.push_back({time, duration, key, label, track, store(fields), kind});
+    Event& event = add(kind, time, label, track);
+    event.duration = duration;
+    event.key = key;
+    event.arguments = store(fields);
     ++m_batch.sliceCount;
 
     const bool in = fields.flowIn == "true";
@@ -212,8 +166,9 @@ void EventDecoder::addSlice(Event::Kind kind, const EventFields& fields, Nanos t
     const Event::Kind point = !in   ? Event::Kind::FlowStart
                               : out ? Event::Kind::FlowStep
                                     : Event::Kind::FlowFinish;
-    m_batch.events.push_back(
-        {time, 0, hashed(unquoted(fields.bindId), 'X'), label, track, 0, point, true});
+    Event& flow = add(point, time, label, track);
+    flow.key = hashed(unquoted(fields.bindId), 'X');
+    flow.onLastSlice = true;
 }
 
 void EventDecoder::addInstant(const EventFields& fields, Nanos time) {
@@ -222,15 +177,15 @@ void EventDecoder::addInstant(const EventFields& fields, Nanos time) {
         scope == "g"   ? trackOf(TrackKey::Kind::GlobalInstants, {}, {})
         : scope == "p" ? trackOf(TrackKey::Kind::ProcessInstants, idOrZero(fields.pid), {})
                        : threadOf(fields);
-    m_batch.events.push_back(
-        {time, 0, 0, labelOf(Use::Slice, fields), track, store(fields), Event::Kind::Instant});
+    add(Event::Kind::Instant, time, labelOf(Use::Slice, fields), track).arguments = store(fields);
 }
 
 void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
     if (!fields.argumentsCursor)
         return m_batch.diagnostics.note("counter values that are not numbers were skipped");
     JsonCursor cursor = *fields.argumentsCursor;
-    cursor.object([&](std::string_view member) {
+    cursor.object([&](const char*) {
+        const std::string_view member = cursor.key();
         std::string_view text;
         if (!cursor.value(text, 0))
             return false;
@@ -247,9 +202,9 @@ void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
             m_scratch = member;
         else if (member != "value" && !member.empty())
             m_scratch.append(": ").append(member);
-        m_batch.events.push_back({time, std::bit_cast<Nanos>(*value), 0, 0,
-                                  trackOf(TrackKey::Kind::Counter, idOrZero(fields.pid), m_scratch),
-                                  0, Event::Kind::Counter});
+        add(Event::Kind::Counter, time, 0,
+            trackOf(TrackKey::Kind::Counter, idOrZero(fields.pid), m_scratch))
+            .duration = std::bit_cast<Nanos>(*value);
         return true;
     });
 }
@@ -263,10 +218,11 @@ void EventDecoder::addAsync(char phase, const EventFields& fields, Nanos time) {
                              : phase == 'b' || phase == 'S' ? Event::Kind::AsyncBegin
                                                             : Event::Kind::AsyncEnd;
     m_batch.sliceCount += kind == Event::Kind::AsyncBegin ? 1 : 0;
-    m_batch.events.push_back(
-        {time, 0, *key, labelOf(Use::Async, fields),
-         trackOf(TrackKey::Kind::Async, idOrZero(fields.pid), unquoted(fields.category)),
-         store(fields), kind});
+    Event& event =
+        add(kind, time, labelOf(Use::Async, fields),
+            trackOf(TrackKey::Kind::Async, idOrZero(fields.pid), unquoted(fields.category)));
+    event.key = *key;
+    event.arguments = store(fields);
 }
 
 void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
@@ -277,8 +233,7 @@ void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
                              : phase == 't'                   ? Event::Kind::FlowStep
                              : fields.bindingPoint == "\"e\"" ? Event::Kind::FlowFinish
                                                               : Event::Kind::FlowFinishAtNext;
-    m_batch.events.push_back(
-        {time, 0, *key, labelOf(Use::Slice, fields), threadOf(fields), 0, kind});
+    add(kind, time, labelOf(Use::Slice, fields), threadOf(fields)).key = *key;
 }
 
 void EventDecoder::skip(std::string_view message, const EventFields& fields) {

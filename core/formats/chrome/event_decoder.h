@@ -1,23 +1,11 @@
 #pragma once
 
 #include "core/formats/chrome/event_batch.h"
-#include "core/formats/chrome/json_cursor.h"
+#include "core/formats/chrome/event_fields.h"
 #include "core/formats/chrome/pair_table.h"
 #include "core/formats/chrome/states.h"
 
 namespace stallview::chrome {
-
-/// The members of one event as JSON text; empty when absent.
-struct EventFields {
-    std::string_view whole;
-    std::string_view phase, name, category, pid, tid, time, duration, arguments, correlation;
-    std::string_view id, id2, scope, instantScope, bindingPoint;
-    std::string_view bindId, flowIn, flowOut, frame, stack;
-    std::optional<JsonCursor> argumentsCursor;
-
-    /// Takes the object at `cursor`. False if it is not valid JSON.
-    bool read(JsonCursor& cursor);
-};
 
 /// Turns events into a batch's records: the meaning of each phase is here.
 class EventDecoder {
@@ -40,6 +28,7 @@ private:
     void addCounters(const EventFields& fields, Nanos time);
     void addAsync(char phase, const EventFields& fields, Nanos time);
     void addFlow(char phase, const EventFields& fields, Nanos time);
+    Event& add(Event::Kind kind, Nanos time, std::uint32_t label, std::uint32_t track);
     void skip(std::string_view message, const EventFields& fields);
 
     std::uint32_t labelOf(Use use, const EventFields& fields);

@@ -9,79 +9,97 @@
 
 namespace stallview::chrome {
 
+namespace {
+
+/// At least `least` bytes, up to where an event seems to start, or all of `text`. Any brace will do
+/// when no likely one is near, since a wrong guess only costs time.
+std::size_t windowLength(std::string_view text, std::size_t least) {
+    const std::size_t likely = findEventStart(text.substr(0, 2 * least + 1024), least);
+    return std::min(likely != std::string_view::npos ? likely : text.find('{', least), text.size());
+}
+
+} // namespace
+
 void checkEventSize(std::size_t size, std::uint64_t offset) {
     if (size > kMaxRecordBytes)
         throw Error(fmt::format("byte {}: an event is larger than the limit of {}", offset,
                                 formatBytes(kMaxRecordBytes)));
 }
 
-std::size_t EventParser::parse(std::string_view text, std::uint64_t offset, Path path) {
+std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
+    // A window and its tokens fit in the processor's cache. They start small, since the events may
+    // soon end, and are small again after trouble, since more may follow.
+    constexpr std::size_t kLeastWindow = 256;
+    constexpr std::size_t kLargestWindow = 32 << 10;
     m_decoder.reset();
-    const std::size_t strict = path == Path::Fast ? parseStrict(text, offset) : 0;
-    const std::size_t end = parseStepwise(text, strict, offset);
+    std::size_t at = 0;
+    for (std::size_t window = kLeastWindow;;) {
+        at = std::min(text.find_first_not_of(", \t\r\n", at), text.size());
+        const std::string_view rest = text.substr(at);
+        if (rest.empty() || rest.front() == ']')
+            break;
+        const std::size_t length = windowLength(rest, window);
+        std::size_t taken = parseStrict(rest, length, offset + at);
+        window = taken > length / 2 ? std::min(2 * window, kLargestWindow) : kLeastWindow;
+        if (taken == 0)
+            taken = parseOne(rest, offset + at);
+        if (taken == 0)
+            break;
+        at += taken;
+    }
     batch().arguments.seal();
-    return end;
+    return at;
 }
 
-std::size_t EventParser::parseStrict(std::string_view text, std::uint64_t offset) {
-    std::optional<JsonCursor> cursor = m_index.scan(text);
+std::size_t EventParser::parseStrict(std::string_view text, std::size_t length,
+                                     std::uint64_t offset) {
+    std::optional<JsonCursor> cursor = m_index.scan(text, length);
     if (!cursor)
         return 0;
+    text = text.substr(0, length);
     std::size_t backslash = text.find('\\');
-    while (true) {
+    for (EventFields fields;;) {
         while (cursor->take(',')) {
         }
         const std::size_t begin = cursor->position();
-        EventFields fields;
         if (!fields.read(*cursor))
             return begin;
         checkEventSize(fields.whole.size(), offset + begin);
         while (backslash < begin + fields.whole.size()) {
-            const std::size_t length = escapeLength(text.substr(backslash));
-            if (length == 0)
+            const std::size_t escape = escapeLength(text.substr(backslash));
+            if (escape == 0)
                 return begin;
-            backslash = text.find('\\', backslash + length);
+            backslash = text.find('\\', backslash + escape);
         }
         m_decoder.decode(fields, offset + begin);
     }
 }
 
-std::size_t EventParser::parseStepwise(std::string_view text, std::size_t at,
-                                       std::uint64_t offset) {
+std::size_t EventParser::parseOne(std::string_view text, std::uint64_t offset) {
     Diagnostics& diagnostics = batch().diagnostics;
-    while (true) {
-        at = std::min(text.find_first_not_of(", \t\r\n", at), text.size());
-        if (at == text.size() || text[at] == ']')
-            return at;
-        const Repair repair = text[at] == '{' ? repairValue(text, at, offset, m_repaired)
+    const Repair repair = text.front() == '{' ? repairValue(text, 0, offset, m_repaired)
                                               : Repair{Repair::Outcome::Damaged};
-        if (repair.outcome == Repair::Outcome::Incomplete)
-            return at;
-
-        if (repair.outcome == Repair::Outcome::Damaged) {
-            const std::size_t length = findEventStart(text.substr(at));
-            if (length == std::string_view::npos)
-                return at;
-            diagnostics.warn(kDamagedEvents, excerpt(offset + at, text.substr(at, length)));
-            at += length;
-            continue;
-        }
-
-        const std::string_view original = text.substr(at, repair.end - at);
-        checkEventSize(original.size(), offset + at);
-        if (repair.mendedString)
-            diagnostics.warn("strings with stray backslashes, control characters or invalid UTF-8 "
-                             "were repaired",
-                             excerpt(offset + at, original));
-        if (repair.mendedNumber)
-            diagnostics.note("NaN and Infinity are kept as text");
-        std::optional<JsonCursor> cursor = m_index.scan(m_repaired);
-        if (EventFields fields; cursor && fields.read(*cursor))
-            m_decoder.decode(fields, offset + at);
-        else
-            diagnostics.warn(kDamagedEvents, excerpt(offset + at, original));
-        at = repair.end;
+    if (repair.outcome == Repair::Outcome::Incomplete)
+        return 0;
+    if (repair.outcome == Repair::Outcome::Damaged) {
+        const std::size_t length = findEventStart(text, 1);
+        if (length == std::string_view::npos)
+            return 0;
+        diagnostics.warn(kDamagedEvents, excerpt(offset, text.substr(0, length)));
+        return length;
     }
+
+    const std::string_view original = text.substr(0, repair.end);
+    checkEventSize(original.size(), offset);
+    if (repair.mendedString)
+        diagnostics.warn("strings with stray backslashes, control characters or invalid UTF-8 "
+                         "were repaired",
+                         excerpt(offset, original));
+    if (repair.mendedNumber)
+        diagnostics.note("NaN and Infinity are kept as text");
+    if (parseStrict(padded(m_repaired), m_repaired.size(), offset) == 0)
+        diagnostics.warn(kDamagedEvents, excerpt(offset, original));
+    return repair.end;
 }
 
 } // namespace stallview::chrome

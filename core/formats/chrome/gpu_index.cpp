@@ -123,7 +123,8 @@ std::optional<SliceRef> LaunchIndex::launchOf(SliceId kernel) const {
     if (!place)
         return {};
     const Launches& launches = m_launches[m_trace.lanes[place->lane].source];
-    if (const auto launch = launches.find(kernel, m_trace.row(*place).start(place->index)))
+    Launches::Hint hint;
+    if (const auto launch = launches.find(kernel, m_trace.row(*place).start(place->index), hint))
         return find(launch->slice);
     std::call_once(m_flowsFound, [this] { m_flows = flowsByTarget(m_trace); });
     const std::span<const Flow> flows = flowsInto(m_flows, kernel);

@@ -74,13 +74,14 @@ public:
     void addWaits(const std::vector<LaneId>& lanes, const Job& job) const {
         const DeviceWork work = workOf(m_builder, lanes, job);
         std::vector<std::pair<Wait, ComputeKernel>> unlaunched;
+        Launches::Hint hint;
         forEachGap(work.compute, job, [&](TimeRange gap, const ComputeKernel& kernel) {
             Wait wait{gap.begin, gap.length(), m_unknown, kernel.id};
             if (work.communication.within(gap) > gap.length() / 2)
                 wait.label = m_communication;
             else if (work.transfer.within(gap) > gap.length() / 2)
                 wait.label = m_transfer;
-            else if (const auto launch = m_launches.find(kernel.id, gap.end))
+            else if (const auto launch = m_launches.find(kernel.id, gap.end, hint))
                 blame(wait, *launch);
             if (wait.label == m_unknown)
                 unlaunched.emplace_back(wait, kernel);

@@ -40,30 +40,34 @@ struct JsonIndex::Stage {
 JsonIndex::JsonIndex() : m_stage(std::make_unique<Stage>()) {}
 JsonIndex::~JsonIndex() = default;
 
-std::optional<JsonCursor> JsonIndex::scan(std::string_view text) {
+std::optional<JsonCursor> JsonIndex::scan(std::string_view text, std::size_t length) {
+    length = std::min(length, text.size());
     constexpr std::size_t kLongest = std::size_t{2} << 30;
     if (text.size() > kLongest)
         throw Error("a JSON value is larger than the limit of 2 GiB");
     auto& parser = m_stage->parser;
-    if (!parser || parser->capacity() < text.size()) {
-        const std::size_t capacity = text.size() + text.size() / 4 + 64;
+    if (!parser || parser->capacity() < length) {
+        const std::size_t capacity = length + length / 4 + 64;
         if (simdjson::get_active_implementation()->create_dom_parser_implementation(
                 capacity, 1, parser) != simdjson::SUCCESS) {
             parser.reset();
             throw std::bad_alloc();
         }
     }
-    if (parser->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
+    if (parser->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), length,
                        simdjson::stage1_mode::regular) != simdjson::SUCCESS)
         return {};
-    // The index ends with the text's length, where the NUL is.
+    // simdjson leaves room for these. A cursor never takes the NUL, so it cannot run past them.
+    parser->structural_indexes[parser->n_structural_indexes] = static_cast<std::uint32_t>(length);
+    parser->structural_indexes[parser->n_structural_indexes + 1] =
+        static_cast<std::uint32_t>(text.size());
     return JsonCursor(text.data(), parser->structural_indexes.get());
 }
 
 void forEachChild(std::string_view json, const JsonVisitor& visit) {
-    const std::string text(json);
+    std::string text(json);
     JsonIndex index;
-    std::optional<JsonCursor> cursor = index.scan(text);
+    std::optional<JsonCursor> cursor = index.scan(padded(text));
     if (!cursor)
         return;
     const auto child = [&](std::string_view key) {
@@ -77,7 +81,7 @@ void forEachChild(std::string_view json, const JsonVisitor& visit) {
         while (child({}) && cursor->take(',')) {
         }
     } else {
-        cursor->object(child);
+        cursor->object([&](const char*) { return child(cursor->key()); });
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/chrome/json_text.h"
+#include "core/formats/chrome/json_number.h"
 
 #include <cstring>
 #include <functional>
@@ -44,7 +44,8 @@ public:
     }
     [[nodiscard]] const char* here() const noexcept { return m_text + *m_token; }
 
-    /// Takes an object. `member(key)` takes each value and says whether it could.
+    /// Takes an object. `member(key)` takes each value and says whether it could. `key` points
+    /// past the opening quote: see isKey() and key().
     template <class Member>
     [[gnu::always_inline]] bool object(const Member& member) {
         if (!take('{'))
@@ -52,14 +53,22 @@ public:
         if (take('}'))
             return true;
         do {
-            const char* begin = here();
-            if (!take('"'))
-                return false;
-            const std::string_view key = since(begin);
-            if (!take(':') || !member(std::string_view(key.data() + 1, key.size() - 2)))
+            const char* key = here() + 1;
+            if (!take('"') || !take(':') || !member(key))
                 return false;
         } while (take(','));
         return take('}');
+    }
+
+    template <std::size_t Size>
+    [[nodiscard]] static bool isKey(const char* key, const char (&word)[Size]) noexcept {
+        static_assert(Size <= kPadding);
+        return std::memcmp(key, word, Size - 1) == 0 && key[Size - 1] == '"';
+    }
+
+    /// The key of the member whose value is next.
+    [[nodiscard]] std::string_view key() const noexcept {
+        return unquoted(JsonCursor(m_text, m_token - 1).since(m_text + m_token[-2]));
     }
 
     [[gnu::always_inline]] bool skip(int depth) noexcept {
@@ -68,9 +77,10 @@ public:
             ++m_token;
             return true;
         }
-        if (const char* end = endOfNumber(begin)) {
+        if (*begin <= '9' && *begin >= '-') {
+            const char* end = endOfNumber(begin);
             ++m_token;
-            return end == here() || isJsonSpace(*end);
+            return end == here() || (end != nullptr && isJsonSpace(*end));
         }
         // By value, so that the caller's cursor can stay in registers.
         m_token = afterOther(*this, depth);
@@ -94,9 +104,11 @@ public:
     JsonIndex& operator=(const JsonIndex&) = delete;
     ~JsonIndex();
 
-    /// `text` must be followed by a NUL. Empty if it has no token, ends inside a string, is not
-    /// UTF-8, or has a control character in a string. The cursor is good until the next call.
-    [[nodiscard]] std::optional<JsonCursor> scan(std::string_view text);
+    /// Indexes the first `length` bytes of padded `text`; if that is not all, a `{` comes next.
+    /// Empty if they have no token, end inside a string, are not UTF-8, or have a control character
+    /// in a string. The cursor is good until the next call.
+    [[nodiscard]] std::optional<JsonCursor> scan(std::string_view text,
+                                                 std::size_t length = SIZE_MAX);
 
 private:
     struct Stage;

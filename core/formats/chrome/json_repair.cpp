@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/chrome/json_text.h"
+#include "core/formats/chrome/json_number.h"
 
 #include <algorithm>
 #include <array>
@@ -182,11 +182,10 @@ bool looksLikeEventStart(std::string_view text, std::size_t at) noexcept {
     return before == ',' || before == '}' || (startsLine && before != ':' && before != '[');
 }
 
-std::size_t findEventStart(std::string_view text) noexcept {
-    std::size_t at = 0;
-    do
+std::size_t findEventStart(std::string_view text, std::size_t from) noexcept {
+    std::size_t at = text.find('{', from);
+    while (at != std::string_view::npos && !looksLikeEventStart(text, at))
         at = text.find('{', at + 1);
-    while (at != std::string_view::npos && !looksLikeEventStart(text, at));
     return at;
 }
 

@@ -3,10 +3,8 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-#include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <fmt/format.h>
 
 namespace stallview::chrome {
@@ -33,26 +31,6 @@ void appendCodePoint(std::string& out, unsigned code) {
     out += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
     for (unsigned i = following; i-- > 0;)
         out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-/// Appends up to `limit` leading digits of `text` to `number` and removes them from `text`.
-std::size_t takeDigits(std::string_view& text, std::size_t limit, std::uint64_t& number) noexcept {
-    std::size_t count = 0;
-    limit = std::min(limit, text.size());
-    // Eight at a time, since timestamps are long and every event has one.
-    for (std::uint64_t word = 0; count + 8 <= limit; count += 8) {
-        std::memcpy(&word, text.data() + count, 8);
-        word ^= 0x3030303030303030;
-        if (((word | (word + 0x7676767676767676)) & 0x8080808080808080) != 0)
-            break;
-        word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-        word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-        number = number * 100'000'000 + ((word * 10'000 + (word >> 32)) & 0xFFFFFFFF);
-    }
-    for (; count < limit && isDigit(text[count]); ++count)
-        number = number * 10 + static_cast<unsigned>(text[count] - '0');
-    text.remove_prefix(count);
-    return count;
 }
 
 } // namespace
@@ -90,19 +68,6 @@ std::string unescaped(std::string_view text) {
 }
 
 std::optional<Nanos> microsecondsOf(std::string_view value) {
-    constexpr std::array<std::uint64_t, 4> kScaleAfterDecimals = {1000, 100, 10, 1};
-    std::string_view rest = value;
-    std::uint64_t digits = 0;
-    if (takeDigits(rest, 16, digits) > 0) {
-        std::size_t decimals = 0;
-        if (rest.starts_with('.')) {
-            rest.remove_prefix(1);
-            decimals = takeDigits(rest, 3, digits);
-        }
-        digits *= kScaleAfterDecimals[decimals];
-        if (rest.empty() && digits <= INT64_MAX)
-            return static_cast<Nanos>(digits);
-    }
     return parseScaled(trimmed(unquoted(value)), 3);
 }
 

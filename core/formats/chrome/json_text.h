@@ -10,6 +10,13 @@
 namespace stallview::chrome {
 
 inline constexpr int kMaxNesting = 1024;
+/// Text is padded when a NUL follows it and this many bytes after it may be read.
+inline constexpr std::size_t kPadding = 16;
+
+[[nodiscard]] inline std::string_view padded(std::string& text) {
+    text.reserve(text.size() + kPadding);
+    return text;
+}
 
 [[nodiscard]] constexpr bool isJsonSpace(char c) noexcept {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
@@ -23,29 +30,6 @@ inline constexpr int kMaxNesting = 1024;
 [[nodiscard]] inline std::size_t skipSpace(std::string_view text, std::size_t at) noexcept {
     while (at < text.size() && isJsonSpace(text[at]))
         ++at;
-    return at;
-}
-
-/// The end of the number that starts at `at`, or null. Something other than a digit must follow.
-[[nodiscard]] inline const char* endOfNumber(const char* at) noexcept {
-    const auto digits = [&at] {
-        const char* first = at;
-        while (isDigit(*at))
-            ++at;
-        return at != first;
-    };
-    at += *at == '-' ? 1 : 0;
-    if (*at == '0')
-        ++at;
-    else if (!digits())
-        return nullptr;
-    if (*at == '.' && (++at, !digits()))
-        return nullptr;
-    if ((*at | 0x20) == 'e') {
-        at += at[1] == '+' || at[1] == '-' ? 2 : 1;
-        if (!digits())
-            return nullptr;
-    }
     return at;
 }
 

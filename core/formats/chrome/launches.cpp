@@ -8,6 +8,23 @@
 #include <tuple>
 
 namespace stallview::chrome {
+namespace {
+
+/// std::partition_point, trying first just after `hint`, which it then moves to the result.
+template <class Record, class IsBefore>
+auto partitionNear(const std::vector<Record>& records, std::size_t& hint,
+                   const IsBefore& isBefore) {
+    auto at = records.begin() + static_cast<std::ptrdiff_t>(hint);
+    const auto near = at + std::min<std::ptrdiff_t>(4, records.end() - at);
+    if (at != records.begin() && !isBefore(at[-1]))
+        at = std::partition_point(records.begin(), at, isBefore);
+    else if (at = std::find_if_not(at, near, isBefore); at == near)
+        at = std::partition_point(near, records.end(), isBefore);
+    hint = static_cast<std::size_t>(at - records.begin());
+    return at;
+}
+
+} // namespace
 
 void Launches::append(const Launches& other) {
     m_launches.insert(m_launches.end(), other.m_launches.begin(), other.m_launches.end());
@@ -21,16 +38,15 @@ void Launches::sort(const Job& job) {
     sortRecords(m_kernels, job, [](const Kernel& a, const Kernel& b) { return a.slice < b.slice; });
 }
 
-std::optional<Launch> Launches::find(SliceId kernel, Nanos kernelStart) const {
-    const auto found = std::partition_point(m_kernels.begin(), m_kernels.end(),
-                                            [&](const Kernel& k) { return k.slice < kernel; });
+std::optional<Launch> Launches::find(SliceId kernel, Nanos kernelStart, Hint& hint) const {
+    const auto found =
+        partitionNear(m_kernels, hint.kernel, [&](const Kernel& k) { return k.slice < kernel; });
     if (found == m_kernels.end() || found->slice != kernel)
         return {};
     const std::uint64_t correlation = found->correlation;
-    const auto after =
-        std::partition_point(m_launches.begin(), m_launches.end(), [&](const CorrelatedLaunch& l) {
-            return std::tie(l.correlation, l.start) <= std::tie(correlation, kernelStart);
-        });
+    const auto after = partitionNear(m_launches, hint.launch, [&](const CorrelatedLaunch& l) {
+        return std::tie(l.correlation, l.start) <= std::tie(correlation, kernelStart);
+    });
     if (after != m_launches.begin() && (after - 1)->correlation == correlation)
         return *(after - 1);
     // The GPU's clock can be a little behind the host's.

@@ -29,8 +29,14 @@ public:
     /// Call it after adding and before find().
     void sort(const Job& job);
 
+    /// Where the last search ended. Kernels in order of time are found near it.
+    struct Hint {
+        std::size_t kernel = 0;
+        std::size_t launch = 0;
+    };
+
     /// Where files were joined and ids repeat, the last launch before the kernel starts.
-    [[nodiscard]] std::optional<Launch> find(SliceId kernel, Nanos kernelStart) const;
+    [[nodiscard]] std::optional<Launch> find(SliceId kernel, Nanos kernelStart, Hint& hint) const;
 
 private:
     struct CorrelatedLaunch : Launch {

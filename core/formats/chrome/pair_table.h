@@ -2,14 +2,15 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace stallview::chrome {
 
 /// Folds `text` into a 64-bit hash. Quick for the short strings that every event has.
-[[nodiscard]] inline std::uint64_t hashed(std::string_view text, std::uint64_t seed) noexcept {
+[[nodiscard, gnu::always_inline]] inline std::uint64_t hashed(std::string_view text,
+                                                              std::uint64_t seed) noexcept {
     __extension__ using Wide = unsigned __int128;
     const auto mix = [&seed](std::uint64_t word) {
         const Wide product = static_cast<Wide>(seed ^ word) * 0x9E3779B97F4A7C15U;
@@ -34,66 +35,55 @@ namespace stallview::chrome {
     return seed;
 }
 
-/// Numbers the distinct (tag, first, second) triples of a chunk from 0, with one look-up for each.
+/// Numbers the distinct (tag, first, second) triples of a chunk from 0. They are told apart by
+/// their 64-bit hash alone: a chunk has a few thousand at most, so two never share one by chance.
 class PairTable {
 public:
     PairTable() { clear(); }
 
     void clear() {
-        m_entries.clear();
-        m_text.clear();
-        m_slots.assign(kFirstSize, 0);
+        m_count = 0;
+        m_slots.assign(kFirstSize, {});
     }
 
     /// A new triple gets the next number.
-    std::uint32_t numberOf(std::uint8_t tag, std::string_view first, std::string_view second) {
-        const std::uint64_t hash = hashed(first, tag) ^ hashed(second, 0x51ED270B);
-        const std::size_t mask = m_slots.size() - 1;
-        for (std::size_t slot = hash & mask; m_slots[slot] != 0; slot = (slot + 1) & mask) {
-            const Entry& entry = m_entries[m_slots[slot] - 1];
-            const char* text = m_text.data() + entry.offset;
-            if (entry.hash == hash && entry.tag == tag &&
-                first == std::string_view(text, entry.firstSize) &&
-                second == std::string_view(text + entry.firstSize, entry.secondSize))
-                return m_slots[slot] - 1;
-        }
-        return add({hash, m_text.size(), first.size(), second.size(), tag}, first, second);
+    [[gnu::always_inline]] std::uint32_t numberOf(std::uint8_t tag, std::string_view first,
+                                                  std::string_view second) {
+        const std::uint64_t hash = (hashed(first, tag) ^ hashed(second, 0x51ED270B)) | kUsed;
+        Slot& slot = slotOf(hash);
+        return slot.hash == hash ? slot.number : add(slot, hash);
     }
 
 private:
     static constexpr std::size_t kFirstSize = 1024;
+    static constexpr std::uint64_t kUsed = std::uint64_t{1} << 63;
 
-    struct Entry {
+    struct Slot {
         std::uint64_t hash = 0;
-        std::size_t offset = 0;
-        std::size_t firstSize = 0;
-        std::size_t secondSize = 0;
-        std::uint8_t tag = 0;
+        std::uint32_t number = 0;
     };
 
-    [[gnu::noinline]] std::uint32_t add(const Entry& entry, std::string_view first,
-                                        std::string_view second) {
-        m_text.append(first).append(second);
-        m_entries.push_back(entry);
-        const auto count = static_cast<std::uint32_t>(m_entries.size());
-        std::uint32_t placed = count - 1;
-        if (count > m_slots.size() / 4) {
-            m_slots.assign(m_slots.size() * 4, 0);
-            placed = 0;
-        }
+    Slot& slotOf(std::uint64_t hash) noexcept {
         const std::size_t mask = m_slots.size() - 1;
-        for (; placed < count; ++placed) {
-            std::size_t slot = m_entries[placed].hash & mask;
-            while (m_slots[slot] != 0)
-                slot = (slot + 1) & mask;
-            m_slots[slot] = placed + 1;
-        }
-        return count - 1;
+        std::size_t at = hash & mask;
+        while (m_slots[at].hash != hash && m_slots[at].hash != 0)
+            at = (at + 1) & mask;
+        return m_slots[at];
     }
 
-    std::vector<Entry> m_entries;
-    std::string m_text;
-    std::vector<std::uint32_t> m_slots; // open addressing; number + 1, or 0 when free
+    [[gnu::noinline]] std::uint32_t add(Slot& free, std::uint64_t hash) {
+        free = {hash, m_count};
+        if (m_count > m_slots.size() / 4) {
+            for (const Slot& slot : std::exchange(m_slots, std::vector<Slot>(m_slots.size() * 4))) {
+                if (slot.hash != 0)
+                    slotOf(slot.hash) = slot;
+            }
+        }
+        return m_count++;
+    }
+
+    std::vector<Slot> m_slots; // open addressing
+    std::uint32_t m_count = 0;
 };
 
 } // namespace stallview::chrome
