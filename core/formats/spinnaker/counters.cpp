@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <iterator>
+#include <span>
 
 namespace stallview::spinnaker {
 namespace {
@@ -126,6 +127,17 @@ void CounterSet::add(std::string_view storedName, Place place, const Value& valu
     else if (const auto* text = std::get_if<std::string>(&value))
         reading = {place, Reading::Type::Text, m_texts.intern(*text)};
     counterNamed(storedName).readings.push_back(reading);
+}
+
+void CounterSet::append(const CounterSet& later) {
+    for (const Counter& counter : later.m_counters) {
+        std::vector<Reading>& readings = counterNamed(counter.storedName).readings;
+        const auto added =
+            readings.insert(readings.end(), counter.readings.begin(), counter.readings.end());
+        for (Reading& reading : std::span(added, readings.end()))
+            if (reading.type == Reading::Type::Text)
+                reading.bits = m_texts.intern(later.m_texts[static_cast<StringId>(reading.bits)]);
+    }
 }
 
 const Counter* CounterSet::find(std::string_view name, std::string_view phase) const {

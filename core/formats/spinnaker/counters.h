@@ -72,6 +72,8 @@ public:
 
     void add(std::string_view storedName, Place place, std::int64_t value);
     void add(std::string_view storedName, Place place, const Value& value);
+    /// Adds readings that were taken after all of these.
+    void append(const CounterSet& later);
 
     /// In order of first reading.
     [[nodiscard]] const std::vector<Counter>& all() const noexcept { return m_counters; }

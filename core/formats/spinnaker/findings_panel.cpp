@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <map>
+#include <set>
 
 namespace stallview::spinnaker {
 namespace {
@@ -189,6 +190,11 @@ private:
             }
         std::stable_sort(sightings.begin(), sightings.end(),
                          [](const Sighting& a, const Sighting& b) { return a.amount > b.amount; });
+        // A running total shows again in each later phase of its reset.
+        std::set<const Provenance*> seen;
+        std::erase_if(sightings, [&](const Sighting& sighting) {
+            return !sighting.counter->adds && !seen.insert(sighting.file).second;
+        });
         return sightings;
     }
 
@@ -220,7 +226,7 @@ private:
     }
 
     std::string describe(const Sign& sign, const std::vector<Sighting>& sightings) const {
-        constexpr std::size_t kMostOccasions = 4;
+        constexpr std::size_t kMostOccasions = 3;
         const bool onCores = sign.scope == Scope::Core;
         std::vector<std::string> occasions;
         for (const Sighting& sighting : sightings) {
@@ -237,11 +243,15 @@ private:
         }
         const Tally& first = sightings.front().worst.front();
         const Place place = first.place();
-        return fmt::format("{}: {}. Worst{}: {} with {}. {}", sightings.front().counter->name,
-                           fmt::join(occasions, "; "), sightings.size() > 1 ? " of the first" : "",
-                           onCores ? fmt::format("core {},{},{}", place.x, place.y, place.p)
-                                   : fmt::format("chip {},{}", place.x, place.y),
-                           amountText(amountOf(first)), sign.meaning);
+        const std::string worst = onCores ? fmt::format("core {},{},{}", place.x, place.y, place.p)
+                                          : fmt::format("chip {},{}", place.x, place.y);
+        const std::string others =
+            occasions.size() > 1
+                ? fmt::format(" Also {}.", fmt::join(occasions.begin() + 1, occasions.end(), "; "))
+                : "";
+        return fmt::format("{}: {}, led by {} with {}.{} {}", sightings.front().counter->name,
+                           occasions.front(), worst, amountText(amountOf(first)), others,
+                           sign.meaning);
     }
 
     void addWorstPlaces(const Sign& sign, const std::vector<Sighting>& sightings) {

@@ -31,8 +31,10 @@ struct Stage {
     [[nodiscard]] bool isOpen() const noexcept { return id && !recorded; }
     /// Stages between runs carry the number of the next one, which may never begin.
     [[nodiscard]] bool isPartOfRun() const;
-    [[nodiscard]] Nanos unaccounted() const noexcept {
-        return std::max<Nanos>(0, recorded.value_or(0) - timed);
+    /// The user's own code between calls, which the tools do not set out to time.
+    [[nodiscard]] bool isUserCode() const { return category == "Waiting" && timers.empty(); }
+    [[nodiscard]] Nanos unaccounted() const {
+        return isUserCode() ? 0 : std::max<Nanos>(0, recorded.value_or(0) - timed);
     }
 };
 

@@ -39,6 +39,18 @@ bool hasDataTables(const Schema& schema) {
                                 "power_provenance", "gatherer_provenance", "connector_provenance"});
 }
 
+inline void storeReading(CounterSet& counters, Diagnostics& diagnostics,
+                         const std::optional<Place>& place, std::string_view name,
+                         const ScannedRow& row, std::size_t column) {
+    if (!place)
+        diagnostics.warn("Skipped a counter of an unknown core or an impossible chip",
+                         validUtf8(name));
+    else if (const std::optional<std::int64_t> whole = row.integer(column))
+        counters.add(name, *place, *whole);
+    else
+        counters.add(name, *place, row.value(column));
+}
+
 /// A row of the flat generation's `source` table.
 struct FlatSource {
     std::string name;
@@ -201,15 +213,48 @@ private:
         m_file.timers.push_back(std::move(timer));
     }
 
-    void addReading(Scope scope, std::optional<Place> place, std::string_view name,
+    void addReading(Scope scope, const std::optional<Place>& place, std::string_view name,
                     const ScannedRow& row, std::size_t column) {
-        if (!place)
-            m_file.diagnostics.warn("Skipped a counter of an unknown core or an impossible chip",
-                                    validUtf8(name));
-        else if (const std::optional<std::int64_t> whole = row.integer(column))
-            m_file.counters(scope).add(name, *place, *whole);
-        else
-            m_file.counters(scope).add(name, *place, row.value(column));
+        storeReading(m_file.counters(scope), m_file.diagnostics, place, name, row, column);
+    }
+
+    /// The one table that grows to millions of rows, so each thread takes a stretch of it. The
+    /// columns end with the description and the value.
+    template <class FindPlace>
+    void readCoreCounters(std::initializer_list<std::string_view> columns,
+                          const FindPlace& placeIn) {
+        constexpr std::string_view kTable = "core_provenance";
+        struct Piece {
+            CounterSet counters{Scope::Core};
+            Diagnostics diagnostics;
+            std::optional<std::string> failure;
+        };
+        const Job& job = m_database.job();
+        const std::vector<std::string> stretches =
+            stretchesOf(m_database, m_file.schema, kTable, job.threadCount());
+        const std::size_t value = columns.size() - 1;
+        std::vector<Piece> pieces(stretches.size());
+        parallelFor(job, pieces.size(), [&](std::size_t index) {
+            Database database = m_file.image.open(job);
+            Piece piece; // on this thread's stack, away from the others' cache lines
+            const auto visit = [&](const ScannedRow& row) {
+                storeReading(piece.counters, piece.diagnostics, placeIn(row), row.bytes(value - 1),
+                             row, value);
+            };
+            piece.failure = scanTable(database, m_file.schema, kTable,
+                                      {columns.begin(), columns.size()}, visit, stretches[index]);
+            pieces[index] = std::move(piece);
+        });
+        for (Piece& piece : pieces) {
+            if (&piece == &pieces.front())
+                m_file.counters(Scope::Core) = std::move(piece.counters);
+            else
+                m_file.counters(Scope::Core).append(piece.counters);
+            for (const Diagnostic& diagnostic : piece.diagnostics.all())
+                m_file.diagnostics.add(diagnostic);
+            if (piece.failure)
+                m_file.missing.emplace(Part::Cores, *piece.failure);
+        }
     }
 
     void nameCore(std::optional<Place> core, std::string_view name) {
@@ -248,10 +293,7 @@ private:
     void readCoresByPlace() {
         scan({}, "core_mapping", {"x", "y", "p", "core_name"},
              [&](const ScannedRow& row) { nameCore(coreIn(row), row.bytes(3)); });
-        scan(Part::Cores, "core_provenance", {"x", "y", "p", "description", "the_value"},
-             [&](const ScannedRow& row) {
-                 addReading(Scope::Core, coreIn(row), row.bytes(3), row, 4);
-             });
+        readCoreCounters({"x", "y", "p", "description", "the_value"}, coreIn);
     }
 
     void readCoresById() {
@@ -269,7 +311,8 @@ private:
         if (!std::is_sorted(cores.begin(), cores.end()))
             std::sort(cores.begin(), cores.end());
 
-        const auto placeOf = [&](std::int64_t id) -> std::optional<Place> {
+        const auto placeIn = [&](const ScannedRow& row) -> std::optional<Place> {
+            const std::int64_t id = row.integer(0).value_or(-1);
             // Ids count up from 1 unless rows were deleted.
             if (id > 0 && id <= std::ssize(cores) && cores[id - 1].first == id)
                 return cores[id - 1].second;
@@ -278,11 +321,7 @@ private:
                 return {};
             return found->second;
         };
-        scan(Part::Cores, "core_provenance", {"core_id", "description", "the_value"},
-             [&](const ScannedRow& row) {
-                 addReading(Scope::Core, placeOf(row.integer(0).value_or(-1)), row.bytes(1), row,
-                            2);
-             });
+        readCoreCounters({"core_id", "description", "the_value"}, placeIn);
     }
 
     void readFlat() {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -10,15 +11,6 @@ namespace stallview::spinnaker {
 
 bool ScannedRow::isNull(std::size_t column) const noexcept {
     return sqlite3_value_type(m_cells[column]) == SQLITE_NULL;
-}
-
-std::optional<std::int64_t> ScannedRow::integer(std::size_t column) const noexcept {
-    if (sqlite3_value_type(m_cells[column]) == SQLITE_INTEGER)
-        return sqlite3_value_int64(m_cells[column]);
-    const std::optional<double> real = number(column);
-    if (real && std::abs(*real) < 0x1p53 && *real == std::floor(*real))
-        return static_cast<std::int64_t>(*real);
-    return {};
 }
 
 std::optional<double> ScannedRow::number(std::size_t column) const noexcept {
@@ -53,7 +45,8 @@ Value ScannedRow::value(std::size_t column) const {
 std::optional<std::string> scanTable(Database& database, const Schema& schema,
                                      std::string_view table,
                                      std::span<const std::string_view> columns,
-                                     const std::function<void(const ScannedRow&)>& visit) {
+                                     const std::function<void(const ScannedRow&)>& visit,
+                                     std::string_view condition) {
     if (!schema.table(table))
         return fmt::format("it has no table {}", table);
     std::vector<std::string> expressions;
@@ -82,9 +75,27 @@ std::optional<std::string> scanTable(Database& database, const Schema& schema,
     };
     sqlite3_create_function(database.handle(), "visit_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                             &visitor, nullptr, step, [](sqlite3_context*) {});
-    database.execute(fmt::format("select visit_row({}) from {} not indexed",
-                                 fmt::join(expressions, ", "), quotedName(table)));
+    database.execute(fmt::format("select visit_row({}) from {} not indexed where {}",
+                                 fmt::join(expressions, ", "), quotedName(table), condition));
     return {};
+}
+
+std::vector<std::string> stretchesOf(Database& database, const Schema& schema,
+                                     std::string_view table, unsigned most) {
+    constexpr std::int64_t kFewestRows = 50'000;
+    const Schema::Entry* entry = schema.table(table);
+    // The table may have no row ids, or a column that hides them.
+    if (!entry || asciiLower(entry->definition).find("rowid") != std::string::npos)
+        return {"1"};
+    Statement largest = database.prepare("select max(rowid) from " + quotedName(table));
+    const std::int64_t last = largest.step() ? largest.integer(0) : 0;
+    const std::int64_t count = std::clamp<std::int64_t>(last / kFewestRows, 1, most);
+    std::vector<std::string> conditions(count, "1");
+    for (std::int64_t i = 1; i < count; ++i) {
+        conditions[i - 1] += fmt::format(" and rowid < {}", last / count * i);
+        conditions[i] += fmt::format(" and rowid >= {}", last / count * i);
+    }
+    return conditions;
 }
 
 } // namespace stallview::spinnaker

@@ -27,6 +27,7 @@ struct TimeSum {
     std::optional<Nanos> recorded;
     std::optional<Nanos> machineOn;
     Nanos unaccounted = 0;
+    Nanos userCode = 0;
     Nanos timed = 0;
     Nanos longest = 0;
     Nanos simulation = 0;
@@ -35,6 +36,7 @@ struct TimeSum {
     void add(const Stage& stage) {
         ++stages;
         unaccounted += stage.unaccounted();
+        userCode += stage.isUserCode() ? stage.recorded.value_or(0) : 0;
         if (stage.recorded)
             recorded = recorded.value_or(0) + *stage.recorded;
         if (stage.recorded && stage.machineOn)
@@ -113,11 +115,13 @@ BarChart stageChart(const TimeSums& sums) {
                    .stacked = true,
                    .horizontal = true};
     Series unaccounted{"Unaccounted", Hue::Slate};
+    Series userCode{"The script's own code", Hue::Grey};
     for (const auto& [category, sum] : longestFirst(sums.byCategory)) {
         if (chart.categories.size() == kMostBars)
             break;
         chart.categories.push_back(category);
         unaccounted.values.push_back(static_cast<double>(sum.unaccounted));
+        userCode.values.push_back(static_cast<double>(sum.userCode));
     }
     for (const auto& [work, sum] : longestFirst(sums.byWork)) {
         if (chart.series.size() == kMostBars)
@@ -131,7 +135,7 @@ BarChart stageChart(const TimeSums& sums) {
         chart.series.push_back(std::move(series));
     }
     if (sums.whole.recorded)
-        chart.series.push_back(std::move(unaccounted));
+        chart.series.insert(chart.series.end(), {unaccounted, userCode});
     chart.link = [names = chart.categories](std::size_t bar) { return Link{.name = names[bar]}; };
     return chart;
 }
@@ -247,8 +251,11 @@ void draftTime(PanelDraft& draft) {
                  {{"extraction_ns", "Extracting buffers", ColumnKind::Duration}, whole.extraction},
                  {{"machine_on_ns", "Machine on", ColumnKind::Duration}, whole.machineOnValue()}}};
     if (whole.recorded)
-        facts.entries.insert(facts.entries.begin(), {{kTotalColumn, *whole.recorded},
-                                                     {kUnaccountedColumn, whole.unaccounted}});
+        facts.entries.insert(
+            facts.entries.begin(),
+            {{kTotalColumn, *whole.recorded},
+             {{"script_ns", "In the script's own code", ColumnKind::Duration}, whole.userCode},
+             {kUnaccountedColumn, whole.unaccounted}});
     draft.add("totals", "", std::move(facts));
     draft.add("chart", "Where the time went", stageChart(sums));
 

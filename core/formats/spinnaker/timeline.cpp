@@ -176,9 +176,7 @@ private:
         else
             m_builder.addSlice(lane, slice);
 
-        // Waiting is the user's own script, which the tools do not set out to time.
-        const bool showsGaps =
-            stage.recorded && !(stage.category == "Waiting" && stage.timers.empty());
+        const bool showsGaps = stage.unaccounted() > 0;
         const LabelId gapLabel = m_builder.label("Unaccounted", "unaccounted", Unaccounted,
                                                  stage.timers.empty() ? 0 : Label::Estimated);
         Nanos cursor = stage.range.begin;

@@ -28,6 +28,7 @@ private slots:
     void neverShowsProxyConfiguration();
     void restoresWhatVersionOneSaved();
     void isTheSameForAnyChunkSizeAndThreadCount();
+    void readsALargeTableInOrderOnSeveralThreads();
     void survivesCutsAndCorruption();
 
 private:
@@ -237,6 +238,22 @@ void SpinnakerFilesTest::isTheSameForAnyChunkSizeAndThreadCount() {
             QCOMPARE(
                 dump(*fromBytes(readFile(global()), {.chunkBytes = chunk}, {.threads = threads})),
                 expected);
+}
+
+void SpinnakerFilesTest::readsALargeTableInOrderOnSeveralThreads() {
+    openToWrite(data()).execute(
+        "with recursive n(i) as (select 1 union all select i + 1 from n where i < 160000) "
+        "insert into core_provenance(core_id, description, the_value) select iif(i % 40001, 1, "
+        "99), "
+        "'c' || (i / 70000), iif(i % 70000 = 69999, 'text' || i, i) from n");
+    for (const unsigned threads : {1U, 3U}) {
+        const TracePtr trace = fromBytes(readFile(data()), {}, {.threads = threads});
+        QCOMPARE(
+            pickText(sectionOf<Table>(panelOf(trace, "chip", {{"x", "1"}}), "core"),
+                     {"name", "latest", "readings"}),
+            "Number_of_late_spikes,9,1|c0,text69999,69998|c1,text139999,69998|c2,160000,20001|");
+        QCOMPARE(trace->diagnostics.all().at(0).count, 3U);
+    }
 }
 
 void SpinnakerFilesTest::survivesCutsAndCorruption() {
