@@ -122,7 +122,7 @@ private:
         startHeadlessQt();
         const Page page =
             withSize(sectionPage(section), m_arguments.value("size"), m_arguments.value("dpi"));
-        writePage(path, page, sectionFigure(section, page), inputPaths(*m_trace));
+        writePage(path, page, sectionFigure(section, page), inputPaths(m_arguments, *m_trace));
     }
 
     const Arguments& m_arguments;

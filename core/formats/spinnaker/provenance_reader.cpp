@@ -39,9 +39,8 @@ bool hasDataTables(const Schema& schema) {
                                 "power_provenance", "gatherer_provenance", "connector_provenance"});
 }
 
-inline void storeReading(CounterSet& counters, Diagnostics& diagnostics,
-                         const std::optional<Place>& place, std::string_view name,
-                         const ScannedRow& row, std::size_t column) {
+void storeReading(CounterSet& counters, Diagnostics& diagnostics, const std::optional<Place>& place,
+                  std::string_view name, const ScannedRow& row, std::size_t column) {
     if (!place)
         diagnostics.warn("Skipped a counter of an unknown core or an impossible chip",
                          validUtf8(name));

@@ -75,13 +75,15 @@ private:
         try {
             readRows();
             m_loaded = true;
+            return;
+        } catch (const Cancelled&) { // only the deadline interrupts this connection
+            m_failure = "it takes too long, and may never end";
         } catch (const SqliteError& failure) {
-            m_failure = failure.code() == SQLITE_INTERRUPT ? "it takes too long, and may never end"
-                                                           : failure.what();
-            m_types = std::vector<std::uint8_t>();
-            m_bits = std::vector<std::int64_t>();
-            m_texts = {};
+            m_failure = failure.what();
         }
+        m_types = std::vector<std::uint8_t>();
+        m_bits = std::vector<std::int64_t>();
+        m_texts = {};
     }
 
     void readRows() {
