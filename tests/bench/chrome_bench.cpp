@@ -103,8 +103,8 @@ Usage benchLoad(const std::string& title, const std::string& path, double yardst
              "at most 0.75×", ratio <= 0.75);
     const double share = static_cast<double>(usage.peakBytes) / sizeOf(path);
     printRow("The same, peak memory",
-             fmt::format("{}, {:.2f}× the file", formatBytes(usage.peakBytes), share), "at most 0.4×",
-             share <= 0.4);
+             fmt::format("{}, {:.2f}× the file", formatBytes(usage.peakBytes), share),
+             "at most 0.4×", share <= 0.4);
     return usage;
 }
 
@@ -113,7 +113,8 @@ void benchWhy(const std::string& path) {
     const double load = bestSeconds(1, [&] { trace = loadTrace({.paths = {path}}); });
     const StallSet stalls = findStalls(*trace, trace->rule.threshold);
     std::shared_ptr<const Explainer> explainer;
-    const double indexing = bestSeconds(1, [&] { explainer = formatOf(*trace).explainer(trace, {}); });
+    const double indexing =
+        bestSeconds(1, [&] { explainer = formatOf(*trace).explainer(trace, {}); });
     double slowest = 0;
     for (std::size_t i = 0; i < stalls.stalls.size(); i += stalls.stalls.size() / 200 + 1) {
         slowest = std::max(slowest, bestSeconds(1, [&] {
@@ -121,11 +122,11 @@ void benchWhy(const std::string& path) {
                                    explainer->explain(stalls.stalls[i], Explainer::Detail::Full));
                            }));
     }
-    const double all = indexing + bestSeconds(1, [&] {
-                           for (const Stall& stall : stalls.stalls)
-                               static_cast<void>(
-                                   explainer->explain(stall, Explainer::Detail::CausesOnly));
-                       });
+    const double all =
+        indexing + bestSeconds(1, [&] {
+            for (const Stall& stall : stalls.stalls)
+                static_cast<void>(explainer->explain(stall, Explainer::Detail::CausesOnly));
+        });
     const std::string slices = formatCount(trace->totals.slices, "slice");
     printRow("Explain one GPU stall among " + slices + ", slowest of 200",
              fmt::format("{:.2f} ms, after {:.2f} s of indexing", slowest * 1000, indexing),
@@ -138,11 +139,12 @@ void benchGrowth(bool shuffled) {
     const Usage small = readyToDraw(repeatedJson(100, 1, shuffled), 2, 3);
     const Usage large = readyToDraw(repeatedJson(100, 10, shuffled), 2, 2);
     const double time = large.seconds / small.seconds;
-    const double memory = static_cast<double>(large.peakBytes) / static_cast<double>(small.peakBytes);
-    printRow(fmt::format("100 MB to 1 GB of JSON, {}", shuffled ? "shuffled" : "as written"),
-             fmt::format("{:.1f}× the time ({:.2f} s), {:.1f}× the memory", time, large.seconds,
-                         memory),
-             "at most 12× and 11×", time <= 12 && memory <= 11);
+    const double memory =
+        static_cast<double>(large.peakBytes) / static_cast<double>(small.peakBytes);
+    printRow(
+        fmt::format("100 MB to 1 GB of JSON, {}", shuffled ? "shuffled" : "as written"),
+        fmt::format("{:.1f}× the time ({:.2f} s), {:.1f}× the memory", time, large.seconds, memory),
+        "at most 12× and 11×", time <= 12 && memory <= 11);
 }
 
 void benchHuge() {

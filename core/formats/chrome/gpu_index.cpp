@@ -51,32 +51,29 @@ std::uint64_t correlationIn(std::string_view arguments) {
     return correlationKey({arguments.data(), static_cast<std::size_t>(end - arguments.begin())});
 }
 
-Launches launchesOn(const Trace& trace, LaneId lane, const std::vector<bool>& isRuntime,
-                    const Job& job) {
-    // In the order of the file, so that each page of arguments is unpacked once.
-    std::vector<Slice> slices;
-    Pacer pacer(job);
-    for (const Row& row : trace.lanes[lane].rows) {
-        row.forEach([&](const Slice& slice, std::size_t) {
-            pacer.step();
-            if (isRuntime[slice.label] || isDeviceWork(trace.labels[slice.label].state))
-                slices.push_back(slice);
-        });
-    }
-    Launches launches;
-    if (slices.empty())
-        return launches;
-    sortRecords(slices, job, [](const Slice& a, const Slice& b) { return a.id < b.id; });
+/// By source. In the order of the file, so that each page of arguments is unpacked once.
+std::map<SourceId, Launches> launchesAmong(const Trace& trace, const SliceDirectory& directory,
+                                           IndexRange ids, const std::vector<bool>& isRuntime) {
+    std::map<SourceId, Launches> found;
     SliceArguments arguments(trace);
-    for (const Slice& slice : slices) {
-        pacer.step();
-        const std::uint64_t correlation = correlationIn(arguments.json(lane, slice));
-        if (correlation != 0 && isRuntime[slice.label])
-            launches.addLaunch(correlation, {slice.start, lane, slice.id});
-        else if (correlation != 0)
+    for (std::size_t id = ids.first; id < ids.last; ++id) {
+        const std::optional<SliceRef> ref = directory.find(static_cast<SliceId>(id));
+        if (!ref)
+            continue;
+        const LabelId label = trace.row(*ref).label(ref->index);
+        if (!isRuntime[label] && !isDeviceWork(trace.labels[label].state))
+            continue;
+        const Slice slice = trace.slice(*ref);
+        const std::uint64_t correlation = correlationIn(arguments.json(ref->lane, slice));
+        if (correlation == 0)
+            continue;
+        Launches& launches = found[trace.lanes[ref->lane].source];
+        if (isRuntime[label])
+            launches.addLaunch(correlation, {slice.start, ref->lane, slice.id});
+        else
             launches.addKernel(correlation, slice.id);
     }
-    return launches;
+    return found;
 }
 
 } // namespace
@@ -109,12 +106,18 @@ LaunchIndex::LaunchIndex(const Trace& trace, const Job& job)
     std::vector<bool> isRuntime(trace.labels.size());
     for (LabelId label = 0; label < isRuntime.size(); ++label)
         isRuntime[label] = isRuntimeCategory(trace.category(label));
-    std::vector<Launches> ofLane(trace.lanes.size());
-    parallelFor(job, ofLane.size(), [&](std::size_t lane) {
-        ofLane[lane] = launchesOn(trace, static_cast<LaneId>(lane), isRuntime, job);
+    constexpr std::size_t kIdsPerPiece = 1 << 16;
+    const std::size_t end = std::size_t{trace.lastSliceId} + 1;
+    std::vector<std::map<SourceId, Launches>> pieces(end / kIdsPerPiece + 1);
+    parallelFor(job, pieces.size(), [&](std::size_t i) {
+        const IndexRange ids{std::max<std::size_t>(1, i * kIdsPerPiece),
+                             std::min(end, (i + 1) * kIdsPerPiece)};
+        pieces[i] = launchesAmong(trace, m_directory, ids, isRuntime);
     });
-    for (LaneId lane = 0; lane < ofLane.size(); ++lane)
-        m_launches[trace.lanes[lane].source].append(std::exchange(ofLane[lane], {}));
+    for (auto& piece : pieces) {
+        for (const auto& [source, launches] : std::exchange(piece, {}))
+            m_launches[source].append(launches);
+    }
     parallelFor(job, m_launches.size(), [&](std::size_t source) { m_launches[source].sort(job); });
 }
 

@@ -179,7 +179,8 @@ PanelContent parallelism(const Trace& trace, const Job& job) {
                     .xAxis = {"Time", ColumnKind::Time},
                     .yAxis = {"Busy threads", ColumnKind::Real}};
     for (std::size_t i = 0; i < busy.size(); ++i) {
-        chart.x.push_back(static_cast<double>(bin(i).begin - trace.start() + bin(i).length() / 2));
+        const Nanos middle = bin(i).begin + bin(i).length() / 2;
+        chart.x.push_back(static_cast<double>(middle - trace.start()));
         chart.series[0].values.push_back(busy[i] / static_cast<double>(bin(i).length()));
     }
     Facts facts{{{{"threads", "Threads with work", ColumnKind::Integer}, threads},

@@ -5,10 +5,9 @@
 namespace stallview::chrome {
 namespace {
 
-// Within a process, threads come first.
-constexpr std::int64_t kAsyncOrder = INT64_MAX - 3;
-constexpr std::int64_t kCounterOrder = INT64_MAX - 2;
-constexpr std::int64_t kTotalsOrder = INT64_MAX - 1;
+// Within a process, threads come first and clang's sums last, largest first.
+constexpr std::int64_t kAsyncOrder = INT64_MAX / 2;
+constexpr std::int64_t kCounterOrder = kAsyncOrder + 1;
 
 /// "Thread 7" for a number; other ids, such as "stream 7", are names already.
 std::string nameFromId(const std::string& noun, const std::string& id) {
@@ -27,8 +26,8 @@ std::string_view totalOn(const TraceBuilder& builder, LaneId lane) {
 }
 
 bool isSummary(const TrackKey& thread, const std::string& process, const std::string& name) {
-    return name == "Critical Path" || thread.pid == "Spans" || thread.name == "PyTorch Profiler" ||
-           process.find("stream:all") != std::string::npos;
+    return name == "Critical Path" || name == "Garbage Collector" || thread.pid == "Spans" ||
+           thread.name == "PyTorch Profiler" || process.find("stream:all") != std::string::npos;
 }
 
 } // namespace
@@ -110,7 +109,8 @@ std::vector<LaneId> Tracks::describe(const Metadata& metadata, TraceBuilder& bui
         const Naming& naming = metadata.thread(track.pid, track.name);
         const std::string_view total = totalOn(builder, track.lane);
         LaneInfo& lane = builder.lane(track.lane);
-        lane.sortIndex = total.empty() ? naming.sortIndex : kTotalsOrder;
+        lane.sortIndex =
+            total.empty() ? naming.sortIndex : INT64_MAX - builder.rows(track.lane)[0].duration(0);
         if (!node.empty())
             lane.name = node + "_" + (naming.name.empty() ? track.name : naming.name);
         else if (!naming.name.empty())

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
+#include <map>
 
 namespace stallview::chrome {
 namespace {
@@ -28,12 +29,11 @@ TimeRange clipped(TimeRange range, TimeRange to) {
 class WorkerExplainer final : public Explainer {
 public:
     WorkerExplainer(const TracePtr& trace, const Job& job)
-        : m_owner(trace), m_trace(*trace), m_directory(m_trace, job),
-          m_threadsOfSource(m_trace.sources.size()) {
+        : m_owner(trace), m_trace(*trace), m_directory(m_trace, job) {
         for (LaneId id = 0; id < m_trace.lanes.size(); ++id) {
             const Lane& lane = m_trace.lanes[id];
             if (lane.kind == LaneKind::Nested && !lane.rows.empty())
-                m_threadsOfSource[lane.source].push_back(id);
+                m_threadsOfNode[nodeOf(id)].push_back(id);
         }
         // The reader has looked at the flows into gaps, but not at those into waiting slices.
         if (const auto wait = m_trace.strings.find(kind::kWait);
@@ -63,6 +63,15 @@ public:
     }
 
 private:
+    /// A node's name or, for a file that names none, its number.
+    using Node = std::pair<std::string_view, SourceId>;
+
+    [[nodiscard]] Node nodeOf(LaneId lane) const {
+        const SourceId source = m_trace.lanes[lane].source;
+        const std::string_view name = m_trace.sources[source].node;
+        return {name, name.empty() ? source : 0};
+    }
+
     /// Horovod marks each rank's arrival with a slice of no length that is named by its number.
     bool explainNegotiation(const Stall& stall, bool full, Explanation& out) const {
         if (!isNegotiation(m_trace.name(stall.label)))
@@ -156,9 +165,12 @@ private:
         return best;
     }
 
-    /// Only lanes of the same file are compared, since the clocks of hosts differ.
+    /// Only lanes of the same node are compared, since the clocks of hosts differ.
     [[nodiscard]] std::vector<Coincidence> coincidences(const Stall& stall) const {
-        const std::vector<LaneId>& lanes = m_threadsOfSource[m_trace.lanes[stall.lane].source];
+        const auto node = m_threadsOfNode.find(nodeOf(stall.lane));
+        if (node == m_threadsOfNode.end())
+            return {};
+        const std::vector<LaneId>& lanes = node->second;
         const auto own = static_cast<std::size_t>(
             std::lower_bound(lanes.begin(), lanes.end(), stall.lane) - lanes.begin());
         const std::size_t first = own - std::min(own, kMostLanesCompared / 2);
@@ -213,7 +225,7 @@ private:
     TracePtr m_owner;
     const Trace& m_trace;
     SliceDirectory m_directory;
-    std::vector<std::vector<LaneId>> m_threadsOfSource;
+    std::map<Node, std::vector<LaneId>> m_threadsOfNode;
     std::vector<Flow> m_flows;
 };
 

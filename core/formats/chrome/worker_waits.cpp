@@ -29,10 +29,12 @@ public:
         std::vector<Slice> waiting;
         std::vector<Slice> overlapping; // top-level, but not on the first row
         bool isTensor = false;
+        bool hasWork = false;
         Pacer pacer(job);
         for (const Row& row : rows) {
             row.forEach([&](const Slice& slice, std::size_t index) {
                 pacer.step();
+                hasWork = hasWork || slice.duration > 0;
                 if (m_ownLabels[slice.label]) {
                     waiting.push_back(slice);
                     isTensor = isTensor || isNegotiation(nameOf(slice));
@@ -44,7 +46,7 @@ public:
         sortOutermostFirst(waiting, job);
         addWaitingSlices(lane, waiting);
         // A Horovod lane is a tensor, not a worker: between collectives it has nothing to do.
-        if (rows.empty() || isTensor)
+        if (!hasWork || isTensor)
             return;
         sortOutermostFirst(overlapping, job);
         addGaps(lane, rows.front(), overlapping, job);

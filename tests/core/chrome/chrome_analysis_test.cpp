@@ -205,10 +205,10 @@ void ChromeAnalysisTest::findsWorkerWaits() {
 }
 
 void ChromeAnalysisTest::blamesTheLastRankToNegotiate() {
-    const TracePtr trace =
-        sharedTrace({phased('B', "NEGOTIATE_ALLREDUCE", 0, 0) + complete("0", 0, 1, 0) +
-                     complete("3", 0, 90, 0) + complete("1", 0, 5, 0) + phased('E', "", 0, 100) +
-                     complete("ALLREDUCE", 0, 900, 5)});
+    const TracePtr trace = sharedTrace(
+        {phased('B', "NEGOTIATE_ALLREDUCE", 0, 0) + complete("0", 0, 1, 0) +
+         complete("3", 0, 90, 0) + complete("1", 0, 5, 0) + phased('E', "", 0, 100) +
+         complete("ALLREDUCE", 0, 900, 5) + complete("0", 1, 1, 0) + complete("3", 1, 90, 0)});
     COMPARE_TEXT(waitsOf(*trace), "wait:NEGOTIATE_ALLREDUCE 0+100");
     COMPARE_TEXT(topCause(trace, 1), "straggler:rank 3");
 }
