@@ -89,7 +89,7 @@ int runReport(const Arguments& arguments) {
     const Nanos threshold = thresholdOf(arguments, *trace);
     std::optional<OutputFile> file;
     if (const auto output = arguments.value("output"))
-        file.emplace(*output, inputPaths(*trace));
+        file.emplace(*output, inputPaths(arguments, *trace));
 
     Report report = makeReport(*trace, threshold, reportPanelsOf(arguments, trace, threshold),
                                settings, jobOf(arguments));

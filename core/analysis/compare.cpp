@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace stallview {
 namespace {

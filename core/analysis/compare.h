@@ -85,4 +85,9 @@ struct Comparison {
 [[nodiscard]] std::vector<std::string> regressionsOver(const Comparison& comparison,
                                                        double percent);
 
+/// The slice of `to` that is the same occurrence of its name as `ref` is in `from`, or the last
+/// one if it has fewer. Empty if it has none.
+[[nodiscard]] std::optional<SliceRef> counterpartOf(const Trace& from, SliceRef ref,
+                                                    const Trace& to, const Job& job = {});
+
 } // namespace stallview

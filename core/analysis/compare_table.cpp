@@ -112,6 +112,8 @@ std::string signedText(const Value& value, ColumnKind kind) {
     if (!whole && !real)
         return {};
     const double number = whole ? static_cast<double>(*whole) : *real;
+    if (kind == ColumnKind::Share && number != 0 && std::abs(number) < 0.001)
+        return fmt::format("{:+.2f}%", number * 100);
     const std::string size = kind == ColumnKind::Share
                                  ? formatShare(std::abs(number))
                                  : formatDuration(nearestNanos(std::abs(number)));

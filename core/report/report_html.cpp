@@ -43,7 +43,7 @@ tbody tr:hover{background:var(--raised)}
 .warning{border-color:#e69f00}
 .problem{border-color:#c8283c}
 svg{display:block;width:100%;max-width:880px;height:auto}
-svg text{font-family:Inter,Arial,sans-serif}
+svg text{font-family:'Liberation Sans',Arial,Helvetica,sans-serif}
 @media print{nav{display:none}.table{max-height:none}h2,h3{break-after:avoid}}
 )css";
 

@@ -90,7 +90,7 @@ public:
     }
 
     [[nodiscard]] int leastHeight(const QFontMetrics& metrics) const override {
-        return m_content.horizontal ? rowsHeight(metrics, metrics.height())
+        return m_content.horizontal ? rowsHeight(metrics, metrics.height() - 1) - 8
                                     : Chart::leastHeight(metrics);
     }
 
@@ -187,6 +187,7 @@ private:
                                         const QFontMetrics& metrics) const {
         PlotAxis axis{.tickMarks = false};
         slot = std::max(slot, 1e-3);
+        const double padding = (slotCount() - count()) / 2;
         const auto label = [&](int stride, double sign, const auto& widthAt) {
             for (int i = 0; i < count(); i += stride) {
                 axis.ticks.emplace_back(sign * i,
@@ -195,13 +196,12 @@ private:
             }
         };
         if (m_content.horizontal) {
-            axis.range = {0.5 - slotCount(), 0.5};
+            axis.range = {0.5 - count() - padding, 0.5 + padding};
             label(static_cast<int>(std::ceil((metrics.height() - 3) / slot)), -1,
                   [&](int) { return size.width() * 0.42; });
             return axis;
         }
 
-        const double padding = (slotCount() - count()) / 2;
         axis.title = displayName(m_content.categoryTitle);
         axis.range = {-0.5 - padding, count() - 0.5 + padding};
         int widest = widestName(metrics);

@@ -28,6 +28,7 @@ void PaddedDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option
 
 FlatHeader::FlatHeader(QWidget* parent) : QHeaderView(Qt::Horizontal, parent) {
     setSectionsClickable(true);
+    setMinimumSectionSize(2 * kItemInset);
     setSortIndicator(-1, Qt::AscendingOrder);
 }
 

@@ -2,8 +2,8 @@
 
 #include "core/report/section_table.h"
 
-#include <utility>
 #include <qcustomplot.h>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -29,7 +29,7 @@ void applyAxis(QCPAxis& target, const PlotAxis& axis, const ChartLook& look) {
 
     const QPen line = hairline(look, look.print ? look.theme.mutedText : look.theme.border);
     target.setBasePen(line);
-    target.setTickPen(axis.tickMarks ? line : QPen(Qt::NoPen));
+    target.setTickPen(line);
     target.grid()->setVisible(axis.grid);
     target.grid()->setPen(hairline(look, look.theme.grid));
     target.grid()->setZeroLinePen(line);

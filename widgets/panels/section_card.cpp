@@ -88,7 +88,8 @@ CardSize SectionCard::wish(int rowHeight) const {
     if (m_chart) {
         const int width = std::max(least, m_chart->widthFor(rowHeight - down) + across);
         const int height = m_chart->minimumSizeHint().height() + down;
-        return {CardSize::Kind::Fills, width, [height](int) { return height; }, width / 6};
+        return {CardSize::Kind::Fills, width, [height](int) { return height; },
+                std::max(width / 6, width - 26 * line)};
     }
     const int bar = style()->pixelMetric(QStyle::PM_ScrollBarExtent);
     if (m_table) {

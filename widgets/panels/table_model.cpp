@@ -6,9 +6,9 @@
 #include "widgets/common/qt_text.h"
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace stallview {
 namespace {

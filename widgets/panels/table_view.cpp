@@ -289,6 +289,8 @@ void TableView::fitColumns() {
         *widest -= cut;
         spare += cut;
     }
+    if (spare < -viewport()->width() / 2) // it scrolls anyway, so the text may as well be read
+        widths = m_naturalWidths;
     // Spare room is shared, but not so much that a name is far from its numbers.
     const int count = static_cast<int>(widths.size());
     const int share = std::clamp(spare / count, 0, kMostExtraWidth);

@@ -66,6 +66,20 @@ private slots:
         QCOMPARE(view.horizontalHeader()->sortIndicatorSection(), -1);
     }
 
+    void longNamesGiveWayToNumbers() {
+        Table table = std::get<Table>(sampleTable(100).content);
+        table.rows[1][0] = std::string(50, 'n');
+        table.columns.push_back({"x", "x", ColumnKind::Id}); // narrower than Qt would allow
+        QWidget card;
+        auto* view = new TableView(&card);
+        view->setTable(std::make_shared<Table>(table), 0);
+        view->resize(view->contentSize().width() - 60, 200);
+        card.show();
+        QTRY_COMPARE(view->horizontalHeader()->length(), view->viewport()->width());
+        view->resize(view->width() - 40, 200);
+        QTRY_COMPARE(view->horizontalHeader()->length(), view->viewport()->width());
+    }
+
     void linksFollowTheRowAndNotItsPlace() {
         TableView view;
         view.setTable(tableOfRows(30), 0);

@@ -1,0 +1,96 @@
+#include "core/model/trace_builder.h"
+#include "tests/support/files.h"
+#include "widgets/compare/compare_view.h"
+#include "widgets/panels/table_view.h"
+
+#include <QTest>
+
+using namespace stallview;
+using namespace stallview::test;
+
+class CompareViewTest : public QObject {
+    Q_OBJECT
+
+    static constexpr Nanos kStartOfB = 1'700'000'000 * kSecond;
+
+    /// Ten times "load" for 1 ms, then "solve".
+    static TracePtr runOf(const char* path, Nanos start, Nanos solve) {
+        TraceBuilder builder("chrome", {{"Running"}});
+        builder.source().path = path;
+        const LaneId lane = builder.addLane({.group = builder.addGroup({"job"}), .name = "main"});
+        for (int step = 0; step < 10; ++step, start += kMillisecond + solve) {
+            builder.addSlice(
+                lane, {start, kMillisecond, builder.label("load", "", 0), builder.newSliceIds()});
+            builder.addSlice(lane, {start + kMillisecond, solve, builder.label("solve", "", 0),
+                                    builder.newSliceIds()});
+        }
+        return std::make_shared<const Trace>(std::move(builder).build({}));
+    }
+
+    std::unique_ptr<CompareView> m_view;
+    ViewState* m_a = nullptr;
+    ViewState* m_b = nullptr;
+
+private slots:
+    void init() {
+        m_view = std::make_unique<CompareView>(runOf("old/run.json", 0, 2 * kMillisecond),
+                                               runOf("new/run.json", kStartOfB, 3 * kMillisecond));
+        m_a = &m_view->views().state(0);
+        m_b = &m_view->views().state(1);
+        m_view->resize(1200, 800);
+        m_view->show();
+        QTRY_VERIFY(m_view->comparison() && m_view->views().isReady());
+    }
+    void cleanup() {
+        m_view.reset();
+        BackgroundTask::waitForAll();
+    }
+
+    void bothRunsShareOneScale() {
+        QCOMPARE(m_a->range(), (TimeRange{0, 40 * kMillisecond}));
+        QCOMPARE(m_b->range(), (TimeRange{kStartOfB, kStartOfB + 40 * kMillisecond}));
+        m_b->setRange({kStartOfB + 35 * kMillisecond, kStartOfB + 36 * kMillisecond});
+        QCOMPARE(m_a->range(), (TimeRange{35 * kMillisecond, 36 * kMillisecond}));
+        m_a->setHoverTime(7);
+        QCOMPARE(m_b->hoverTime(), kStartOfB + 7);
+    }
+
+    void alignsAtTheSameOccurrenceOfAName() {
+        m_a->setRange({10 * kMillisecond, 16 * kMillisecond});
+        m_a->select(SliceRef{0, 0, 9}); // the fifth "solve": at 13 ms in A and 17 ms in B
+        m_view->views().alignAtSelection();
+        QTRY_COMPARE(m_b->range().begin, kStartOfB + 14 * kMillisecond);
+        QCOMPARE(m_a->range().begin, 10 * kMillisecond);
+        QVERIFY(m_b->selection() == Selection(SliceRef{0, 0, 9}));
+        m_view->views().alignAtStart();
+        QCOMPARE(m_b->range().begin - m_a->range().begin, kStartOfB);
+    }
+
+    void alignsTwoChosenSlices() {
+        m_a->select(SliceRef{0, 0, 0});
+        m_b->select(SliceRef{0, 0, 2});
+        m_view->views().alignAtSelection();
+        QCOMPARE(m_b->range().begin - m_a->range().begin, kStartOfB + 4 * kMillisecond);
+    }
+
+    void aRowFindsItsNameInBothRuns() {
+        auto* table = m_view->findChild<TableView*>();
+        QCOMPARE(table->model()->index(0, 5).data().toString(), "+50.0%");
+        QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, {20, 5});
+        QVERIFY(m_a->search() && m_b->search() && m_b->search()->text == "solve");
+        table->clearSelection();
+        QVERIFY(!m_a->search() && !m_b->search());
+    }
+
+    void exportsBothTimelinesAndTheChanges() {
+        const Scratch scratch;
+        m_view->exportFigure(QString::fromStdString(scratch.path("c.svg")));
+        BackgroundTask::waitForAll();
+        const QString svg = QString::fromStdString(readFile(scratch.path("c.svg")));
+        QVERIFY(svg.contains("A: old/run.json") && svg.contains("B: new/run.json"));
+        QVERIFY(svg.contains("+10 ms"));
+    }
+};
+
+QTEST_MAIN(CompareViewTest)
+#include "compare_view_test.moc"

@@ -1,0 +1,137 @@
+#include "widgets/compare/compare_figure.h"
+
+#include "core/analysis/compare_table.h"
+#include "core/base/error.h"
+#include "core/formats/registry.h"
+#include "core/report/report.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/panels/print_strips.h"
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+constexpr double kCompareMargin = 8;
+constexpr std::size_t kFigureRows = 10;
+
+/// The rows that changed most in either direction, in the comparison's order.
+Comparison largestChanges(Comparison comparison, std::size_t count) {
+    const auto size = [](const ComparedName& row) {
+        return std::max(std::abs(row.total().difference()), std::abs(row.stalled().difference()));
+    };
+    std::stable_sort(
+        comparison.rows.begin(), comparison.rows.end(),
+        [&](const ComparedName& a, const ComparedName& b) { return size(a) > size(b); });
+    comparison.rows.resize(std::min(count, comparison.rows.size()));
+    std::stable_sort(comparison.rows.begin(), comparison.rows.end(),
+                     [](const ComparedName& a, const ComparedName& b) {
+                         return a.total().difference() > b.total().difference();
+                     });
+    return comparison;
+}
+
+StripColumn changesColumn(const Comparison& comparison, const Page& page, std::size_t rows) {
+    static constexpr std::string_view kWide[] = {
+        "name",         "verdict",      "a_total_ns",    "b_total_ns",       "total_change_ns",
+        "total_change", "count_change", "median_change", "stalled_change_ns"};
+    static constexpr std::string_view kNarrow[] = {"name", "total_change_ns", "total_change"};
+    const double width = page.size.width();
+    StripColumn column(width - 2 * kCompareMargin, printFontSize(width), page.dpi);
+    column.addHeading(QObject::tr("Largest changes from A to B"), 1.1);
+    column.addText(toQt(describeComparison(comparison)), true);
+    column.addGap(0.3);
+    if (rows > 0) {
+        const Table table = withSignedChanges(comparisonTable(largestChanges(comparison, rows)));
+        column.addContent(
+            {"", "", width < 640 ? withColumns(table, kNarrow) : withColumns(table, kWide)});
+    }
+    return column;
+}
+
+FigureOptions titledOptions(const ComparedTimelines& runs, std::size_t index) {
+    FigureOptions options = runs[index].options;
+    options.title = runTitles(*runs[0].trace, *runs[1].trace)[index];
+    return options;
+}
+
+} // namespace
+
+std::array<QString, 2> runTitles(const Trace& a, const Trace& b) {
+    const bool alike = traceTitle(a) == traceTitle(b);
+    const auto titleOf = [alike](const Trace& trace) {
+        const std::filesystem::path path = trace.sources.empty() ? "" : trace.sources.front().path;
+        const std::filesystem::path folder = alike ? path.parent_path().filename() : "";
+        return displayName((folder / traceTitle(trace)).string());
+    };
+    return {"A: " + titleOf(a), "B: " + titleOf(b)};
+}
+
+void requireComparable(const Trace& a, const Trace& b) {
+    if (a.format != b.format) {
+        throw Error(fmt::format("only runs of one format can be compared: {} is {} and {} is {}.",
+                                traceTitle(a), formatOf(a).title(), traceTitle(b),
+                                formatOf(b).title()));
+    }
+}
+
+std::optional<WorkDone> differingWork(const Trace& a, const Trace& b) {
+    return WorkDone::ifDifferent(formatOf(a).workDone(a), formatOf(b).workDone(b));
+}
+
+ComparedTimelines wholeTimelines(const TracePtr& a, const TracePtr& b, Nanos threshold) {
+    const Nanos before =
+        std::max({a->start() - a->extent().begin, b->start() - b->extent().begin, Nanos{0}});
+    const Nanos after =
+        std::max({a->extent().end - a->start(), b->extent().end - b->start(), Nanos{1}});
+    const auto whole = [&](const TracePtr& trace) {
+        const TimeRange range{std::max(-kTimeLimit, saturatingAdd(trace->start(), -before)),
+                              std::min(kTimeLimit, saturatingAdd(trace->start(), after))};
+        return ComparedTimeline{trace, {.range = range, .threshold = threshold}};
+    };
+    return {whole(a), whole(b)};
+}
+
+Page comparisonPage(const ComparedTimelines& runs, const Comparison& comparison, double width) {
+    const auto titles = runTitles(*runs[0].trace, *runs[1].trace);
+    Page page{.size = {width, 0}, .title = titles[0] + "; " + titles[1]};
+    double timeline = 0;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        const Page own = figurePage(*runs[i].trace, titledOptions(runs, i), width);
+        timeline = std::max(timeline, std::min(own.size.height(), std::max(300.0, width / 2)));
+        page.description += (i == 0 ? "A: " : " B: ") + own.description;
+    }
+    page.size.setHeight(std::ceil(
+        2 * timeline + changesColumn(comparison, page, kFigureRows).height() + 2 * kCompareMargin));
+    return page;
+}
+
+PagePainter comparisonFigure(const ComparedTimelines& runs, const Comparison& comparison,
+                             const Page& page, const Job& job) {
+    std::size_t rows = kFigureRows;
+    while (rows > 0 && changesColumn(comparison, page, rows).height() > page.size.height() * 0.42)
+        --rows;
+    const StripColumn changes = changesColumn(comparison, page, rows);
+    Page part = page;
+    part.size.setHeight(
+        std::max(1.0, (page.size.height() - changes.height() - 2 * kCompareMargin) / 2));
+
+    std::vector<Strip> parts;
+    for (std::size_t i = 0; i < runs.size(); ++i)
+        parts.push_back(
+            {part.size.height(), timelineFigure(runs[i].trace, titledOptions(runs, i), part, job)});
+    parts.push_back({0, changes.painter({kCompareMargin, kCompareMargin}, changes.height())});
+    return [parts = std::move(parts)](QPainter& painter) {
+        double y = 0;
+        for (const Strip& strip : parts) {
+            strip.paintAt(painter, {0, y});
+            y += strip.height;
+        }
+    };
+}
+
+} // namespace stallview

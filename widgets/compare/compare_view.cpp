@@ -1,0 +1,269 @@
+#include "widgets/compare/compare_view.h"
+
+#include "core/analysis/compare_table.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_figure.h"
+#include "widgets/panels/saving.h"
+#include "widgets/panels/table_view.h"
+#include "widgets/state/saved_view.h"
+#include "widgets/timeline/lane_labels.h"
+#include "widgets/timeline/legend_bar.h"
+#include "widgets/timeline/overview_strip.h"
+#include "widgets/timeline/timeline_view.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLabel>
+#include <QPointer>
+#include <QPushButton>
+#include <QShortcut>
+#include <QSplitter>
+#include <algorithm>
+
+namespace stallview {
+namespace {
+
+QLabel* plainLabel(const QString& text = {}) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    return label;
+}
+
+QWidget* headed(QLabel* heading, QWidget* body) {
+    heading->setContentsMargins(8, 4, 8, 4);
+    auto* box = new QWidget;
+    auto* layout = new QVBoxLayout(box);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(heading);
+    layout->addWidget(body, 1);
+    return box;
+}
+
+/// Orange against blue, which survives colour blindness, dark enough to read as text.
+QColor changeColour(bool worse) {
+    const Theme& theme = CurrentTheme::get();
+    if (theme.dark)
+        return worse ? 0xF59355 : 0x6CB8EE;
+    return worse ? 0xB34700 : 0x0066A1;
+}
+
+CellStyle comparedCellStyle(const ComparedName& row, const Column& column, const Value& value) {
+    const bool uncertain = row.verdict == Verdict::WithinSpread || row.verdict == Verdict::Same;
+    const QColor muted = CurrentTheme::get().mutedText;
+    if (column.key == "verdict")
+        return {{},
+                uncertain
+                    ? muted
+                    : changeColour(row.verdict == Verdict::Slower || row.verdict == Verdict::New)};
+    if (!isChangeColumn(column))
+        return {};
+    const QString text = toQt(signedText(value, column.kind));
+    const bool moved = text.startsWith('+') || text.startsWith('-');
+    const bool telling = moved && (!uncertain || column.key == "stalled_change_ns");
+    return {text, telling ? changeColour(text.startsWith('+')) : muted};
+}
+
+} // namespace
+
+CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
+    : QWidget(parent), m_views(std::move(a), std::move(b)) {
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeToolBar());
+    auto* splitter = new QSplitter(Qt::Vertical);
+    layout->addWidget(splitter, 1);
+    const auto titles = runTitles(*m_views.trace(0), *m_views.trace(1));
+    splitter->addWidget(makeRun(0, titles[0]));
+    splitter->addWidget(makeRun(1, titles[1]));
+    splitter->addWidget(makeTable());
+    splitter->setChildrenCollapsible(false);
+    splitter->setSizes({3400, 3300, 3300});
+    setFocusProxy(m_timelines[0]);
+
+    // One overview and one legend serve both.
+    m_timelines[1]->overview().hide();
+    m_timelines[0]->legend().hide();
+    const int labelWidth = std::max(LaneLabels::widthFor(*m_views.trace(0), fontMetrics()),
+                                    LaneLabels::widthFor(*m_views.trace(1), fontMetrics()));
+    for (TimelineView* timeline : m_timelines)
+        timeline->setLabelWidth(labelWidth);
+
+    connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* focus) {
+        for (std::size_t run = 0; run < 2; ++run)
+            m_active = m_timelines[run]->isAncestorOf(focus) ? run : m_active;
+    });
+    connect(&m_comparing, &BackgroundTask::failed, m_table, [this](const QString& message) {
+        m_table->setTable(nullptr, 0);
+        m_table->setEmptyText(message);
+    });
+    compare();
+}
+
+CompareView::~CompareView() {
+    // The timelines refer to the states, which would go before them.
+    qApp->disconnect(this);
+    for (TimelineView* timeline : m_timelines)
+        delete timeline;
+}
+
+QWidget* CompareView::makeToolBar() {
+    auto* bar = new QWidget;
+    auto* layout = new QHBoxLayout(bar);
+    layout->setContentsMargins(8, 5, 8, 3);
+    auto* atStart = new QPushButton(tr("Align at &Start"));
+    auto* atSelection = new QPushButton(tr("&Align at Selection"));
+    atSelection->setToolTip(tr("Select a slice in either run, or one in each, to line them up"));
+    atSelection->setEnabled(false);
+    QLabel* alignment = plainLabel();
+    alignment->setForegroundRole(QPalette::PlaceholderText);
+    m_normalise = new QCheckBox;
+    m_normalise->setChecked(true);
+    auto* stacks = new QCheckBox(tr("Stack &plots"));
+    auto* exporter = new QPushButton(tr("E&xport Figure…"));
+    exporter->setEnabled(false);
+    layout->addWidget(atStart);
+    layout->addWidget(atSelection);
+    layout->addWidget(alignment, 1);
+    layout->addWidget(m_normalise);
+    layout->addWidget(stacks);
+    layout->addWidget(exporter);
+    m_normalise->hide();
+
+    const auto showStacks = [this](bool shown) {
+        for (std::size_t run = 0; run < 2; ++run) {
+            DisplayOptions display = m_views.state(run).display();
+            display.showStack = shown;
+            m_views.state(run).setDisplay(display);
+        }
+    };
+    showStacks(false);
+    connect(stacks, &QCheckBox::toggled, this, showStacks);
+    connect(atStart, &QPushButton::clicked, &m_views, &LinkedViews::alignAtStart);
+    connect(atSelection, &QPushButton::clicked, &m_views, &LinkedViews::alignAtSelection);
+    connect(&m_views, &LinkedViews::alignmentChanged, alignment, &QLabel::setText);
+    connect(&m_views, &LinkedViews::selectionChanged, atSelection,
+            [this, atSelection] { atSelection->setEnabled(m_views.canAlignAtSelection()); });
+    connect(m_normalise, &QCheckBox::toggled, this, &CompareView::compare);
+    connect(this, &CompareView::comparisonChanged, exporter,
+            [exporter] { exporter->setEnabled(true); });
+    connect(exporter, &QPushButton::clicked, this, &CompareView::askToExport);
+    return bar;
+}
+
+QWidget* CompareView::makeRun(std::size_t run, const QString& title) {
+    m_timelines[run] = new TimelineView(m_views.state(run));
+    connect(m_timelines[run], &TimelineView::hintChanged, this, &CompareView::hintChanged);
+    QLabel* heading = plainLabel(title);
+    QFont heavy;
+    heavy.setWeight(QFont::DemiBold);
+    heading->setFont(heavy);
+    return headed(heading, m_timelines[run]);
+}
+
+QWidget* CompareView::makeTable() {
+    m_summary = plainLabel();
+    m_summary->setWordWrap(true);
+    m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_table = new TableView;
+    m_table->setEmptyText(tr("Comparing…"));
+    connect(m_table, &TableView::linkActivated, this,
+            [this](const Link& link) { highlightName(link.name); });
+    auto* escape = new QShortcut(Qt::Key_Escape, m_table, nullptr, nullptr, Qt::WidgetShortcut);
+    connect(escape, &QShortcut::activated, m_table, &TableView::clearSelection);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (!m_table->selectionModel()->hasSelection())
+            highlightName({});
+    });
+    return headed(m_summary, m_table);
+}
+
+void CompareView::setThreshold(Nanos threshold) {
+    for (std::size_t run = 0; run < 2; ++run)
+        m_views.state(run).setThreshold(threshold);
+    compare();
+}
+
+void CompareView::compare() {
+    struct Outcome {
+        std::shared_ptr<const Comparison> comparison;
+        std::shared_ptr<const Table> table;
+        std::optional<WorkDone> work;
+    };
+    m_comparing.start(
+        [a = m_views.trace(0), b = m_views.trace(1), threshold = m_views.state(0).threshold(),
+         normalise = m_normalise->isChecked()](const Job& job) {
+            requireComparable(*a, *b);
+            const std::optional<WorkDone> work = differingWork(*a, *b);
+            const auto result = std::make_shared<const Comparison>(
+                compareRuns(profileRun(*a, threshold, job), profileRun(*b, threshold, job),
+                            normalise ? work : std::nullopt));
+            Table table = comparisonTable(*result);
+            table.link = [result](std::size_t row) { return Link{.name = result->rows[row].name}; };
+            return Outcome{result, std::make_shared<const Table>(std::move(table)), work};
+        },
+        [this](const Outcome& outcome) {
+            if (outcome.work)
+                m_normalise->setText(tr("&Normalise by %1s").arg(toQt(outcome.work->unit)));
+            m_normalise->setVisible(outcome.work.has_value());
+            showComparison(outcome.comparison, outcome.table);
+        });
+}
+
+void CompareView::showComparison(std::shared_ptr<const Comparison> comparison,
+                                 std::shared_ptr<const Table> table) {
+    m_comparison = std::move(comparison);
+    m_summary->setText(toQt(describeComparison(*m_comparison)));
+    m_table->setEmptyText(tr("Neither run has a finished slice."));
+    CellStyler styler = [result = m_comparison, table](std::size_t row, std::size_t column) {
+        return comparedCellStyle(result->rows[row], table->columns[column],
+                                 table->rows[row][column]);
+    };
+    m_table->setTable(std::move(table), 0, std::move(styler));
+    emit comparisonChanged();
+}
+
+void CompareView::highlightName(const std::string& name) {
+    for (std::size_t run = 0; run < 2; ++run) {
+        ViewState& state = m_views.state(run);
+        state.setHighlight(name.empty() ? std::nullopt : std::optional(name));
+        state.setSearch(name.empty()
+                            ? std::nullopt
+                            : std::optional(SearchQuery{name, SearchQuery::Match::WholeName}));
+    }
+}
+
+void CompareView::exportFigure(const QString& path) {
+    if (!m_comparison || !m_views.isReady())
+        return;
+    ComparedTimelines runs;
+    for (std::size_t run = 0; run < 2; ++run) {
+        const ViewState& state = m_views.state(run);
+        runs[run] = {m_views.trace(run),
+                     {.range = state.range(),
+                      .threshold = state.threshold(),
+                      .lanes = figureLanes(*state.data(), state.arrangement()),
+                      .showStack = state.display().showStack,
+                      .palette = CurrentTheme::get().palette,
+                      .colourMode = state.display().colourMode,
+                      .markers = state.markers()}};
+    }
+    saveInBackground(this, path,
+                     [runs, result = m_comparison](const std::string& name, const Job& job) {
+                         const Page page = comparisonPage(runs, *result);
+                         writePage(name, page, comparisonFigure(runs, *result, page, job));
+                     });
+}
+
+void CompareView::askToExport() {
+    const QPointer<CompareView> self(this);
+    const QString path = askSaveFigurePath(this, "comparison");
+    if (self && !path.isEmpty())
+        exportFigure(path);
+}
+
+} // namespace stallview
