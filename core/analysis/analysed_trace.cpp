@@ -1,5 +1,6 @@
 #include "core/analysis/analysed_trace.h"
 
+#include "core/analysis/own_slice.h"
 #include "core/model/block_summary.h"
 
 namespace stallview {
@@ -41,9 +42,15 @@ AnalysedPtr analyse(const TracePtr& trace, Nanos threshold, bool offloaded, cons
     result->marks = markStalls(*trace, *result->stalls, {}, job);
 
     std::vector<Row> stalled;
-    for (const StallMarks::OfLane& lane : result->marks.lanes) {
-        if (!lane.covered.empty())
-            stalled.push_back(lane.covered);
+    for (LaneId lane = 0; lane < trace->lanes.size(); ++lane) {
+        const StallMarks::OfLane& marks = result->marks.lanes[lane];
+        if (marks.stalls.empty())
+            continue;
+        // Where the stalls are the lane's own work, the stack plot has counted them already.
+        const std::optional<LabelId> own =
+            ownSliceOf(trace->lanes[lane], result->stalls->stalls[marks.stalls.front()]);
+        if (!own || !trace->state(*own).isBusy())
+            stalled.push_back(marks.covered);
     }
     const std::size_t cells = stalled.size() > 32 ? 1 << 17 : 16;
     result->stalledLanes = RowSum(std::move(stalled), trace->extent(), cells, job);
