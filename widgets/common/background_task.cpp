@@ -94,6 +94,10 @@ void BackgroundTask::waitForAll() {
     workerPool().waitForDone();
 }
 
+bool BackgroundTask::allIdle() {
+    return workerPool().activeThreadCount() == 0;
+}
+
 void BackgroundTask::discard(std::shared_ptr<const void> garbage) {
     if (garbage)
         workerPool().start([garbage = std::move(garbage)]() mutable { garbage.reset(); });

@@ -45,6 +45,7 @@ public:
     static void setLimits(unsigned threads, std::uint64_t memoryLimit);
     /// Waits for all workers. Call it before the application object goes.
     static void waitForAll();
+    [[nodiscard]] static bool allIdle();
     /// Lets go of something large on a worker, as freeing it would pause the window.
     static void discard(std::shared_ptr<const void> garbage);
 

@@ -86,7 +86,7 @@ public:
                        {0, qRound(area.height() * m_frame.scale)});
         }
         double widest = 0;
-        for (int i = 0; i * axis.step <= axis.top * 1.001; ++i) {
+        for (int i = 0; i * axis.step <= axis.lastTick * 1.001; ++i) {
             const double y = area.bottom() - i * axis.step / axis.top * area.height();
             line(area.left() - kTick, y, area.left(), y);
             widest = std::max(
@@ -98,8 +98,9 @@ public:
             std::max(FigureFrame::kMargin + em / 2, area.left() - 2 * kTick - widest - 0.8 * em));
         if (axis.seriesTop > 0) {
             widest = 0;
-            for (const double share : {0.0, 0.5, 1.0}) {
-                const double y = area.bottom() - share * area.height();
+            for (const double share : {0.0, 1.0}) {
+                const double y =
+                    area.top() + (1 - share) * StackScale::kSeriesShare * area.height();
                 line(area.right(), y, area.right() + kTick, y);
                 widest = std::max(widest, write(QString::number(share * axis.seriesTop, 'g', 5),
                                                 {area.right() + 2 * kTick, y}, 0));

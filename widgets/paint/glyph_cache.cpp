@@ -47,19 +47,24 @@ GlyphCache::Glyph GlyphCache::render(char32_t code) const {
     Glyph result{QFontMetricsF(m_font).horizontalAdvance(text)};
     const int margin = m_height / 2;
     QImage sheet(qCeil(result.advance) + 2 * margin, m_height, QImage::Format_RGB32);
-    for (int phase = 0; phase < kPhases; ++phase) {
-        sheet.fill(Qt::black);
+    for (int number = 0; number < 2 * kPhases; ++number) {
+        // Qt corrects for gamma, so dark and light text do not cover the same.
+        const bool light = number >= kPhases;
+        const int phase = number % kPhases;
+        sheet.fill(light ? Qt::black : Qt::white);
         QPainter painter(&sheet);
         painter.setFont(m_font);
-        painter.setPen(Qt::white);
+        painter.setPen(light ? Qt::white : Qt::black);
         painter.drawText(QPointF(margin + static_cast<double>(phase) / kPhases, m_ascent), text);
         painter.end();
+        if (!light)
+            sheet.invertPixels();
         QRect ink;
         for (int y = 0; y < sheet.height(); ++y) {
             for (int x = 0; x < sheet.width(); ++x)
                 ink |= qGreen(sheet.pixel(x, y)) > 0 ? QRect(x, y, 1, 1) : QRect();
         }
-        Mask& mask = result.masks[phase];
+        Mask& mask = result.masks[number];
         mask.bounds = ink.translated(-margin, 0);
         for (int y = ink.top(); y <= ink.bottom(); ++y) {
             for (int x = ink.left(); x <= ink.right(); ++x)
@@ -96,7 +101,7 @@ void GlyphCache::draw(QImage& image, QRect rect, std::string_view text, QRgb col
     double pen = rect.left();
     const auto put = [&](const Glyph& next) {
         const int steps = qRound(pen * kPhases);
-        const Mask& mask = next.masks[steps % kPhases];
+        const Mask& mask = next.masks[steps % kPhases + (qGray(colour) > 127 ? kPhases : 0)];
         const QRect whole = mask.bounds.translated(steps / kPhases, top);
         const int left = std::max(whole.left(), clip.left());
         const int right = std::min(whole.right(), clip.right());

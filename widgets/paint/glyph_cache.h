@@ -31,7 +31,7 @@ private:
     };
     struct Glyph {
         double advance = 0;
-        std::array<Mask, kPhases> masks;
+        std::array<Mask, 2 * kPhases> masks; // for dark ink, then for light
     };
 
     const Glyph& glyph(char32_t code);

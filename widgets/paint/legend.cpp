@@ -14,9 +14,17 @@ Legend::Legend(const AnalysedTrace& data, const Theme& theme, unsigned states, b
     : m_theme(theme) {
     const Trace& trace = *data.trace;
     for (std::size_t state = 0; state < trace.states.size(); ++state) {
-        if ((states >> state & 1U) != 0)
-            m_entries.push_back(
-                {displayName(trace.states[state].name), theme.colour(trace.states[state].hue)});
+        if ((states >> state & 1U) == 0)
+            continue;
+        const Entry entry{displayName(trace.states[state].name),
+                          theme.colour(trace.states[state].hue)};
+        const auto alike =
+            std::find_if(m_entries.begin(), m_entries.end(),
+                         [&](const Entry& other) { return other.colour == entry.colour; });
+        if (alike != m_entries.end())
+            alike->text += ", " + entry.text;
+        else
+            m_entries.push_back(entry);
     }
     if (stalls) {
         const std::string limit =
@@ -64,8 +72,9 @@ void Legend::paintKey(QPainter& painter, const Entry& entry, QRectF rect) const 
         const StallColours colours = StallColours::make(m_theme);
         VectorCanvas canvas(painter, rect.topLeft(), qRound(rect.width() * 4), 4, painter.font());
         const QRect box(0, 0, canvas.width(), qRound(rect.height() * 4));
-        canvas.fill(box, mixed(colours.tint, colours.solid, 0.25));
-        canvas.hatch(box, colours.solid);
+        canvas.fill(box, colours.tint);
+        canvas.hatch(box, colours.lines);
+        canvas.fill(QRect(0, 0, box.width(), box.height() / 4), colours.solid);
     }
 }
 

@@ -78,7 +78,7 @@ void paintSeries(Canvas& canvas, const Scene& scene, const CounterSeries& series
 void paintHeat(Canvas& canvas, const Scene& scene, const CounterSeries& series,
                LaneParts::Part where, double highest) {
     const QRgb background = scene.theme.background.rgb();
-    const QRgb hot = scene.theme.colour(scene.theme.dark ? Hue::SkyBlue : Hue::Blue).rgb();
+    const QRgb hot = scene.theme.colour(Hue::Violet).rgb();
     std::vector<QRgb> colours(scene.grid.width());
     forEachSeriesColumn(scene, series, [&](int x, ValueRange values) {
         // The square root keeps small values visible beside a large one.

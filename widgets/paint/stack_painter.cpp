@@ -64,8 +64,13 @@ StackScale stackScale(const Scene& scene, const StackSample& sample, int ticks) 
     // Rounding in the summaries must not push a full plot up a whole step.
     highest = highest > 0 ? std::max(0.01, highest * 0.995) : 1;
     StackScale scale;
+    const double layersShare = scene.data.plotCounters.empty() ? 1 : 0.9 - StackScale::kSeriesShare;
+    ticks = static_cast<int>(ticks * layersShare);
     scale.step = std::max(highest > 0.5 ? 1 : 0.0, roundedUp(highest / std::max(1, ticks)));
-    scale.top = highest > 0.5 ? std::ceil(highest) : std::ceil(highest / scale.step) * scale.step;
+    scale.lastTick =
+        highest > 0.5 ? std::ceil(highest) : std::ceil(highest / scale.step) * scale.step;
+    scale.step = std::min(scale.step, scale.lastTick);
+    scale.top = scale.lastTick / layersShare;
 
     const Trace& trace = *scene.data.trace;
     for (const LaneId lane : scene.data.plotCounters) {
@@ -104,9 +109,10 @@ void paintStack(Canvas& canvas, const Scene& scene, const StackSample& sample,
         std::vector<float> to(from.size());
         raiseLayer(to, from, sample.stalled.shares(0), where, scale.top);
         const StallColours colours = StallColours::make(scene.theme);
-        canvas.area(where.bottom(), from, to, mixed(colours.tint, colours.solid, 0.25),
-                    colours.solid);
+        canvas.area(where.bottom(), from, to, mixed(colours.tint, colours.lines, 0.15),
+                    colours.lines);
     }
+    where.height = static_cast<int>(where.height * StackScale::kSeriesShare);
     const std::vector<LaneId>& lanes = scene.data.plotCounters;
     for (std::size_t i = 0; i < lanes.size(); ++i)
         paintSeries(canvas, scene, scene.data.trace->lanes[lanes[i]].counter, where,

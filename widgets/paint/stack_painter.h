@@ -20,7 +20,11 @@ struct StackSample {
 };
 
 struct StackScale {
+    /// With a second axis, the series take this much of the height, above the layers.
+    static constexpr double kSeriesShare = 0.33;
+
     double top = 1;
+    double lastTick = 1;
     double step = 1;      ///< between ticks
     double seriesTop = 0; ///< of the second axis; 0 if there is none
     std::string seriesUnit;
@@ -29,7 +33,7 @@ struct StackScale {
 /// A round scale that holds the sample, with at most `ticks` steps.
 [[nodiscard]] StackScale stackScale(const Scene& scene, const StackSample& sample, int ticks);
 
-/// The layers, and the trace's PlotCounter lanes over them.
+/// The layers, and the trace's PlotCounter lanes above them.
 void paintStack(Canvas& canvas, const Scene& scene, const StackSample& sample,
                 const StackScale& scale, LaneParts::Part where);
 

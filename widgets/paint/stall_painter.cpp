@@ -1,5 +1,7 @@
 #include "widgets/paint/stall_painter.h"
 
+#include "core/analysis/own_slice.h"
+
 namespace stallview {
 
 StallPainter::StallPainter(Canvas& canvas, const Scene& scene)
@@ -75,6 +77,8 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
         const QRect room = rectOf(idle, where).adjusted(2 * padding, 0, -2 * padding, 0);
         if (!stall || !idle.contains(middle) || room.width() < 12 * padding)
             continue;
+        if (ownSliceOf(data.trace->lanes[lane], data.stalls->stalls[*stall]))
+            continue; // the slice has its name on it
         const LabelId label = data.stalls->stalls[*stall].label;
         const bool dimmed =
             m_scene.emphasis.stalls != nullptr &&

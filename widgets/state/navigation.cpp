@@ -112,6 +112,26 @@ void clearSelection(ViewState& state) {
     state.setHighlight({});
 }
 
+void goToWorstStall(ViewState& state) {
+    const StallSet& set = *state.data()->stalls;
+    if (!set.groups.empty())
+        landOn(state, set.stalls[set.groups.front().members.front()]);
+}
+
+void goToNextMarker(ViewState& state) {
+    std::vector<Marker> markers = state.markers();
+    if (markers.empty())
+        return;
+    std::stable_sort(markers.begin(), markers.end(), [](const Marker& a, const Marker& b) {
+        return a.range.begin < b.range.begin;
+    });
+    const std::optional<TimeRange> selected = rangeOf(state.trace(), state.selection());
+    const auto later = std::find_if(markers.begin(), markers.end(), [&](const Marker& marker) {
+        return !selected || marker.range.begin > selected->begin;
+    });
+    show(state, selectionOf((later != markers.end() ? *later : markers.front()).range));
+}
+
 void stepStall(ViewState& state, bool forward) {
     const StallSet& set = *state.data()->stalls;
     const std::size_t count = set.stalls.size();
@@ -204,10 +224,7 @@ void follow(ViewState& state, const Link& link) {
             return;
         }
         state.setHighlight({});
-        state.select(
-            link.range->length() > 0
-                ? Selection(Area{*link.range, lane ? std::vector{*lane} : std::vector<LaneId>{}})
-                : Selection(Moment{link.range->begin}));
+        state.select(selectionOf(*link.range, lane ? std::vector{*lane} : std::vector<LaneId>{}));
         zoomTo(state, *link.range);
     } else if (!link.name.empty()) {
         state.setSearch(SearchQuery{link.name, SearchQuery::Match::WholeName});

@@ -22,6 +22,8 @@ void show(ViewState& state, const Selection& selection);
 void landOn(ViewState& state, const Selection& selection);
 void clearSelection(ViewState& state);
 
+/// The longest stall of the name that stalled most.
+void goToWorstStall(ViewState& state);
 /// In order of time among the stalls of the highlighted name, or among all. Wraps round.
 void stepStall(ViewState& state, bool forward);
 /// Along the selected slice's row. With nothing selected, to the first slice in view.
@@ -31,6 +33,7 @@ void goToChild(ViewState& state);
 /// Along a flow of the selected slice, once the relations have arrived.
 void followFlow(ViewState& state, bool forward);
 void stepHit(ViewState& state, bool forward);
+void goToNextMarker(ViewState& state);
 
 /// Follows any link but one to a panel.
 void follow(ViewState& state, const Link& link);

@@ -18,6 +18,11 @@ std::optional<SliceRef> sliceStartingAt(const Trace& trace, LaneId lane, Nanos s
 
 } // namespace
 
+Selection selectionOf(TimeRange range, std::vector<LaneId> lanes) {
+    return range.length() > 0 ? Selection(Area{range, std::move(lanes)})
+                              : Selection(Moment{range.begin});
+}
+
 std::optional<TimeRange> rangeOf(const Trace& trace, const Selection& selection) {
     if (const auto* ref = std::get_if<SliceRef>(&selection))
         return rowOrInstants(trace, *ref).at(ref->index).range();

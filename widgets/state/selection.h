@@ -23,6 +23,9 @@ struct Moment {
 /// A SliceRef may be an instant: see kInstantRow.
 using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 
+/// An Area, or a Moment if the range has no length.
+[[nodiscard]] Selection selectionOf(TimeRange range, std::vector<LaneId> lanes = {});
+
 [[nodiscard]] std::optional<TimeRange> rangeOf(const Trace& trace, const Selection& selection);
 [[nodiscard]] std::optional<LaneId> laneOf(const Selection& selection);
 /// The selected slice, or the slice of the selected stall.

@@ -121,9 +121,7 @@ void AxisBar::paintOver(QPainter& painter) {
 
 void AxisBar::clicked(QPointF position) {
     if (const std::optional<std::size_t> index = markerAt(position)) {
-        const TimeRange range = state().markers()[*index].range;
-        state().select(range.length() > 0 ? Selection(Area{range})
-                                          : Selection(Moment{range.begin}));
+        state().select(selectionOf(state().markers()[*index].range));
     } else if (position.x() >= labelWidth()) {
         clearSelection(state());
     }

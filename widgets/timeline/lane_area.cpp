@@ -8,6 +8,7 @@
 #include <QPainter>
 #include <QScrollBar>
 #include <QtMath>
+#include <utility>
 
 namespace stallview {
 
@@ -24,12 +25,13 @@ LaneArea::LaneArea(ViewState& state, QWidget* parent)
          {&ViewState::rangeChanged, &ViewState::highlightChanged, &ViewState::searchChanged})
         connect(&state, signal, this, &LaneArea::invalidate);
     connect(&state, &ViewState::selectionChanged, this, [this, &state] {
+        m_mayScrollToBlame = false;
         if (const std::optional<LaneId> lane = laneOf(state.selection()))
             setCurrent(Track{Track::Kind::Lane, false, *lane});
         if (state.highlight())
             invalidate();
     });
-    connect(&state, &ViewState::relationsChanged, this, qOverload<>(&QWidget::update));
+    connect(&state, &ViewState::relationsChanged, this, &LaneArea::showRelations);
     connect(&state, &ViewState::revealRequested, this, &LaneArea::reveal);
     connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, &LaneArea::redrawAll);
     connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
@@ -48,7 +50,7 @@ void LaneArea::layOut() {
         return;
     m_layoutScale = scale();
     const int line = fontMetrics().height();
-    const TrackMetrics metrics{qRound((line + 3) * scale()), qRound((line + 9) * scale()),
+    const TrackMetrics metrics{qRound((line + 5) * scale()), qRound((line + 9) * scale()),
                                std::max(1, static_cast<int>(scale()))};
     m_viewport.layOut(state(), metrics, qRound(height() * scale()));
     m_scrollBar->setRange(0, m_viewport.maxScroll());
@@ -79,6 +81,25 @@ void LaneArea::reveal(LaneId lane, std::optional<std::uint32_t> row) {
         part = parts.row(*row);
     m_scrollBar->setValue(m_viewport.scrollToShow({placed->track.top + part.top, part.height}));
     setCurrent(placed->track);
+    m_mayScrollToBlame = true;
+}
+
+void LaneArea::showRelations() {
+    update();
+    const auto* stall = std::get_if<Stall>(&state().selection());
+    const std::vector<SliceRef>& blamed = state().relations().blamed;
+    if (!std::exchange(m_mayScrollToBlame, false) || stall == nullptr || blamed.empty())
+        return;
+    const std::optional<QRectF> own = rectOf(*stall);
+    const std::optional<QRectF> chief = rectOf(blamed.front());
+    if (!own || !chief || m_viewport.placeOf(stall->lane)->pinned ||
+        m_viewport.placeOf(blamed.front().lane)->pinned)
+        return;
+    const QRectF both = own->united(*chief);
+    const LaneParts::Part part{qFloor((both.top() - 2) * scale()),
+                               qCeil((both.height() + 4) * scale())};
+    if (part.height + m_viewport.scrolling().metrics().header <= m_viewport.pageHeight())
+        m_scrollBar->setValue(m_viewport.scrollToShow(part));
 }
 
 void LaneArea::setCurrent(std::optional<Track> track) {

@@ -45,6 +45,8 @@ private:
     void layOut();
     void redrawAll();
     void reveal(LaneId lane, std::optional<std::uint32_t> row);
+    /// After a stall has been revealed, also brings what it blames into view if both fit.
+    void showRelations();
     [[nodiscard]] LaneHit hitAt(QPointF position) const;
     void setCurrent(std::optional<Track> track);
     void stepCurrent(int direction);
@@ -52,6 +54,7 @@ private:
 
     LaneViewport m_viewport;
     double m_layoutScale = 0;
+    bool m_mayScrollToBlame = false;
     QScrollBar* m_scrollBar;
     QPixmap m_labels; // null when out of date
     std::vector<DrawnSlice> m_drawn;

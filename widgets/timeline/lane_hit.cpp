@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/time_text.h"
 
 #include <fmt/format.h>
 
@@ -161,7 +162,7 @@ QString describeHit(const ViewState& state, const LaneHit& hit, bool overLabel) 
         return richLines(
             trace.name(hit.stall->label),
             {fmt::format("Stalled for {}, from {}", formatDuration(hit.stall->duration),
-                         formatExactDuration(hit.stall->start - origin)),
+                         formatStart(hit.stall->start - origin, hit.stall->duration)),
              fmt::format("{} · {}", trace.category(hit.stall->label), lane.name)});
     }
     if (const std::size_t after = lane.counter.firstAfter(hit.time)) {
@@ -174,7 +175,7 @@ QString describeHit(const ViewState& state, const LaneHit& hit, bool overLabel) 
     const Slice slice = rowOrInstants(trace, *hit.slice).at(hit.slice->index);
     const Label& label = trace.labels[slice.label];
     const bool instant = hit.slice->row == kInstantRow;
-    const std::string start = formatExactDuration(slice.start - origin) +
+    const std::string start = formatStart(slice.start - origin, slice.duration) +
                               (label.has(Label::Estimated) ? " (estimated)" : "");
     const std::string length = (label.has(Label::Unfinished) ? "Unfinished: at least " : "") +
                                formatDuration(slice.duration);

@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/paint/canvas.h"
+#include "widgets/paint/chevron.h"
 
 #include <QPainter>
 
@@ -11,16 +12,6 @@ namespace {
 
 constexpr int kGroupIndent = 22;
 constexpr int kLaneIndent = 30;
-
-void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& colour) {
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(centre);
-    painter.rotate(open ? 90 : 0);
-    painter.setPen(QPen(colour, 1.4, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.drawPolyline(QPolygonF({{-1.7, -3.4}, {1.7, 0}, {-1.7, 3.4}}));
-    painter.restore();
-}
 
 QRectF visiblePart(const PlacedTrack& placed, double width, double scale) {
     const int top = std::max(placed.track.top, placed.visible.top);
@@ -158,7 +149,7 @@ int LaneLabels::widthFor(const Trace& trace, const QFontMetrics& metrics) {
     std::sort(widths.begin(), widths.end());
     const int em = metrics.height();
     const int wanted =
-        kLaneIndent + widths[widths.size() * 9 / 10] + metrics.horizontalAdvance("100%") + 16;
+        kLaneIndent + widths[widths.size() * 3 / 4] + metrics.horizontalAdvance("100%") + 16;
     // A multiple of four is a whole number of device pixels at 125, 150 and 175%.
     return (std::clamp(wanted, 11 * em, 18 * em) + 3) / 4 * 4;
 }

@@ -19,7 +19,7 @@ void LaneViewport::layOut(const ViewState& state, TrackMetrics normal, int heigh
     std::vector<Track> tracks = scrollingTracks(data, state.arrangement());
     m_scrolling = state.arrangement().fitAll
                       ? TrackLayout::squeezed(data, std::move(tracks), roomy, pageHeight())
-                      : TrackLayout::fitted(data, tracks, roomy, normal.row, pageHeight());
+                      : TrackLayout::fitted(data, tracks, roomy, normal.row * 5 / 6, pageHeight());
     m_headers.assign(data.trace->groups.size(), nullptr);
     for (const Track& track : m_scrolling.tracks()) {
         if (track.kind == Track::Kind::Group)

@@ -16,7 +16,8 @@ struct PlacedTrack {
 /// Lengths are device pixels.
 class LaneViewport {
 public:
-    /// `normal` are the metrics when the lanes do not fit; few lanes get higher rows.
+    /// Rows are a little lower than `normal` when the lanes do not fit, and higher when they are
+    /// few.
     void layOut(const ViewState& state, TrackMetrics normal, int height);
 
     [[nodiscard]] int pinnedHeight() const noexcept {

@@ -51,7 +51,7 @@ void StackPlot::renderPlot(QImage& image) {
     renderTimeGrid(image, 0, image.height());
     RasterCanvas canvas(image, scale(), glyphs());
     const LaneParts::Part where{qRound(layers.top() * scale()), qRound(layers.height() * scale())};
-    for (int i = 0; i * m_axis.step <= m_axis.top * 1.001; ++i) {
+    for (int i = 0; i * m_axis.step <= m_axis.lastTick * 1.001; ++i) {
         const int y = where.bottom() - qRound(i * m_axis.step / m_axis.top * where.height);
         canvas.fill(QRect(0, y, image.width(), 1),
                     (i == 0 ? view.theme.border : view.theme.grid).rgb());
@@ -64,20 +64,15 @@ void StackPlot::paintOver(QPainter& painter) {
     const QRect layers = layersRect();
     const int line = fontMetrics().height();
     painter.setPen(theme.mutedText);
-    for (int i = 0; i * m_axis.step <= m_axis.top * 1.001; ++i) {
+    for (int i = 0; i * m_axis.step <= m_axis.lastTick * 1.001; ++i) {
         const int y = layers.bottom() + 1 - qRound(i * m_axis.step / m_axis.top * layers.height());
         painter.drawText(QRect(0, y - line / 2, layers.left() - 7, line),
                          Qt::AlignRight | Qt::AlignVCenter, QString::number(i * m_axis.step));
     }
-    if (m_axis.seriesTop > 0) {
-        const QString top =
-            tr("lines: top is %1")
-                .arg(displayName(seriesValueText(m_axis.seriesTop, m_axis.seriesUnit)));
-        const QRect box = fontMetrics().boundingRect(plotRect().adjusted(0, 1, -4, 0),
-                                                     Qt::AlignRight | Qt::AlignTop, top);
-        painter.fillRect(box.adjusted(-4, 0, 4, 0), theme.background);
-        painter.drawText(box, Qt::AlignRight, top);
-    }
+    if (m_axis.seriesTop > 0)
+        painter.drawText(QRect(0, layers.top() - line / 2, layers.left() - 7, line),
+                         Qt::AlignRight | Qt::AlignVCenter,
+                         displayName(seriesValueText(m_axis.seriesTop, m_axis.seriesUnit)));
     if (state().data()->activity->stack.empty() && m_axis.seriesTop == 0)
         painter.drawText(layers, Qt::AlignCenter,
                          tr("Nothing to stack: the trace does not say when its lanes were busy."));

@@ -113,7 +113,7 @@ void TimeWidget::paintBand(QPainter& painter, TimeRange range, QRect plot, QColo
         if (x >= plot.left() && x <= plot.right())
             painter.fillRect(QRectF(x, plot.top(), 1, plot.height()), colour);
     }
-    colour.setAlpha(30);
+    colour.setAlpha(22);
     painter.fillRect(QRectF(left, plot.top(), right - left, plot.height()) & QRectF(plot), colour);
 }
 

@@ -1,0 +1,185 @@
+#include "widgets/inspect/details_pane.h"
+
+#include "core/write/table_writer.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/state/navigation.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLabel>
+#include <QToolButton>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+#include <utility>
+
+namespace stallview {
+namespace {
+
+void appendLinesAsText(std::string& out, const std::vector<Details::Line>& lines,
+                       std::size_t depth) {
+    for (const Details::Line& line : lines) {
+        appendCsvRow(out,
+                     std::array{Value(std::string(2 * depth, ' ') + line.name), Value(line.value)},
+                     '\t');
+        appendLinesAsText(out, line.children, depth + 1);
+    }
+}
+
+} // namespace
+
+DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
+    : QWidget(parent), m_state(state), m_title(new QLabel(this)),
+      m_criticalPath(new QToolButton(this)), m_sentence(new QLabel(this)),
+      m_tree(new QTreeWidget(this)) {
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    QFont bold = font();
+    bold.setWeight(QFont::DemiBold);
+    m_title->setFont(bold);
+    m_title->setObjectName("detailsTitle");
+    m_title->setTextFormat(Qt::PlainText);
+    m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_criticalPath->setText(tr("Critical path"));
+    m_criticalPath->setToolTip(tr("Show the chain that kept this from starting sooner (C)"));
+    m_criticalPath->setCheckable(true);
+    m_criticalPath->hide();
+    m_title->setMinimumHeight(m_criticalPath->sizeHint().height());
+    m_sentence->setTextFormat(Qt::PlainText);
+    m_sentence->setWordWrap(true);
+    m_sentence->setAlignment(Qt::AlignTop);
+    m_sentence->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_sentence->setContentsMargins(12, 0, 10, 6);
+    m_sentence->setMinimumWidth(120);
+    m_tree->setAccessibleName(tr("Details"));
+    m_tree->setColumnCount(2);
+    m_tree->setHeaderHidden(true);
+    m_tree->setFrameShape(QFrame::NoFrame);
+    m_tree->setIndentation(10);
+    m_tree->setUniformRowHeights(true);
+    m_tree->setExpandsOnDoubleClick(false);
+    m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
+    QAction* copy =
+        m_tree->addAction(tr("Copy"), QKeySequence::Copy, this, &DetailsPane::copyLines);
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    setFocusProxy(m_tree);
+
+    auto* heading = new QHBoxLayout;
+    heading->setContentsMargins(12, 4, 6, 2);
+    heading->addWidget(m_title, 1);
+    heading->addWidget(m_criticalPath);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->setSizeConstraint(QLayout::SetNoConstraint);
+    layout->addLayout(heading);
+    layout->addWidget(m_sentence);
+    layout->addWidget(m_tree, 1);
+
+    // One change of selection comes as several signals.
+    m_starter.setSingleShot(true);
+    connect(&m_starter, &QTimer::timeout, this, &DetailsPane::describe);
+    connect(&state, &ViewState::dataChanged, this, [this] {
+        if (!m_reasoning || m_reasoning->trace() != m_state.data()->trace)
+            BackgroundTask::discard(
+                std::exchange(m_reasoning, std::make_shared<Reasoning>(m_state.data()->trace)));
+        schedule();
+    });
+    connect(&state, &ViewState::selectionChanged, this, &DetailsPane::schedule);
+    connect(&state, &ViewState::highlightChanged, this, [this] {
+        if (m_state.highlight() != m_describedHighlight)
+            schedule();
+    });
+    connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, &DetailsPane::schedule);
+    connect(m_criticalPath, &QToolButton::toggled, this, &DetailsPane::schedule);
+    connect(m_tree, &QTreeWidget::itemActivated, this, &DetailsPane::activate);
+    connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
+        present({"No details", message.toStdString()});
+    });
+}
+
+DetailsPane::~DetailsPane() {
+    BackgroundTask::discard(std::move(m_reasoning));
+}
+
+void DetailsPane::toggleCriticalPath() {
+    m_criticalPath->toggle();
+}
+
+void DetailsPane::schedule() {
+    m_upToDate = false;
+    m_task.cancel();
+    m_starter.start(0);
+}
+
+void DetailsPane::describe() {
+    if (!m_state.data())
+        return;
+    m_describedHighlight = m_state.highlight();
+    m_task.start([request = DetailsRequest{m_state.data(), m_reasoning, m_state.selection(),
+                                           m_state.highlight(), m_criticalPath->isChecked()}](
+                     const Job& job) { return describeSelection(request, job); },
+                 [this](Details details) { present(std::move(details)); });
+}
+
+void DetailsPane::present(Details details) {
+    m_details = std::move(details);
+    m_upToDate = true;
+    m_criticalPath->setVisible(m_details.hasDependencies);
+    m_title->setToolTip(plainToolTip(displayName(m_details.title)));
+    m_sentence->setText(displayName(m_details.sentence));
+    m_sentence->setVisible(!m_details.sentence.empty());
+    layout()->activate();
+    showTitle();
+    m_targets.clear();
+    m_tree->clear();
+    addLines(m_tree->invisibleRootItem(), m_details.lines, 0);
+    m_tree->resizeColumnToContents(0);
+    m_tree->setColumnWidth(0, std::min(m_tree->columnWidth(0) + 12, width() * 3 / 10));
+    m_state.setRelations(m_details.relations);
+}
+
+void DetailsPane::addLines(QTreeWidgetItem* parent, const std::vector<Details::Line>& lines,
+                           int depth) {
+    const Theme& theme = CurrentTheme::get();
+    for (const Details::Line& line : lines) {
+        auto* item = new QTreeWidgetItem(parent, {displayName(line.name), displayName(line.value)});
+        item->setForeground(0, theme.mutedText);
+        if (line.value.size() > 30)
+            item->setToolTip(1, plainToolTip(item->text(1)));
+        if (!std::holds_alternative<std::monostate>(line.target)) {
+            item->setForeground(1, theme.accent);
+            item->setData(0, Qt::UserRole, static_cast<int>(m_targets.size()));
+            m_targets.push_back(line.target);
+        }
+        addLines(item, line.children, depth + 1);
+        item->setExpanded(depth == 0 && line.name != "File");
+    }
+}
+
+void DetailsPane::activate(QTreeWidgetItem* item) {
+    // Lines of an earlier snapshot point at slices that may have moved.
+    if (const QVariant target = item->data(0, Qt::UserRole); target.isValid() && m_upToDate)
+        landOn(m_state, Selection(m_targets[target.toInt()]));
+    else
+        item->setExpanded(!item->isExpanded());
+}
+
+void DetailsPane::copyLines() {
+    std::string text;
+    appendCsvRow(text, std::array{Value(m_details.title), Value(m_details.sentence)}, '\t');
+    appendLinesAsText(text, m_details.lines, 0);
+    QApplication::clipboard()->setText(toQt(text));
+}
+
+void DetailsPane::showTitle() {
+    m_title->setText(m_title->fontMetrics().elidedText(displayName(m_details.title), Qt::ElideRight,
+                                                       m_title->width()));
+}
+
+void DetailsPane::resizeEvent(QResizeEvent* /*event*/) {
+    showTitle();
+}
+
+} // namespace stallview

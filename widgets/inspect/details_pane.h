@@ -1,0 +1,56 @@
+#pragma once
+
+#include "widgets/inspect/details.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLabel;
+class QToolButton;
+class QTreeWidget;
+class QTreeWidgetItem;
+
+namespace stallview {
+
+/// Says what is selected and, for a stall, why. It also finds the slices that the lanes link the
+/// selection to.
+class DetailsPane : public QWidget {
+    Q_OBJECT
+public:
+    DetailsPane(ViewState& state, QWidget* parent);
+    ~DetailsPane() override;
+
+    /// For the trace that the state has now; others may use it too.
+    [[nodiscard]] const std::shared_ptr<Reasoning>& reasoning() const noexcept {
+        return m_reasoning;
+    }
+    [[nodiscard]] const Details& details() const noexcept { return m_details; }
+    void toggleCriticalPath();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void schedule();
+    void describe();
+    void present(Details details);
+    void addLines(QTreeWidgetItem* parent, const std::vector<Details::Line>& lines, int depth);
+    void activate(QTreeWidgetItem* item);
+    void copyLines();
+    void showTitle();
+
+    ViewState& m_state;
+    std::shared_ptr<Reasoning> m_reasoning;
+    Details m_details;
+    std::vector<Selection> m_targets;
+    bool m_upToDate = false;
+    std::optional<std::string> m_describedHighlight;
+    QTimer m_starter;
+    BackgroundTask m_task;
+    QLabel* m_title;
+    QToolButton* m_criticalPath;
+    QLabel* m_sentence;
+    QTreeWidget* m_tree;
+};
+
+} // namespace stallview

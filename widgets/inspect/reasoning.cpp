@@ -1,0 +1,21 @@
+#include "widgets/inspect/reasoning.h"
+
+#include "core/formats/registry.h"
+
+namespace stallview {
+
+const Explainer* Reasoning::explainer(const Job& job) {
+    const std::scoped_lock lock(m_explainerMutex);
+    if (!m_explainer)
+        m_explainer = formatOf(*m_trace).explainer(m_trace, job);
+    return m_explainer->get();
+}
+
+const Dependencies& Reasoning::dependencies(const Job& job) {
+    const std::scoped_lock lock(m_dependenciesMutex);
+    if (!m_dependencies)
+        m_dependencies.emplace(m_trace, job);
+    return *m_dependencies;
+}
+
+} // namespace stallview

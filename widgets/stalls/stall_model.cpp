@@ -1,0 +1,191 @@
+#include "widgets/stalls/stall_model.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "widgets/common/background_task.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/time_text.h"
+#include "widgets/state/selection.h"
+
+#include <numeric>
+
+namespace stallview {
+
+StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet> set,
+                                  Column column, Qt::SortOrder direction) {
+    std::vector<std::uint32_t> order(set->groups.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto less = [&](const StallGroup& a, const StallGroup& b) {
+        switch (column) {
+        case Name:
+            return naturalLess(trace->strings[a.name], trace->strings[b.name]);
+        case Count:
+            return a.members.size() < b.members.size();
+        case Longest:
+            return set->longest(a) < set->longest(b);
+        default:
+            return a.total < b.total;
+        }
+    };
+    std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+        return direction == Qt::AscendingOrder ? less(set->groups[a], set->groups[b])
+                                               : less(set->groups[b], set->groups[a]);
+    });
+    return {std::move(trace), std::move(set), std::move(order)};
+}
+
+void StallModel::setListing(StallListing listing) {
+    beginResetModel();
+    std::swap(m_listing, listing);
+    m_open.clear();
+    for (const std::string& name : m_openNames) {
+        if (const std::optional<std::size_t> position = positionOf(name))
+            m_open.insert(*position);
+    }
+    endResetModel();
+    BackgroundTask::discard(std::make_shared<StallListing>(std::move(listing)));
+}
+
+std::optional<std::size_t> StallModel::positionOf(std::string_view name) const {
+    const std::optional<StringId> id =
+        m_listing.trace ? m_listing.trace->strings.find(name) : std::nullopt;
+    for (std::size_t position = 0; id && position < m_listing.order.size(); ++position) {
+        if (groupAt(position).name == id)
+            return position;
+    }
+    return {};
+}
+
+int StallModel::rowAt(std::size_t position) const {
+    std::size_t row = position;
+    for (auto open = m_open.begin(); open != m_open.end() && *open < position; ++open)
+        row += groupAt(*open).members.size();
+    return static_cast<int>(std::min<std::size_t>(row, INT32_MAX));
+}
+
+StallModel::Place StallModel::placeOf(int row) const {
+    auto position = static_cast<std::size_t>(row);
+    for (auto open = m_open.begin(); open != m_open.end() && *open < position; ++open) {
+        const std::size_t members = groupAt(*open).members.size();
+        if (position <= *open + members)
+            return {*open, static_cast<int>(position - *open - 1)};
+        position -= members;
+    }
+    return {position};
+}
+
+StallModel::Entry StallModel::entryAt(int row) const {
+    const Place place = placeOf(row);
+    const StallGroup& group = groupAt(place.position);
+    return {&group,
+            place.member < 0 ? nullptr : &m_listing.set->stalls[group.members[place.member]]};
+}
+
+int StallModel::rowOf(std::string_view name) const {
+    const std::optional<std::size_t> position = positionOf(name);
+    return position ? rowAt(*position) : -1;
+}
+
+int StallModel::revealStall(const Stall& stall) {
+    const std::optional<std::uint32_t> index =
+        m_listing.set ? indexOf(*m_listing.set, stall) : std::nullopt;
+    if (!index)
+        return -1;
+    const int row =
+        setOpen(rowOf(m_listing.trace->name(m_listing.set->stalls[*index].label)), true);
+    const std::vector<std::uint32_t>& members = entryAt(row).group->members;
+    return row + 1 +
+           static_cast<int>(std::find(members.begin(), members.end(), *index) - members.begin());
+}
+
+int StallModel::setOpen(int row, bool open) {
+    const std::size_t position = placeOf(row).position;
+    row = rowAt(position);
+    if (m_open.contains(position) == open)
+        return row;
+    const std::string name(m_listing.trace->strings[groupAt(position).name]);
+    const int last = row + static_cast<int>(groupAt(position).members.size());
+    if (open) {
+        beginInsertRows({}, row + 1, last);
+        m_open.insert(position);
+        m_openNames.insert(name);
+        endInsertRows();
+    } else {
+        beginRemoveRows({}, row + 1, last);
+        m_open.erase(position);
+        m_openNames.erase(name);
+        endRemoveRows();
+    }
+    emit dataChanged(index(row, 0), index(row, 0));
+    return row;
+}
+
+int StallModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : rowAt(m_listing.order.size());
+}
+
+int StallModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : StallListing::ColumnCount;
+}
+
+QString StallModel::cellText(Entry entry, int column) const {
+    const Trace& trace = *m_listing.trace;
+    const Stall* stall = entry.stall;
+    const Nanos time = stall != nullptr ? stall->duration : entry.group->total;
+    switch (column) {
+    case StallListing::Name:
+        if (stall == nullptr)
+            return displayName(trace.strings[entry.group->name]);
+        return tr("at %1 on %2")
+            .arg(toQt(formatStart(stall->start - trace.start(), stall->duration)),
+                 displayName(trace.groups.size() > 1 ? trace.lanePath(stall->lane)
+                                                     : trace.lanes[stall->lane].name));
+    case StallListing::Count:
+        return stall != nullptr ? QString() : toQt(formatCount(std::ssize(entry.group->members)));
+    case StallListing::Total:
+        return toQt(formatDuration(time));
+    case StallListing::Longest:
+        return stall != nullptr ? QString()
+                                : toQt(formatDuration(m_listing.set->longest(*entry.group)));
+    default:
+        return toQt(formatShare(static_cast<double>(time) /
+                                static_cast<double>(std::max<Nanos>(1, m_listing.set->total))));
+    }
+}
+
+QVariant StallModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Entry entry = entryAt(index.row());
+    switch (role) {
+    case Qt::DisplayRole:
+        return cellText(entry, index.column());
+    case Qt::ToolTipRole:
+        return index.column() == StallListing::Name ? plainToolTip(cellText(entry, index.column()))
+                                                    : QVariant();
+    case Qt::TextAlignmentRole:
+        return headerData(index.column(), Qt::Horizontal, role);
+    case OpenRole:
+        return entry.stall != nullptr ? QVariant() : m_open.contains(placeOf(index.row()).position);
+    case ShareRole:
+        return static_cast<double>(entry.stall != nullptr ? entry.stall->duration
+                                                          : entry.group->total) /
+               static_cast<double>(std::max<Nanos>(1, m_listing.set->total));
+    default:
+        return {};
+    }
+}
+
+QVariant StallModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal)
+        return {};
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignVCenter |
+                                (section == StallListing::Name ? Qt::AlignLeft : Qt::AlignRight));
+    return role == Qt::DisplayRole
+               ? QStringList{tr("Name"), tr("Count"), tr("Total"), tr("Longest"), tr("Share")}
+                     .value(section)
+               : QVariant();
+}
+
+} // namespace stallview
