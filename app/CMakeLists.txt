@@ -1,7 +1,7 @@
 stallview_glob_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(stallview_app STATIC ${sources})
-set_target_properties(stallview_app PROPERTIES AUTOMOC ON)
+add_library(stallview_app STATIC ${sources} ../resources/resources.qrc)
+set_target_properties(stallview_app PROPERTIES AUTOMOC ON AUTORCC ON)
 target_link_libraries(stallview_app PUBLIC stallview_widgets PRIVATE CLI11::CLI11)
 stallview_precompile(stallview_app)
 

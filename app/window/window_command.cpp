@@ -1,9 +1,169 @@
 #include "app/window/window_command.h"
 
+#include "app/commands/common_options.h"
+#include "app/commands/terminal.h"
+#include "app/window/appearance.h"
+#include "app/window/banner.h"
+#include "app/window/main_window.h"
+#include "app/window/workspace.h"
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/io/output_file.h"
+#include "core/load/demo.h"
+#include "widgets/common/qt_text.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QBuffer>
+#include <QEventLoop>
+#include <QScopeGuard>
+#include <QSettings>
+#include <QTimer>
+#include <clocale>
+#include <filesystem>
+
 namespace stallview {
+namespace {
+
+constexpr const char* kWithoutDisplay =
+    "These commands need no display: info, stalls, why, events, sql, export, convert, report, "
+    "compare. Try: stallview stalls FILE";
+
+/// Qt aborts if it cannot reach the display. Until the application exists, this says why instead.
+void explainStartFailure(QtMsgType type, const QMessageLogContext& /*context*/,
+                         const QString& message) {
+    static QString firstProblem;
+    if (firstProblem.isEmpty() && type != QtDebugMsg && type != QtInfoMsg)
+        firstProblem = message.section('\n', 0, 0).trimmed();
+    if (type != QtFatalMsg)
+        return;
+    printMessage("cannot open the window: " + firstProblem.toStdString());
+    printMessage(kWithoutDisplay);
+    std::_Exit(ExitFailed);
+}
+
+void requireDisplay(const Arguments& arguments) {
+    if (!qEnvironmentVariableIsEmpty("DISPLAY") ||
+        !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+        !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        return;
+    // A bare word that is no file is most likely a mistyped command.
+    const std::string first =
+        arguments.operands.empty() || arguments.has("demo") ? "-" : arguments.operands.front();
+    if (std::error_code ignored;
+        first.find_first_of("./-") == std::string::npos && !std::filesystem::exists(first, ignored))
+        throw UsageError("there is no command or file \"" + first + "\"");
+    throw Error(std::string("there is no display to open the window on. ") + kWithoutDisplay);
+}
+
+/// Lets the window finish all that it has started.
+void settle(const MainWindow& window) {
+    for (int quietTurns = 0; quietTurns < 10;) {
+        QEventLoop loop;
+        QTimer::singleShot(15, &loop, &QEventLoop::quit);
+        loop.exec();
+        const bool following = window.workspace().currentTrace() != nullptr &&
+                               window.workspace().currentTrace()->isFollowing();
+        quietTurns = window.workspace().isBusy() || (!following && !BackgroundTask::allIdle())
+                         ? 0
+                         : quietTurns + 1;
+    }
+}
+
+void runActions(const MainWindow& window, const Arguments& arguments) {
+    for (const std::string& name : arguments.values("action")) {
+        settle(window);
+        auto* action = window.findChild<QAction*>(toQt(name));
+        if (name.empty() || action == nullptr)
+            throw UsageError("--action: there is no action \"" + name + "\"");
+        action->trigger();
+    }
+}
+
+void takeScreenshot(MainWindow& window, const std::string& path, const Arguments& arguments) {
+    settle(window);
+    const Banner& banner = window.workspace().banner();
+    if (banner.tone() == Banner::Tone::Error && !banner.text().isEmpty())
+        throw Error(banner.text().toStdString());
+    QBuffer png;
+    QWidget* dialog = QApplication::activeModalWidget();
+    (dialog != nullptr ? dialog : &window)->grab().save(&png, "png");
+    OutputFile file(path, arguments.operands);
+    file.write(png.data().toStdString());
+    file.commit();
+}
+
+int runWindow(const Arguments& arguments) {
+    const std::optional<std::string> screenshot = arguments.value("screenshot");
+    const QSize size =
+        withSize({.size = {1440, 900}, .dpi = 96}, arguments.value("size"), {}).size.toSize();
+    if (screenshot)
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    requireDisplay(arguments);
+    int argumentCount = 1;
+    std::string program = "stallview";
+    std::array<char*, 2> argumentValues{program.data(), nullptr};
+    qInstallMessageHandler(explainStartFailure);
+    const QApplication application(argumentCount, argumentValues.data());
+    if (!screenshot)
+        qInstallMessageHandler(nullptr);
+    std::setlocale(LC_NUMERIC, "C");
+    QApplication::setOrganizationName("stallview");
+    QApplication::setApplicationName("stallview");
+    QApplication::setDesktopFileName("stallview");
+    setUpAppearance();
+    const Job limits = jobOf(arguments);
+    BackgroundTask::setLimits(limits.threads, limits.memoryLimit);
+
+    // Workers may use fonts and post to the application, so they end after the window and before
+    // it.
+    const auto workers = qScopeGuard(BackgroundTask::waitForAll);
+    MainWindow window(screenshot ? Preferences{} : Preferences::read(QSettings()));
+    QObject::connect(&window, &MainWindow::closing, &window, [&window] {
+        QSettings settings;
+        window.preferences().write(settings);
+    });
+    if (screenshot || arguments.has("size"))
+        window.resize(size);
+    window.show();
+    const std::optional<Nanos> threshold =
+        arguments.has("threshold") ? std::optional(parseDuration(*arguments.value("threshold")))
+                                   : std::nullopt;
+    if (arguments.has("demo"))
+        window.workspace()
+            .openDemo(arguments.operands.empty() ? std::string(kDefaultDemo)
+                                                 : arguments.operands.front())
+            ->state()
+            .setThreshold(threshold);
+    else
+        window.workspace().open(requestOf(arguments), {arguments.has("follow"), threshold});
+    runActions(window, arguments);
+    if (!screenshot)
+        return window.isVisible() ? QApplication::exec() : ExitDone;
+    takeScreenshot(window, *screenshot, arguments);
+    return ExitDone;
+}
+
+} // namespace
 
 Command windowCommand() {
-    return {};
+    std::vector<Option> reading = loadOptions();
+    std::erase_if(reading, [](const Option& option) { return option.name == "strict"; });
+    const std::vector<Option> own = {
+        {"follow", "", "Keep reading the files as they grow"},
+        {"size", "WxH", "The window's size in pixels"},
+        {.name = "action",
+         .valueName = "NAME",
+         .help = "Once loaded, do a menu action such as worstStall or darkTheme",
+         .repeatable = true},
+        {"screenshot", "OUT", "Write a PNG of the window and exit; needs no display"},
+    };
+    return {.summary =
+                "Shows where a parallel job waited, and why. With no command it opens the window.",
+            .operandHelp = "Traces, folders, saved views, or - for standard input",
+            .minOperands = 0,
+            .options = own + thresholdOption() + reading,
+            .run = runWindow};
 }
 
 } // namespace stallview

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "widgets/state/view_state.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+
+namespace stallview {
+
+/// What the window shows now, as the options of a figure.
+[[nodiscard]] FigureOptions figureOfView(const ViewState& state);
+
+/// Draws the figure on `task`'s worker, then puts it on the clipboard.
+void copyFigure(BackgroundTask& task, const AnalysedPtr& analysed, const FigureOptions& options,
+                const Page& page);
+
+/// The choices for a figure, beside a preview of it.
+class ExportDialog : public QDialog {
+    Q_OBJECT
+public:
+    ExportDialog(const ViewState& state, QWidget* parent);
+
+    /// Writes in the background, in the format that the extension names, and closes the dialog.
+    void exportTo(const QString& path);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    [[nodiscard]] QFormLayout* makeForm(const ViewState& state);
+    [[nodiscard]] QLayout* makeButtons();
+    [[nodiscard]] FigureOptions options() const;
+    [[nodiscard]] Page page() const;
+    void refresh();
+    void saveNumbers();
+
+    AnalysedPtr m_analysed;
+    FigureOptions m_view;
+    std::vector<TimeRange> m_ranges;
+    QComboBox* m_range;
+    QComboBox* m_size;
+    QDoubleSpinBox* m_width;
+    QDoubleSpinBox* m_height;
+    QComboBox* m_dpi;
+    QLineEdit* m_title;
+    QComboBox* m_unit;
+    QCheckBox* m_legend;
+    QCheckBox* m_stack;
+    QCheckBox* m_markers;
+    QLabel* m_preview;
+    BackgroundTask m_previewing;
+    BackgroundTask m_copying;
+};
+
+} // namespace stallview

@@ -1,0 +1,150 @@
+#include "app/window/export_dialog.h"
+#include "app/window/reading_dialog.h"
+#include "app/window/window_actions.h"
+#include "app/window/workspace.h"
+#include "core/formats/registry.h"
+#include "widgets/common/icons.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
+#include "widgets/panels/saving.h"
+#include "widgets/state/view_file.h"
+
+#include <QFileDialog>
+#include <QMainWindow>
+#include <QMenu>
+#include <QTabWidget>
+
+namespace stallview {
+
+void WindowActions::makeFileMenu(QMenu* menu) {
+    const auto onToolBar = [](QAction* action, Icon icon, const QString& text) {
+        action->setIcon(themedIcon(icon));
+        action->setIconText(text);
+        action->setPriority(QAction::HighPriority);
+    };
+    const auto hasFiles = [this] {
+        return m_workspace.currentTrace() != nullptr && m_workspace.currentState() != nullptr &&
+               m_workspace.currentTrace()->canReadAgain();
+    };
+
+    QAction* open = add(menu, "open", tr("&Open…"), {QKeySequence::Open}, [this] {
+        m_workspace.openPaths(askForTraces(tr("Open traces or a saved view")));
+    });
+    onToolBar(open, Icon::Open, tr("Open"));
+    connect(&m_workspace, &Workspace::openDialogRequested, open, &QAction::trigger);
+    add(menu, "openFolder", tr("Open &folder…"), {QKeySequence("Ctrl+Shift+O")}, [this] {
+        if (const QString folder =
+                QFileDialog::getExistingDirectory(&m_window, tr("Open a folder of traces"));
+            !folder.isEmpty())
+            m_workspace.openPaths({folder});
+    });
+    QMenu* recent = menu->addMenu(tr("Open &recent"));
+    recent->setObjectName("recentFiles");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(recent); });
+    QMenu* demos = menu->addMenu(tr("Open simulated &demo"));
+    for (auto format = allFormats().rbegin(); format != allFormats().rend(); ++format) {
+        if (const std::optional<Demo> demo = (*format)->demo())
+            demos->addAction(toQt(demo->title), this, [this, id = std::string((*format)->id())] {
+                m_workspace.openDemo(id);
+            });
+    }
+    menu->addSeparator();
+
+    enableWhen(addForTab(menu, "addFiles", tr("&Add files to this timeline…"), {},
+                         [this](TraceTab& tab) {
+                             TraceOrigin more = tab.origin();
+                             for (const QString& path : askForTraces(tr("Add files")))
+                                 more.request.paths.push_back(path.toStdString());
+                             if (more.request.paths != tab.origin().request.paths)
+                                 tab.load(std::move(more), tab.isFollowing());
+                         }),
+               hasFiles);
+    addForTab(menu, "compare", tr("Co&mpare with…"), {}, [this](TraceTab& tab) {
+        m_workspace.compareWith(tab, askForTraces(tr("Compare with another run")));
+    });
+    enableWhen(addForTab(menu, "reload", tr("Re&load"), {QKeySequence("F5")},
+                         [](TraceTab& tab) { tab.load(tab.origin(), tab.isFollowing()); }),
+               hasFiles);
+    QAction* follow = addForTab(menu, "follow", tr("Follo&w as it grows"), {QKeySequence("Ctrl+L")},
+                                [](TraceTab& tab) { tab.setFollowing(!tab.isFollowing()); });
+    const auto isFollowing = [this] {
+        return m_workspace.currentTrace() != nullptr && m_workspace.currentTrace()->isFollowing();
+    };
+    onToolBar(follow, Icon::Follow, tr("Follow"));
+    enableWhen(follow, [=] { return hasFiles() || isFollowing(); });
+    checkWhen(follow, isFollowing);
+    enableWhen(addForTab(menu, "reading", tr("Readin&g options…"), {},
+                         [this](TraceTab& tab) { editReading(tab); }),
+               hasFiles);
+    menu->addSeparator();
+
+    enableWhen(addForTab(menu, "saveView", tr("&Save view…"), {QKeySequence::Save},
+                         [this](TraceTab& tab) { saveView(tab); }),
+               hasFiles);
+    onToolBar(addForState(menu, "export", tr("&Export figure…"), {QKeySequence("Ctrl+E")},
+                          [this](ViewState& state) {
+                              if (auto* comparison = qobject_cast<CompareView*>(
+                                      m_workspace.tabs().currentWidget())) {
+                                  comparison->askToExport();
+                                  return;
+                              }
+                              auto* dialog = new ExportDialog(state, &m_window);
+                              dialog->setAttribute(Qt::WA_DeleteOnClose);
+                              dialog->open();
+                          }),
+              Icon::Export, tr("Export figure"));
+    addForState(menu, "copyFigure", tr("Co&py figure"), {QKeySequence("Ctrl+Shift+C")},
+                [this](ViewState& state) {
+                    const FigureOptions options = figureOfView(state);
+                    Page page = figurePage(state.trace(), options);
+                    page.dpi = 192;
+                    copyFigure(m_copying, state.data(), options, page);
+                });
+    menu->addSeparator();
+
+    enableWhen(add(menu, "closeTab", tr("&Close tab"), {QKeySequence("Ctrl+W")},
+                   [this] { m_workspace.closeTab(m_workspace.tabs().currentIndex()); }),
+               [this] { return m_workspace.tabs().count() > 0; });
+    add(menu, "quit", tr("&Quit"), {QKeySequence("Ctrl+Q")}, [this] { m_window.close(); });
+}
+
+QStringList WindowActions::askForTraces(const QString& caption) const {
+    // Formats are told by content, so there is no filter by name.
+    const QString folder = m_preferences.recentFiles.isEmpty()
+                               ? QString()
+                               : QFileInfo(m_preferences.recentFiles.front()).path();
+    return QFileDialog::getOpenFileNames(&m_window, caption, folder);
+}
+
+void WindowActions::listRecentFiles(QMenu* menu) {
+    menu->clear();
+    for (const QString& path : m_preferences.recentFiles)
+        menu->addAction(displayName(path.toStdString()).replace('&', "&&"), this,
+                        [this, path] { m_workspace.openPaths({path}); });
+    if (menu->isEmpty())
+        menu->addAction(tr("None yet"))->setEnabled(false);
+}
+
+void WindowActions::saveView(TraceTab& tab) {
+    const QFileInfo first(toQt(tab.origin().request.paths.front()));
+    const QString path = askSavePath(&m_window, tr("Save view"),
+                                     first.absolutePath() + "/" + first.baseName() + ".stallview",
+                                     {tr("Stallview view (*.stallview *.json)")});
+    if (path.isEmpty())
+        return;
+    saveInBackground(
+        &m_window, path,
+        [view = SavedView::capture(tab.state(), tab.origin().request, m_preferences.palette)](
+            const std::string& target, const Job&) { writeViewFile(target, view); });
+    m_preferences.addRecent(path);
+}
+
+void WindowActions::editReading(TraceTab& tab) {
+    auto* dialog = new ReadingDialog(tab.origin().request, tab.state().trace(), &tab);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, &tab,
+            [dialog, &tab] { tab.load({dialog->request()}, tab.isFollowing()); });
+    dialog->open();
+}
+
+} // namespace stallview

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "widgets/state/view_state.h"
+
+#include <QSplitter>
+
+class QTabWidget;
+
+namespace stallview {
+
+class DetailsPane;
+class PanelBrowser;
+class PanelView;
+class SqlPanel;
+class StallPanel;
+class StatisticsView;
+class TableView;
+struct ResultSpan;
+
+/// The tables under the timeline, in tabs, beside the details of the selection.
+class LowerDock : public QSplitter {
+    Q_OBJECT
+public:
+    enum Page : std::uint8_t { Stalls, Causes, Statistics, Report, Sql, Messages };
+
+    LowerDock(ViewState& state, QWidget* parent);
+
+    [[nodiscard]] StallPanel& stalls() const noexcept { return *m_stalls; }
+    [[nodiscard]] DetailsPane& details() const noexcept { return *m_details; }
+    [[nodiscard]] Page page() const;
+    void showPage(Page page);
+
+private:
+    void refresh();
+    void listMessages(const Trace& trace);
+    void followSelection();
+    void fitDetails();
+    void followLink(const Link& link);
+    void addResultLane(const QString& title, const std::vector<ResultSpan>& spans);
+
+    ViewState& m_state;
+    QTabWidget* m_pages;
+    DetailsPane* m_details;
+    StallPanel* m_stalls;
+    PanelView* m_causes;
+    StatisticsView* m_statistics;
+    PanelBrowser* m_report;
+    SqlPanel* m_sql;
+    TableView* m_messages;
+    BackgroundTask m_makingLane;
+};
+
+} // namespace stallview

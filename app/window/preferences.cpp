@@ -1,0 +1,52 @@
+#include "app/window/preferences.h"
+
+#include <QFileInfo>
+#include <QSettings>
+
+namespace stallview {
+namespace {
+
+constexpr std::array kThemeNames = {"system", "light", "dark"};
+
+} // namespace
+
+Preferences Preferences::read(const QSettings& settings) {
+    Preferences stored;
+    for (std::size_t choice = 0; choice < kThemeNames.size(); ++choice) {
+        if (settings.value("view/theme") == kThemeNames[choice])
+            stored.theme = static_cast<ThemeChoice>(choice);
+    }
+    stored.palette =
+        settings.value("view/palette") == "grapher" ? Palette::Grapher : Palette::ColourBlindSafe;
+    stored.colourMode =
+        settings.value("view/colourBy") == "name" ? ColourMode::ByName : ColourMode::ByState;
+    stored.wheelZooms = settings.value("view/wheelZooms").toBool();
+    stored.recentFiles = settings.value("files/recent").toStringList().mid(0, kRecentFiles);
+    stored.geometry = settings.value("layout/window").toByteArray();
+    stored.panes = {settings.value("layout/main").toByteArray(),
+                    settings.value("layout/lower").toByteArray(),
+                    settings.value("layout/timeline").toByteArray()};
+    return stored;
+}
+
+void Preferences::write(QSettings& settings) const {
+    settings.setValue("version", kVersion);
+    settings.setValue("view/theme", kThemeNames[static_cast<std::size_t>(theme)]);
+    settings.setValue("view/palette", palette == Palette::Grapher ? "grapher" : "default");
+    settings.setValue("view/colourBy", colourMode == ColourMode::ByName ? "name" : "state");
+    settings.setValue("view/wheelZooms", wheelZooms);
+    settings.setValue("files/recent", recentFiles);
+    settings.setValue("layout/window", geometry);
+    settings.setValue("layout/main", panes.main);
+    settings.setValue("layout/lower", panes.lower);
+    settings.setValue("layout/timeline", panes.timeline);
+}
+
+void Preferences::addRecent(const QString& path) {
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    recentFiles.removeAll(absolute);
+    recentFiles.prepend(absolute);
+    recentFiles = recentFiles.mid(0, kRecentFiles);
+}
+
+} // namespace stallview

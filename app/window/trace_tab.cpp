@@ -1,0 +1,173 @@
+#include "app/window/trace_tab.h"
+
+#include "app/window/banner.h"
+#include "app/window/load_bar.h"
+#include "app/window/lower_dock.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/timeline/timeline_view.h"
+
+#include <QKeyEvent>
+#include <QLabel>
+#include <QSplitter>
+#include <QVBoxLayout>
+#include <utility>
+
+namespace stallview {
+
+TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
+    : QWidget(parent), m_banner(new Banner(this)), m_loadBar(new LoadBar(this)),
+      m_waiting(new QLabel(this)), m_splitter(new QSplitter(Qt::Vertical, this)),
+      m_timeline(new TimelineView(m_state, m_splitter)),
+      m_dock(new LowerDock(m_state, m_splitter)) {
+    m_state.setDisplay(
+        {.colourMode = preferences.colourMode, .wheelZooms = preferences.wheelZooms});
+    m_waiting->setTextFormat(Qt::PlainText);
+    m_waiting->setAlignment(Qt::AlignCenter);
+    m_waiting->setForegroundRole(QPalette::PlaceholderText);
+    m_splitter->setStretchFactor(0, 2);
+    m_splitter->setStretchFactor(1, 1);
+    m_splitter->setSizes({6900, 3100});
+    m_splitter->restoreState(preferences.panes.main);
+    m_dock->restoreState(preferences.panes.lower);
+    m_timeline->splitter().restoreState(preferences.panes.timeline);
+    m_splitter->hide();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_loadBar);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_waiting, 1);
+    layout->addWidget(m_splitter, 1);
+    setFocusProxy(m_timeline);
+
+    connect(&m_loader, &TraceLoader::progressed, m_loadBar, &LoadBar::showProgress);
+    connect(&m_loader, &TraceLoader::traceArrived, this, &TraceTab::takeTrace);
+    connect(&m_loader, &TraceLoader::failed, this, &TraceTab::stopLoading);
+    connect(&m_loader, &TraceLoader::noticed, this,
+            [this](const QString& notice) { m_banner->announce(Banner::Tone::Notice, notice); });
+    connect(m_loadBar, &LoadBar::cancelled, this, &TraceTab::cancelLoad);
+    connect(&m_state, &ViewState::dataChanged, this, &TraceTab::showTrace, Qt::QueuedConnection);
+    connect(&m_state, &ViewState::failed, this, &TraceTab::stopLoading);
+}
+
+TraceTab::~TraceTab() {
+    // The widgets refer to the state, which as a member would go before them.
+    delete m_splitter;
+}
+
+PaneLayout TraceTab::paneLayout() const {
+    return {m_splitter->saveState(), m_dock->saveState(), m_timeline->splitter().saveState()};
+}
+
+void TraceTab::toggleLargeTables() {
+    const QList<int> sizes = m_splitter->sizes();
+    m_splitter->setSizes(sizes[0] >= sizes[1] ? QList{2500, 7500} : QList{6900, 3100});
+}
+
+void TraceTab::load(TraceOrigin origin, bool follow) {
+    m_requested = std::move(origin);
+    if (!m_everLoaded)
+        m_origin = m_requested;
+    m_following = follow && m_requested.demo.empty();
+    m_loading = true;
+    m_wholeTraceArrived = false;
+    m_replaced = m_state.data() ? m_state.data()->trace.get() : nullptr;
+    m_waiting->setText(tr("Reading %1…").arg(m_requested.title()));
+    m_loadBar->begin();
+    m_loader.start(m_requested, m_following, !m_everLoaded);
+    emit statusChanged();
+}
+
+void TraceTab::restoreView(SavedView view) {
+    m_state.setThreshold(view.threshold);
+    m_view = std::move(view);
+}
+
+void TraceTab::setFollowing(bool follow) {
+    if (follow == isFollowing())
+        return;
+    if (follow || m_loading) {
+        load(m_requested, follow);
+        return;
+    }
+    m_loader.cancel();
+    emit statusChanged();
+}
+
+void TraceTab::takeTrace(const TracePtr& trace) {
+    m_wholeTraceArrived = m_wholeTraceArrived || !trace->partial;
+    m_state.setTrace(trace);
+    if (!m_loader.isRunning())
+        emit statusChanged();
+}
+
+void TraceTab::showTrace() {
+    if (m_splitter->isHidden()) {
+        m_waiting->hide();
+        m_splitter->show();
+        if (isVisible())
+            m_timeline->setFocus();
+    }
+    if (m_state.trace().partial)
+        return;
+    if (m_loading && m_wholeTraceArrived && &m_state.trace() != m_replaced) {
+        m_loading = false;
+        m_everLoaded = true;
+        m_origin = m_requested;
+        m_canReadAgain = m_origin.hasFiles();
+        m_loadBar->end();
+        if (m_view)
+            m_view->applyTo(m_state);
+        m_view.reset();
+        emit statusChanged();
+        emit loaded();
+    }
+    announceWarnings();
+}
+
+void TraceTab::announceWarnings() {
+    std::vector<const Diagnostic*> warnings;
+    for (const Diagnostic& diagnostic : m_state.trace().diagnostics.all()) {
+        if (diagnostic.severity == Diagnostic::Severity::Warning)
+            warnings.push_back(&diagnostic);
+    }
+    // A followed file's counts keep rising; only a new kind is worth the banner again.
+    const QString kinds = warnings.empty()
+                              ? QString()
+                              : toQt(warnings.back()->message) + QString::number(warnings.size());
+    if (std::exchange(m_announced, kinds) == kinds || warnings.empty())
+        return;
+    QString text = m_origin.title() + ": " + displayName(warnings.front()->summary());
+    if (warnings.size() > 1)
+        text += tr(" – and %1 more.").arg(warnings.size() - 1);
+    m_banner->announce(Banner::Tone::Warning, text,
+                       {{tr("Details"), [this] { m_dock->showPage(LowerDock::Messages); }}});
+}
+
+void TraceTab::cancelLoad() {
+    if (m_loading)
+        stopLoading({});
+}
+
+void TraceTab::stopLoading(const QString& message) {
+    m_loader.cancel();
+    m_loading = false;
+    m_requested = m_origin;
+    m_loadBar->end();
+    emit statusChanged();
+    const QString shown = displayName(message.toStdString());
+    if (!m_everLoaded)
+        emit abandoned(shown);
+    else if (!message.isEmpty())
+        m_banner->announce(Banner::Tone::Error, shown);
+}
+
+void TraceTab::keyPressEvent(QKeyEvent* event) {
+    event->setAccepted(m_timeline->handleKey(*event));
+}
+
+void TraceTab::keyReleaseEvent(QKeyEvent* event) {
+    event->setAccepted(m_timeline->handleKey(*event));
+}
+
+} // namespace stallview

@@ -1,0 +1,278 @@
+#include "app/window/workspace.h"
+
+#include "app/window/appearance.h"
+#include "app/window/banner.h"
+#include "app/window/welcome_page.h"
+#include "core/base/error.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
+#include "widgets/state/view_file.h"
+#include "widgets/timeline/timeline_view.h"
+
+#include <QApplication>
+#include <QPointer>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace stallview {
+namespace {
+
+struct SortedInputs {
+    std::vector<std::pair<std::string, SavedView>> views;
+    std::vector<std::vector<std::string>> traces;
+    QStringList failures;
+};
+
+SortedInputs sortInputs(const std::vector<std::string>& paths, const Job& job) {
+    SortedInputs sorted;
+    std::vector<std::string> traces;
+    for (const std::string& path : paths) {
+        try {
+            if (isViewFile(path))
+                sorted.views.emplace_back(path, readViewFile(path));
+            else
+                traces.push_back(path);
+        } catch (const Error& error) {
+            sorted.failures.append(displayName(error.what()));
+        }
+    }
+    if (!traces.empty())
+        sorted.traces = traces.size() == 1 ? std::vector<std::vector<std::string>>{traces}
+                                           : groupByFormat(traces, job);
+    return sorted;
+}
+
+LoadRequest requestFor(const QStringList& paths) {
+    LoadRequest request;
+    for (const QString& path : paths)
+        request.paths.push_back(path.toStdString());
+    return request;
+}
+
+} // namespace
+
+Workspace::Workspace(Preferences& preferences, QWidget* parent)
+    : QWidget(parent), m_preferences(preferences), m_banner(new Banner(this)),
+      m_pages(new QStackedWidget(this)), m_welcome(new WelcomePage(m_pages)),
+      m_tabs(new QTabWidget(m_pages)) {
+    m_tabs->setDocumentMode(true);
+    m_tabs->setTabsClosable(true);
+    m_tabs->setMovable(true);
+    m_tabs->tabBar()->setSelectionBehaviorOnRemove(QTabBar::SelectPreviousTab);
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_tabs);
+    m_welcome->setRecentFiles(preferences.recentFiles);
+    connect(
+        qApp, &QApplication::focusChanged, this,
+        [this] {
+            // In a comparison, the focus decides which run the menus act on.
+            if (currentTrace() == nullptr && m_tabs->count() > 0)
+                emit currentChanged();
+        },
+        Qt::QueuedConnection);
+    // Or the page that is not on show would still set the window's least size.
+    m_welcome->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_pages, 1);
+
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this, &Workspace::closeTab);
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this](int index) {
+        m_welcome->setRecentFiles(m_preferences.recentFiles);
+        m_pages->setCurrentWidget(index < 0 ? static_cast<QWidget*>(m_welcome) : m_tabs);
+        emit currentChanged();
+    });
+    connect(m_welcome, &WelcomePage::openRequested, this, &Workspace::openDialogRequested);
+    connect(m_welcome, &WelcomePage::fileChosen, this,
+            [this](const QString& path) { openPaths({path}); });
+    connect(m_welcome, &WelcomePage::demoChosen, this,
+            [this](const QString& id) { openDemo(id.toStdString()); });
+}
+
+TraceTab* Workspace::currentTrace() const {
+    return qobject_cast<TraceTab*>(m_tabs->currentWidget());
+}
+
+ViewState* Workspace::currentState() const {
+    ViewState* state = nullptr;
+    if (TraceTab* tab = currentTrace())
+        state = &tab->state();
+    else if (auto* comparison = qobject_cast<CompareView*>(m_tabs->currentWidget()))
+        state = &comparison->activeState();
+    return state != nullptr && state->data() ? state : nullptr;
+}
+
+bool Workspace::isBusy() const {
+    const QList<TraceTab*> all = findChildren<TraceTab*>();
+    return m_runningTasks > 0 || std::any_of(all.begin(), all.end(),
+                                             [](const TraceTab* tab) { return tab->isLoading(); });
+}
+
+BackgroundTask& Workspace::newTask() {
+    auto* task = new BackgroundTask(this);
+    connect(task, &BackgroundTask::failed, this,
+            [this](const QString& message) { reportFailure(displayName(message.toStdString())); });
+    connect(task, &BackgroundTask::runningChanged, this, [this, task](bool running) {
+        m_runningTasks += running ? 1 : -1;
+        if (!running)
+            task->deleteLater();
+    });
+    return *task;
+}
+
+void Workspace::reportFailure(const QString& message) {
+    // Files that were dropped together may fail one after another.
+    const QString earlier = m_banner->tone() == Banner::Tone::Error ? m_banner->text() : QString();
+    m_banner->announce(Banner::Tone::Error, earlier.isEmpty() || earlier.count('\n') >= 4
+                                                ? message
+                                                : earlier + '\n' + message);
+}
+
+void Workspace::open(const LoadRequest& request, OpenOptions options) {
+    if (request.paths.empty())
+        return;
+    m_banner->hide();
+    newTask().start([paths = request.paths](const Job& job) { return sortInputs(paths, job); },
+                    [this, request, options](const SortedInputs& sorted) {
+                        for (const QString& failure : sorted.failures)
+                            reportFailure(failure);
+                        for (const auto& [path, view] : sorted.views) {
+                            addTab({view.request}, options)->restoreView(view);
+                            m_preferences.addRecent(toQt(path));
+                            m_preferences.palette = view.palette;
+                            applyTheme(m_preferences.theme, view.palette);
+                        }
+                        for (const std::vector<std::string>& paths : sorted.traces)
+                            addTab({{paths, request.options, request.clockOffsets}}, options);
+                    });
+}
+
+void Workspace::openPaths(const QStringList& paths) {
+    open(requestFor(paths), {});
+}
+
+TraceTab* Workspace::openDemo(const std::string& formatId) {
+    m_banner->hide();
+    return addTab({.demo = formatId}, {});
+}
+
+void Workspace::showTab(QWidget* tab, const QString& title) {
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, QString(title).replace('&', "&&")));
+}
+
+TraceTab* Workspace::addTab(TraceOrigin origin, OpenOptions options) {
+    rememberLayout();
+    auto* tab = new TraceTab(m_preferences, m_tabs);
+    connect(tab, &TraceTab::statusChanged, this, [this, tab] {
+        m_tabs->setTabText(m_tabs->indexOf(tab), tab->origin().title().replace('&', "&&"));
+        emit currentChanged();
+    });
+    connect(&tab->state(), &ViewState::dataChanged, this, &Workspace::currentChanged);
+    connect(&tab->timeline(), &TimelineView::hintChanged, this, &Workspace::hintChanged);
+    connect(tab, &TraceTab::abandoned, this, [this, tab](const QString& message) {
+        if (!message.isEmpty())
+            reportFailure(message);
+        closeTab(m_tabs->indexOf(tab));
+    });
+    connect(
+        tab, &TraceTab::loaded, this,
+        [this, tab, older = QPointer(currentTrace())] {
+            if (tab->canReadAgain() && tab->origin().request.paths.size() == 1)
+                m_preferences.addRecent(toQt(tab->origin().request.paths.front()));
+            if (older)
+                offerToCombine(*older, *tab);
+            emit tabLoaded(tab);
+        },
+        Qt::SingleShotConnection);
+    tab->state().setThreshold(options.threshold);
+    tab->load(std::move(origin), options.follow);
+    showTab(tab, tab->origin().title());
+    return tab;
+}
+
+void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
+    const bool failureOnShow =
+        m_banner->tone() == Banner::Tone::Error && !m_banner->text().isEmpty();
+    if (failureOnShow || older.isLoading() || !older.state().data() ||
+        older.state().trace().format != newer.state().trace().format)
+        return;
+    const QPointer first(&older);
+    const QPointer second(&newer);
+    std::vector<Banner::Choice> choices;
+    if (older.canReadAgain() && newer.canReadAgain() &&
+        older.origin().request.paths != newer.origin().request.paths) {
+        choices.push_back(
+            {tr("Add to that timeline"), [this, first, second] {
+                 TraceOrigin both = first->origin();
+                 const std::vector<std::string>& more = second->origin().request.paths;
+                 both.request.paths.insert(both.request.paths.end(), more.begin(), more.end());
+                 closeTab(m_tabs->indexOf(second));
+                 m_tabs->setCurrentWidget(first);
+                 first->load(std::move(both), first->isFollowing());
+             }});
+    }
+    choices.push_back(
+        {tr("Compare the two"), [this, first, second] {
+             m_banner->hide();
+             addComparison(first->state().data()->trace, second->state().data()->trace,
+                           tr("%1 vs %2").arg(first->origin().title(), second->origin().title()));
+         }});
+    m_banner->announce(Banner::Tone::Notice,
+                       tr("%1 is the same kind of trace as %2.")
+                           .arg(newer.origin().title(), older.origin().title()),
+                       choices);
+}
+
+void Workspace::compareWith(TraceTab& baseline, const QStringList& paths) {
+    if (paths.isEmpty())
+        return;
+    const TraceOrigin other{requestFor(paths)};
+    m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()));
+    newTask().start([other](const Job& job) { return loadTrace(other.request, job); },
+                    [this, trace = baseline.state().data()->trace,
+                     title = tr("%1 vs %2").arg(baseline.origin().title(), other.title())](
+                        const TracePtr& loaded) {
+                        m_banner->hide();
+                        addComparison(trace, loaded, title);
+                    });
+}
+
+void Workspace::addComparison(const TracePtr& a, const TracePtr& b, const QString& title) {
+    if (a->format != b->format) {
+        reportFailure(tr("%1: only runs of one format can be compared.").arg(title));
+        return;
+    }
+    auto* view = new CompareView(a, b, m_tabs);
+    for (const std::size_t run : {0, 1}) {
+        for (const auto signal : {&ViewState::dataChanged, &ViewState::selectionChanged})
+            connect(&view->views().state(run), signal, this, &Workspace::currentChanged);
+    }
+    connect(view, &CompareView::hintChanged, this, &Workspace::hintChanged);
+    showTab(view, title);
+}
+
+void Workspace::rememberLayout() {
+    if (TraceTab* tab = currentTrace(); tab != nullptr && tab->state().data() && tab->isVisible())
+        m_preferences.panes = tab->paneLayout();
+}
+
+void Workspace::closeTab(int index) {
+    QWidget* tab = m_tabs->widget(index);
+    if (tab == nullptr)
+        return;
+    rememberLayout();
+    // An offer may be about this tab.
+    if (m_banner->tone() == Banner::Tone::Notice)
+        m_banner->hide();
+    tab->disconnect(this);
+    if (auto* trace = qobject_cast<TraceTab*>(tab))
+        trace->cancelLoad();
+    m_tabs->removeTab(index);
+    tab->deleteLater();
+}
+
+} // namespace stallview

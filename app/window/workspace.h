@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/window/trace_tab.h"
+
+class QStackedWidget;
+class QTabWidget;
+
+namespace stallview {
+
+class WelcomePage;
+
+/// The open tabs, or the welcome page when there are none. Everything that opens goes through it.
+class Workspace : public QWidget {
+    Q_OBJECT
+public:
+    struct OpenOptions {
+        bool follow = false;
+        std::optional<Nanos> threshold;
+    };
+
+    Workspace(Preferences& preferences, QWidget* parent);
+
+    /// A tab for each view file, and one for the files of each format.
+    void open(const LoadRequest& request, OpenOptions options);
+    void openPaths(const QStringList& paths);
+    TraceTab* openDemo(const std::string& formatId);
+    /// Loads `paths`, and opens a tab that compares `baseline` with them.
+    void compareWith(TraceTab& baseline, const QStringList& paths);
+    void closeTab(int index);
+
+    [[nodiscard]] QTabWidget& tabs() const noexcept { return *m_tabs; }
+    [[nodiscard]] Banner& banner() const noexcept { return *m_banner; }
+    /// Null when there is none, or it is a comparison.
+    [[nodiscard]] TraceTab* currentTrace() const;
+    /// Null until the current tab has something to show.
+    [[nodiscard]] ViewState* currentState() const;
+    /// Whether files are still being sorted into tabs, or any tab is loading.
+    [[nodiscard]] bool isBusy() const;
+    void rememberLayout();
+
+signals:
+    /// The current tab is another, or what can be done with it has changed.
+    void currentChanged();
+    void openDialogRequested();
+    void tabLoaded(stallview::TraceTab* tab);
+    void hintChanged(const QString& hint);
+
+private:
+    TraceTab* addTab(TraceOrigin origin, OpenOptions options);
+    void addComparison(const TracePtr& a, const TracePtr& b, const QString& title);
+    void showTab(QWidget* tab, const QString& title);
+    void offerToCombine(TraceTab& older, TraceTab& newer);
+    void reportFailure(const QString& message);
+    [[nodiscard]] BackgroundTask& newTask();
+
+    Preferences& m_preferences;
+    Banner* m_banner;
+    QStackedWidget* m_pages;
+    WelcomePage* m_welcome;
+    QTabWidget* m_tabs;
+    int m_runningTasks = 0;
+};
+
+} // namespace stallview

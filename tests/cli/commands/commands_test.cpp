@@ -1,0 +1,244 @@
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
+#include "tests/support/small_trace.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTest>
+#include <QXmlStreamReader>
+#include <filesystem>
+
+using namespace stallview::test;
+
+class CommandsTest : public QObject {
+    Q_OBJECT
+private slots:
+    void helpAndVersion();
+    void windowWithoutDisplayNamesTheCommands();
+    void wrongUsageExitsWithTwo();
+    void badInputNamesFileAndCause();
+    void infoCounts();
+    void stallsInEveryStyle();
+    void followPrintsEachStallOnce();
+    void whyAddsUp();
+    void pdfHasRealTextAndItsSize();
+    void svgKeepsNamesAsText();
+    void outputNeverReplacesInput();
+    void viewFileOfVersionOneStillOpens();
+    void everyDemoHasStallsAndAFigure();
+
+private:
+    Scratch m_scratch;
+    std::string m_trace = m_scratch.write("run.json", smallTrace());
+};
+
+namespace {
+
+QJsonValue jsonOf(const Outcome& outcome) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.out)).object();
+}
+
+bool mentions(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos;
+}
+
+} // namespace
+
+void CommandsTest::helpAndVersion() {
+    const Outcome help = runStallview({"--help"});
+    QCOMPARE(help.status, 0);
+    for (const std::string name : {"info", "stalls", "why", "events", "sql", "export", "convert",
+                                   "report", "compare", "record", "grapher"}) {
+        QVERIFY2(mentions(help.out, "\n  " + name + " "), name.c_str());
+        QCOMPARE(runStallview({name, "--help"}).status, 0);
+    }
+    QVERIFY(runStallview({"--version"}).out.starts_with("stallview 0."));
+}
+
+void CommandsTest::windowWithoutDisplayNamesTheCommands() {
+    for (const Outcome& outcome :
+         {runStallview({m_trace}),
+          run("env", {"QT_QPA_PLATFORM=no-such-platform", buildPath("stallview")})}) {
+        QCOMPARE(outcome.status, 1);
+        QVERIFY2(mentions(outcome.err, "info, stalls") && mentions(outcome.err, "export"),
+                 outcome.err.c_str());
+    }
+}
+
+void CommandsTest::wrongUsageExitsWithTwo() {
+    const std::string figure = m_scratch.path("never.png");
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+        {{"stals", m_trace}, "no command"},
+        {{"stalls"}, "needs FILE"},
+        {{"stalls", m_trace, "--bogus"}, "--bogus"},
+        {{"stalls", m_trace, "--threshold", "5"}, "unit"},
+        {{"stalls", m_trace, "--json", "--csv"}, "not both"},
+        {{"stalls", m_trace, "--from", "2s", "--to", "1s"}, "ends before"},
+        {{"info", m_trace, "--jobs", "0"}, "--jobs"},
+        {{"export", m_trace}, "-o"},
+        {{"export", m_trace, "-o", "x.gif"}, ".pdf"},
+        {{"export", m_trace, "-o", figure, "--size", "40000x100"}, "32,000"},
+        {{"export", m_trace, "-o", figure, "--lanes", "nothing"}, "no lane"},
+    };
+    for (const auto& [words, hint] : cases) {
+        const Outcome outcome = runStallview(words);
+        QVERIFY2(outcome.status == 2 && mentions(outcome.err, hint), outcome.err.c_str());
+    }
+    QVERIFY(!std::filesystem::exists(figure));
+}
+
+void CommandsTest::badInputNamesFileAndCause() {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {m_scratch.write("nothing", ""), "empty"},
+        {m_scratch.write("notes.txt", "hello\n"), "format"},
+        {m_scratch.path("absent"), "o such file"}};
+    for (const auto& [path, cause] : cases) {
+        const Outcome outcome = runStallview({"info", path});
+        QVERIFY2(outcome.status == 1 && mentions(outcome.err, path) && mentions(outcome.err, cause),
+                 outcome.err.c_str());
+    }
+    const std::string cut =
+        m_scratch.write("cut.json", smallTrace().substr(0, smallTrace().size() - 20));
+    const Outcome lenient = runStallview({"info", cut, "--json"});
+    QCOMPARE(jsonOf(lenient)["slices"], 6);
+    QVERIFY(lenient.status == 0 && mentions(lenient.err, "warning"));
+    QCOMPARE(runStallview({"info", cut, "--strict"}).status, 1);
+}
+
+void CommandsTest::infoCounts() {
+    const QJsonValue info = jsonOf(runStallview({"info", "-", "--json", "--threshold", "10ms"},
+                                                {.input = gzipped(smallTrace())}));
+    QCOMPARE(info["format"], "chrome");
+    QCOMPARE(info["lanes"], 2);
+    QCOMPARE(info["slices"], 7);
+    QCOMPARE(info["total_dur_ns"].toInteger(), 1'740'000'000);
+    QCOMPARE(info["last_ns"].toInteger(), 1'000'000'000);
+    QCOMPARE(info["stalls"], 3);
+    QVERIFY(jsonOf(runStallview({"info", m_scratch.write("none.json", "[]"), "--json"}))["first_ns"]
+                .isNull());
+}
+
+void CommandsTest::stallsInEveryStyle() {
+    const QJsonValue table =
+        jsonOf(runStallview({"stalls", m_trace, "--threshold=10ms", "--json"}));
+    QCOMPARE(table["threshold_ns"], 10'000'000);
+    QCOMPARE(table["rows"][0]["name"], "<b>merge</b>");
+    QCOMPARE(table["rows"][0]["durations_ns"].toArray(), (QJsonArray{300'000'000, 50'000'000}));
+    QCOMPARE(
+        runStallview({"stalls", m_trace, "--threshold", "10ms", "--from", "700ms", "--csv"}).out,
+        "name,count,total_ns,max_ns,share\n'=1+1,1,100000000,100000000,1\n");
+    QVERIFY(
+        mentions(runStallview({"stalls", m_trace, "--threshold", "1s"}).out, "Lower --threshold"));
+    const std::string loud = m_scratch.write(
+        "loud.json",
+        QString::fromStdString(smallTrace()).replace("=1+1", "\\u001b[2J").toStdString());
+    const std::string text = runStallview({"stalls", loud}).out;
+    QVERIFY(mentions(text, "\\x1b[2J") && !mentions(text, "\x1b"));
+}
+
+void CommandsTest::followPrintsEachStallOnce() {
+    const Outcome outcome = run("sh", {"-c",
+                                       "(head -n -2 \"$1\"; sleep 1; tail -n 2 \"$1\") | \"$0\" "
+                                       "stalls --follow --threshold 10ms --csv -",
+                                       buildPath("stallview"), m_trace});
+    QCOMPARE(outcome.status, 0);
+    const QStringList lines = QString::fromStdString(outcome.out).split('\n', Qt::SkipEmptyParts);
+    QCOMPARE(lines.size(), 4);
+    // The latest stall comes first, since it was in the part that arrived first.
+    QVERIFY(lines[1].startsWith("'=1+1") && lines[2].endsWith(",100000000,300000000"));
+}
+
+void CommandsTest::whyAddsUp() {
+    const QJsonValue why = jsonOf(runStallview({"why", m_trace, "--threshold", "10ms", "--json"}));
+    qint64 sum = 0;
+    for (const QJsonValue cause : why["causes"].toArray())
+        sum += cause["total_ns"].toInteger();
+    QCOMPARE(why["stalled_ns"].toInteger(), 450'000'000);
+    QCOMPARE(sum, 450'000'000);
+    QCOMPARE(why["causes"][0]["name"], "kernel<float, 4>");
+}
+
+void CommandsTest::pdfHasRealTextAndItsSize() {
+    const std::string pdf = m_scratch.path("figure.pdf");
+    QCOMPARE(runStallview({"export", m_trace, "-o", pdf, "--size", "7x4in", "--title",
+                           "Two threads", "--unit", "ms", "--threshold", "10ms"})
+                 .status,
+             0);
+    const std::string text = run("pdftotext", {pdf, "-"}).out;
+    for (const char* part :
+         {"Two threads", "worker", "produce", "<b>merge</b>", "Time (ms)", "stall: a wait"})
+        QVERIFY2(mentions(text, part), part);
+    const std::string about = run("pdfinfo", {pdf}).out;
+    QVERIFY2(mentions(about, "504 x 288 pts") && mentions(about, "run.json") &&
+                 mentions(about, "threshold 10 ms"),
+             about.c_str());
+    QCOMPARE(QString::fromStdString(run("pdfimages", {"-list", pdf}).out).count('\n'), 2);
+    QVERIFY(mentions(run("pdffonts", {pdf}).out, " yes "));
+}
+
+void CommandsTest::svgKeepsNamesAsText() {
+    const std::string svg = m_scratch.path("figure.svg");
+    QCOMPARE(runStallview({"export", m_trace, "-o", svg, "--title", "</title><script>&", "--lanes",
+                           "^worker$"})
+                 .status,
+             0);
+    QXmlStreamReader reader(QByteArray::fromStdString(readFile(svg)));
+    QStringList texts;
+    while (!reader.atEnd()) {
+        if (reader.readNext() != QXmlStreamReader::StartElement)
+            continue;
+        QVERIFY(reader.name() != u"script" && reader.name() != u"b" && reader.name() != u"image");
+        if (reader.name() == u"text")
+            texts.append(reader.readElementText());
+    }
+    QVERIFY(!reader.hasError());
+    QVERIFY(texts.contains("</title><script>&") && texts.contains("<b>merge</b>") &&
+            texts.contains("worker"));
+    QVERIFY(!texts.contains("produce"));
+}
+
+void CommandsTest::outputNeverReplacesInput() {
+    const std::string disguised = m_scratch.write("trace.png", smallTrace());
+    QVERIFY(runStallview({"export", disguised, "-o", disguised}).status != 0);
+    QCOMPARE(readFile(disguised), smallTrace());
+    const Outcome nowhere =
+        runStallview({"export", m_trace, "-o", m_scratch.path("no/folder.pdf")});
+    QVERIFY(nowhere.status == 1 && mentions(nowhere.err, "folder.pdf"));
+}
+
+void CommandsTest::viewFileOfVersionOneStillOpens() {
+    const std::string stored = readFile(sourcePath("tests/cli/commands/view-v1.stallview"));
+    const std::string view = m_scratch.write("moved/view.stallview", stored);
+    m_scratch.write("moved/traces/run.json", smallTrace());
+    const std::string pdf = m_scratch.path("view.pdf");
+    QCOMPARE(runStallview({"export", "--view", view, "-o", pdf}).status, 0);
+    const std::string text = run("pdftotext", {pdf, "-"}).out;
+    QVERIFY(mentions(text, "the long wait") && mentions(text, "worker") && !mentions(text, "main"));
+    QVERIFY(mentions(run("pdfinfo", {pdf}).out, "50 ms to 500 ms; stall threshold 20 ms"));
+
+    const std::string newer = m_scratch.write(
+        "newer.stallview",
+        QString::fromStdString(stored).replace("view\": 1", "view\": 2").toStdString());
+    QVERIFY(mentions(runStallview({"export", "--view", newer, "-o", pdf}).err, "newer Stallview"));
+    QVERIFY(mentions(runStallview({"export", "--view",
+                                   m_scratch.write("half", stored.substr(0, 200)), "-o", pdf})
+                         .err,
+                     "at byte"));
+}
+
+void CommandsTest::everyDemoHasStallsAndAFigure() {
+    for (const std::string format : {"cmssw", "chrome", "darshan", "spinnaker"}) {
+        QVERIFY2(!jsonOf(runStallview({"stalls", "--demo", format, "--json"}))["rows"]
+                      .toArray()
+                      .isEmpty(),
+                 format.c_str());
+        const std::string pdf = m_scratch.path(format + ".pdf");
+        QCOMPARE(runStallview({"export", "--demo", format, "-o", pdf}).status, 0);
+        QVERIFY(mentions(run("pdftotext", {pdf, "-"}).out, "stall: a wait"));
+    }
+}
+
+QTEST_GUILESS_MAIN(CommandsTest)
+#include "commands_test.moc"

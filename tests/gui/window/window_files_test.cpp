@@ -1,0 +1,282 @@
+#include "app/window/export_dialog.h"
+#include "app/window/reading_dialog.h"
+#include "tests/gui/window/test_window.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
+#include "widgets/compare/compare_view.h"
+#include "widgets/state/view_file.h"
+#include "widgets/timeline/legend_bar.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSettings>
+#include <QTabWidget>
+#include <QTableWidget>
+#include <fcntl.h>
+#include <filesystem>
+#include <fstream>
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace stallview;
+using namespace stallview::test;
+
+class FilesTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase() { setUpAppearance(); }
+    void init() { m_window.emplace(); }
+    void cleanup() {
+        m_window.reset();
+        BackgroundTask::waitForAll();
+    }
+
+    void emptyWindowOffersTheDemo();
+    void badFilesLeaveOpenTabsAlone();
+    void cutFileOpensWithABanner();
+    void loadThatWaitsCanBeCancelled();
+    void secondFileCanJoinTheTimeline();
+    void twoTabsCanBeCompared();
+    void followingKeepsSelectionAndZoom();
+    void exportedPngShowsTheStall();
+    void savedViewReopensAfterAMove();
+    void settingsOfVersionOneStillOpen();
+    void realTracesLandOnTheirWorstStall();
+
+private:
+    std::optional<TestWindow> m_window;
+};
+
+namespace {
+
+QPushButton* buttonSaying(const QWidget& parent, const QString& text) {
+    for (QPushButton* button : parent.findChildren<QPushButton*>()) {
+        if (button->isVisible() && button->text().startsWith(text))
+            return button;
+    }
+    return nullptr;
+}
+
+} // namespace
+
+void FilesTest::emptyWindowOffersTheDemo() {
+    TestWindow& window = *m_window;
+    QVERIFY(!window.findChild<QAction*>("export")->isEnabled());
+    window.click(window.findChild<QPushButton*>("demo-cmssw"), {5, 5});
+    QCOMPARE(window.state().trace().format, "cmssw");
+    QVERIFY(window.findChild<QAction*>("export")->isEnabled());
+    const QString legend = window.tab().timeline().legend().texts().join('|');
+    for (const char* state : {"running event", "running other", "multiple modules",
+                              "stalled module", "read from input", "external work"})
+        QVERIFY2(legend.contains(state), state);
+
+    const Track stream = window.lanes().viewport().placed()[1].track;
+    QVERIFY(!stream.expanded);
+    window.click(&window.lanes(), QPointF(60, stream.top + stream.height / 2.0));
+    QVERIFY(window.lanes().viewport().placed()[1].track.expanded);
+    window.trigger("closeTab");
+    QVERIFY(window.findChild<QPushButton*>("demo-cmssw")->isVisible());
+}
+
+void FilesTest::badFilesLeaveOpenTabsAlone() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    window.trigger("worstStall");
+    const TimeRange range = window.state().range();
+    for (const std::string& path :
+         {window.scratch.write("nothing.log", ""), window.scratch.write("<b>notes.txt", "hello"),
+          window.scratch.path("absent")}) {
+        window.drop(path);
+        QVERIFY2(window.workspace().banner().text().contains(QString::fromStdString(path)),
+                 qPrintable(window.workspace().banner().text()));
+        QCOMPARE(window.workspace().tabs().count(), 1);
+        QVERIFY(window.state().range() == range);
+    }
+    QCOMPARE(window.preferences().recentFiles,
+             QStringList{QString::fromStdString(window.scratch.path("run.json"))});
+}
+
+void FilesTest::cutFileOpensWithABanner() {
+    TestWindow& window = *m_window;
+    window.drop(window.scratch.write("cut.json", smallTrace().substr(0, smallTrace().size() - 20)));
+    QCOMPARE(window.state().trace().totals.slices, 6U);
+    QVERIFY(window.tab().banner().text().startsWith("cut.json"));
+    window.click(buttonSaying(window.tab().banner(), "Details"), {5, 5});
+    QCOMPARE(window.tab().dock().page(), LowerDock::Messages);
+}
+
+void FilesTest::loadThatWaitsCanBeCancelled() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const std::string pipe = window.scratch.path("pipe");
+    QCOMPARE(mkfifo(pipe.c_str(), 0600), 0);
+    const int writer = open(pipe.c_str(), O_RDWR);
+    dropFiles(&window, {QString::fromStdString(pipe)});
+    QTRY_VERIFY(buttonSaying(window, "Cancel") != nullptr);
+    QCOMPARE(window.workspace().tabs().count(), 2);
+    QTest::keyClick(&window, Qt::Key_Escape);
+    window.settle();
+    close(writer);
+    QCOMPARE(window.workspace().tabs().count(), 1);
+    QCOMPARE(window.state().trace().totals.slices, 7U);
+    QVERIFY(window.workspace().banner().text().isEmpty());
+}
+
+void FilesTest::secondFileCanJoinTheTimeline() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    window.drop(window.scratch.write("other.json.gz", gzipped(smallTrace())));
+    QCOMPARE(window.workspace().tabs().count(), 2);
+    window.click(buttonSaying(window, "Add to"), {5, 5});
+    QCOMPARE(window.workspace().tabs().count(), 1);
+    QCOMPARE(window.state().trace().lanes.size(), 4U);
+
+    window.trigger("reading");
+    auto* dialog = window.findChild<ReadingDialog*>();
+    dialog->findChild<QTableWidget*>()->item(1, 1)->setText("2.5s");
+    dialog->accept();
+    window.settle();
+    QCOMPARE(window.state().trace().extent().end, 3500 * kMs);
+}
+
+void FilesTest::twoTabsCanBeCompared() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    window.drop(window.scratch.write("other.json", smallTrace()));
+    window.click(buttonSaying(window, "Compare"), {5, 5});
+    auto* view = window.findChild<CompareView*>();
+    QVERIFY(view != nullptr && view->comparison() != nullptr);
+    window.trigger("zoomIn");
+    QCOMPARE(view->views().state(1).range().length(), 500 * kMs);
+    window.trigger("closeTab");
+    QCOMPARE(window.workspace().tabs().count(), 2);
+}
+
+void FilesTest::followingKeepsSelectionAndZoom() {
+    TestWindow& window = *m_window;
+    const std::string whole = smallTrace();
+    const std::string path =
+        window.scratch.write("growing.json", whole.substr(0, whole.size() - 2));
+    window.drop(path);
+    window.findChild<QAction*>("follow")->trigger();
+    QTRY_VERIFY(window.tab().isFollowing() && !window.tab().isLoading());
+    const auto append = [&path](int second) {
+        std::ofstream(path, std::ios::app)
+            << ",{\"ph\":\"X\",\"name\":\"late\",\"pid\":1,\"tid\":1,\"dur\":1000000,\"ts\":"
+            << second << "000000}\n";
+    };
+    append(1);
+    QTRY_COMPARE(window.state().range().end, 2 * kSecond);
+
+    QTest::mouseClick(&window.lanes(), Qt::LeftButton, {}, window.rectOf(6).center().toPoint());
+    window.state().setRange({300 * kMs, 700 * kMs});
+    append(2);
+    QTRY_COMPARE(window.state().trace().extent().end, 3 * kSecond);
+    QVERIFY(window.state().range() == (TimeRange{300 * kMs, 700 * kMs}));
+    QVERIFY(window.selected() == (TimeRange{400 * kMs, 600 * kMs}));
+
+    window.scratch.write("growing.json", "[{\"ph\":\"X\",\"name\":\"anew\",\"ts\":0,\"dur\":5}\n");
+    QTRY_COMPARE(window.state().trace().totals.slices, 1U);
+    QVERIFY(window.tab().banner().text().contains("growing.json"));
+    QVERIFY(!window.grab().isNull());
+}
+
+void FilesTest::exportedPngShowsTheStall() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const auto exported = [&](TimeRange range) {
+        window.state().setRange(range);
+        window.trigger("export");
+        const QString path = QString::fromStdString(window.scratch.path("figure.png"));
+        window.findChild<ExportDialog*>()->exportTo(path);
+        window.settle();
+        return QImage(path);
+    };
+    const QColor stallColour = Theme::make(false).colour(Hue::Vermilion);
+    window.trigger("darkTheme");
+    const QImage stalled = exported({50 * kMs, 450 * kMs});
+    QCOMPARE(stalled.width(), qRound(175 / 25.4 * 300));
+    QCOMPARE(qRound(stalled.dotsPerMeterX() * 0.0254), 300);
+    QCOMPARE(stalled.pixelColor(1, 1), QColor(Qt::white));
+    QVERIFY(pixelsLike(stalled, stalled.rect(), stallColour) > 5000);
+    const QImage busy = exported({410 * kMs, 590 * kMs});
+    QCOMPARE(pixelsLike(busy, busy.rect(), stallColour), 0);
+    window.trigger("copyFigure");
+    QCOMPARE(QApplication::clipboard()->image().width(), 1920);
+}
+
+void FilesTest::savedViewReopensAfterAMove() {
+    TestWindow& window = *m_window;
+    window.drop(window.scratch.write("before/traces/run.json", smallTrace()));
+    window.state().setThreshold(70 * kMs);
+    window.trigger("worstStall");
+    window.trigger("mark");
+    window.findChild<QInputDialog*>()->setTextValue("look <here>");
+    window.findChild<QInputDialog*>()->accept();
+    window.state().rearrange([](Arrangement& arrangement) {
+        arrangement.pinned = {1};
+        arrangement.laneExpanded[0] = false;
+    });
+    const TimeRange range = window.state().range();
+    const Arrangement arrangement = window.state().arrangement();
+    writeViewFile(window.scratch.path("before/a.stallview"),
+                  SavedView::capture(window.state(), window.tab().origin().request,
+                                     Palette::ColourBlindSafe));
+    const FigureOptions options = figureOfView(window.state());
+    const Page page = figurePage(window.state().trace(), options);
+    const QImage figure = renderImage(page, timelineFigure(window.state().data(), options, page));
+    window.trigger("closeTab");
+
+    std::filesystem::rename(window.scratch.path("before"), window.scratch.path("after"));
+    const std::string view = window.scratch.path("after/a.stallview");
+    window.drop(view);
+    QVERIFY(window.state().range() == range && window.state().arrangement() == arrangement);
+    QCOMPARE(window.state().data()->stalls->threshold, 70 * kMs);
+    QVERIFY(window.state().markers() ==
+            (std::vector<Marker>{{{100 * kMs, 400 * kMs}, "look <here>"}}));
+    QCOMPARE(
+        runStallview({"export", "--view", view, "-o", window.scratch.path("again.png")}).status, 0);
+    QVERIFY(QImage(QString::fromStdString(window.scratch.path("again.png"))) == figure);
+}
+
+void FilesTest::settingsOfVersionOneStillOpen() {
+    const std::string stored = readFile(sourcePath("tests/gui/window/settings-v1.ini"));
+    const Scratch& scratch = m_window->scratch;
+    const Preferences read = Preferences::read(
+        QSettings(QString::fromStdString(scratch.write("old.ini", stored)), QSettings::IniFormat));
+    QVERIFY(read.theme == ThemeChoice::Dark && read.palette == Palette::Grapher &&
+            read.colourMode == ColourMode::ByName && read.wheelZooms);
+    QCOMPARE(read.recentFiles, (QStringList{"/data/run.log", "/data/rank 0.json"}));
+    {
+        QSettings again(QString::fromStdString(scratch.path("new.ini")), QSettings::IniFormat);
+        read.write(again);
+    }
+    QCOMPARE(readFile(scratch.path("new.ini")), stored);
+    const MainWindow restored(read);
+    QVERIFY(CurrentTheme::get().dark);
+}
+
+void FilesTest::realTracesLandOnTheirWorstStall() {
+    REQUIRE_SHARED();
+    TestWindow& window = *m_window;
+    window.drop(sharedPath("samples/chrome-trace/kineto-2021-resnet50-loader-bound.json.gz"));
+    QVERIFY(window.cell(0, 0).startsWith("enumerate(DataLoader)"));
+    QCOMPARE(window.cell(0, 1) + " " + window.cell(0, 2), "5 297 ms");
+    window.drop(sharedPath("samples/cmssw/simulated-stallmonitor.log"));
+    QCOMPARE(window.state().data()->stalls->stalls.size(), 10U);
+    for (int index = 0; index < 2; ++index) {
+        window.workspace().tabs().setCurrentIndex(index);
+        QTest::mouseDClick(window.table().viewport(), Qt::LeftButton, {}, window.rowCentre(0));
+        window.settle();
+        const StallSet& set = *window.state().data()->stalls;
+        QCOMPARE(window.selected().length(), set.longest(set.groups.front()));
+        QVERIFY(QRectF(window.lanes().rect())
+                    .contains(*window.lanes().rectOf(std::get<Stall>(window.state().selection()))));
+    }
+}
+
+QTEST_MAIN(FilesTest)
+#include "window_files_test.moc"
