@@ -164,6 +164,8 @@ void StepReader::consumeLastLine(const StepSink& sink) {
     const std::string_view line = trimmed(m_chunker.unterminated());
     if (line.empty() || m_pastFirstJob)
         return;
+    if (m_lines == 0 && holds(line, "\r"))
+        throw Error("its lines end with a bare carriage return: convert it with tr '\\r' '\\n'");
     Chunk chunk;
     chunk.text = std::string(line) + '\n';
     parse(chunk);

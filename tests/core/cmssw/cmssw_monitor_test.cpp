@@ -184,6 +184,8 @@ void CmsswMonitorTest::readsFilesAsPeopleHaveThem() {
         QVERIFY(cmsswFormat().recognises(variant.toStdString()));
         QVERIFY(dump(readLog(variant.toStdString())) == expected);
     }
+    const std::string bareReturns = QString(log).replace('\n', '\r').toStdString();
+    QVERIFY(errorOf([&] { readLog(bareReturns); }).starts_with("its lines end with"));
 }
 
 void CmsswMonitorTest::recognisesOnlyItsOwn() {
