@@ -1,0 +1,124 @@
+#include "core/formats/registry.h"
+#include "core/load/loader.h"
+#include "tests/support/bench.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/process.h"
+
+#include <filesystem>
+#include <fmt/format.h>
+#include <stdexcept>
+
+using namespace stallview;
+using namespace stallview::test;
+
+namespace {
+
+const std::string kBenchPython = "/usr/bin/python3";
+
+std::string monitorLog(const std::string& size, int repeat) {
+    return benchInput("cmssw-" + size + ".log", [&](const std::string& path) {
+        const Outcome outcome = run(kBenchPython, {sharedPath("tools/make_cmssw_log.py"),
+                                                   "--repeat", std::to_string(repeat), "-o", path});
+        if (outcome.status != 0)
+            throw std::runtime_error(outcome.err);
+    });
+}
+
+void printSpeedUp(const std::string& what, const Usage& ours, const Usage& theirs, double target) {
+    const double ratio = theirs.seconds / ours.seconds;
+    printRow(
+        what,
+        fmt::format("{:.1f}× ({:.3f} s against {:.2f} s)", ratio, ours.seconds, theirs.seconds),
+        fmt::format("at least {}×", target), ratio >= target);
+}
+
+void compareWithScript() {
+    const std::string log = monitorLog("20MB", 11);
+    const std::string program = buildPath("stallview");
+    const std::string script = sharedPath("reference/edmStreamStallGrapher.py");
+    const Usage text = measure({kBenchPython, script, log}, 1);
+    printSpeedUp("`stalls` against the CMSSW script, 20 MB", measure({program, "stalls", log}, 5),
+                 text, 50);
+    printSpeedUp("`grapher` against the CMSSW script, 20 MB", measure({program, "grapher", log}, 5),
+                 text, 40);
+
+    const std::string what = "`grapher -g -s` against the CMSSW script, 20 MB";
+    if (!fullBench())
+        return printSkipped(what, "the script is slow at this: use --full");
+    // The script takes no folder in the figure's name.
+    const Scratch scratch;
+    const std::filesystem::path before = std::filesystem::current_path();
+    const std::string input = std::filesystem::absolute(log);
+    std::filesystem::current_path(scratch.path());
+    const Usage ours = measure({program, "grapher", input, "-g", "-s"}, 5);
+    const Usage theirs = measure({kBenchPython, script, input, "-g", "-s"}, 1);
+    std::filesystem::current_path(before);
+    printSpeedUp(what, ours, theirs, 200);
+    const double share = static_cast<double>(ours.peakBytes) / theirs.peakBytes;
+    printRow("the same, peak memory",
+             fmt::format("{:.2f}× ({} MB against {} MB)", share, ours.peakBytes / 1'000'000,
+                         theirs.peakBytes / 1'000'000),
+             "under 0.25×", share < 0.25);
+}
+
+Usage loadUsage(const std::string& log, const char* threads) {
+    return measure({buildPath("stallview"), "info", log, "--jobs", threads});
+}
+
+void measureLoading(const std::string& size, const std::string& log) {
+    const Usage one = loadUsage(log, "1");
+    const Usage two = loadUsage(log, "2");
+    const double rate = static_cast<double>(std::filesystem::file_size(log)) / 1e6 / two.cpuSeconds;
+    printRow("StallMonitor log, " + size, fmt::format("{:.0f} MB for each second of CPU", rate),
+             "at least 400 MB", rate >= 400);
+    printSpeedUp("the same, two threads against one", two, one, 1.7);
+    if (!fullBench())
+        return;
+    const Usage tenth = loadUsage(monitorLog("100MB", 52), "2");
+    const double time = two.seconds / tenth.seconds;
+    const double memory = static_cast<double>(two.peakBytes) / tenth.peakBytes;
+    printRow("the same against 100 MB",
+             fmt::format("{:.1f}× the time, {:.1f}× the memory", time, memory),
+             "at most 12× and 11×", time <= 12 && memory <= 11);
+}
+
+void measureExplaining(const std::string& log) {
+    TracePtr trace;
+    const double load = bestSeconds(2, [&] { trace = loadTrace({.paths = {log}}); });
+    const std::string size = fmt::format("{:.1f} million CMSSW slices", trace->totals.slices / 1e6);
+    const StallSet stalls = findStalls(*trace, trace->rule.threshold);
+    const auto explainer = formatOf(*trace).explainer(trace, {});
+    double slowest = 0;
+    for (std::size_t i = 0; i < stalls.stalls.size(); i += stalls.stalls.size() / 200 + 1) {
+        slowest = std::max(slowest, bestSeconds(1, [&] {
+                               static_cast<void>(
+                                   explainer->explain(stalls.stalls[i], Explainer::Detail::Full));
+                           }));
+    }
+    printRow("explain one stall once indexed, slowest of 200, " + size,
+             fmt::format("{:.2f} ms", slowest * 1e3), "under 50 ms", slowest < 0.05);
+
+    const double all = bestSeconds(2, [&] {
+        const auto fresh = formatOf(*trace).explainer(trace, {});
+        for (const Stall& stall : stalls.stalls)
+            static_cast<void>(fresh->explain(stall, Explainer::Detail::CausesOnly));
+    });
+    printRow("index and explain every stall, " + size,
+             fmt::format("{:.2f} s, to load {:.2f} s", all, load), "at most the load time",
+             all <= load);
+}
+
+} // namespace
+
+int main() {
+    if (!hasShared()) {
+        printSkipped("CMSSW logs", "needs the generator and the script in ../shared");
+        return 0;
+    }
+    compareWithScript();
+    const std::string log = fullBench() ? monitorLog("1GB", 502) : monitorLog("200MB", 104);
+    measureLoading(fullBench() ? "1 GB" : "200 MB", log);
+    measureExplaining(log);
+    return 0;
+}
