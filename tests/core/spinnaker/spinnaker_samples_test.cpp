@@ -64,7 +64,7 @@ QByteArray shown(const QJsonValue& value) {
 
 QJsonArray inAnyOrder(const QJsonArray& array) {
     std::multimap<QByteArray, QJsonValue> sorted;
-    for (const QJsonValue& entry : array)
+    for (const QJsonValue entry : array)
         sorted.emplace(shown(entry.isArray() ? entry.toArray().at(0) : entry) +
                            (entry.isArray() ? shown(entry.toArray().at(1)) : ""),
                        entry);
@@ -102,7 +102,7 @@ QJsonArray pairsIn(const QJsonValue& text) {
 /// Version 7.1 of the package gives each text as a row of its own.
 QJsonArray textsIn(const QJsonValue& list) {
     QJsonArray texts;
-    for (const QJsonValue& entry : list.toArray())
+    for (const QJsonValue entry : list.toArray())
         texts.append(entry.isArray() ? entry[0] : entry);
     return texts;
 }
@@ -132,7 +132,7 @@ public:
         } else if (what == "category_spans") {
             expect(spans(), result);
         } else if (what == "category_ms" || what == "algorithm_ms_by_category") {
-            for (const QJsonValue& row : result.toArray())
+            for (const QJsonValue row : result.toArray())
                 expect(categorySum(row[0], row[1], what == "category_ms"), row[2]);
         } else if (what == "algorithm_ms_by_work") {
             for (const QString& work : result.toObject().keys())
@@ -230,7 +230,7 @@ private:
                     ours.append(QJsonArray{jsonOf(row[0]), numberIn(row[1]) / m_unit});
             if (call == "get_run_times") {
                 QJsonArray theirs;
-                for (const QJsonValue& pair : pairsIn(result))
+                for (const QJsonValue pair : pairsIn(result))
                     theirs.append(QJsonArray{pair[0], pair[1].toDouble() * 1e6});
                 expect(inAnyOrder(ours), inAnyOrder(theirs));
             } else if (extraction && m_unit == 1e6) { // the package looks for the old name
@@ -274,7 +274,7 @@ private:
         if (call.endsWith("types")) {
             // Also fails on all but flat files, and counts a connector's false coordinates.
             QJsonArray theirs;
-            for (const QJsonValue& name : entry["result"].toArray())
+            for (const QJsonValue name : entry["result"].toArray())
                 if (name != "Times_synaptic_delays_got_clipped")
                     theirs.append(name);
             if (!entry.contains("error"))
@@ -420,11 +420,11 @@ private slots:
         const QJsonObject files = expected["files"].toObject();
         for (const QString& path : files.keys()) {
             Examiner examiner(folder + "/" + path.toStdString());
-            for (const QJsonValue& entry : files[path]["corrected"].toArray()) {
+            for (const QJsonValue entry : files[path]["corrected"].toArray()) {
                 examiner.question = shown(entry);
                 examiner.corrected(entry.toObject());
             }
-            for (const QJsonValue& entry : files[path]["package"].toArray()) {
+            for (const QJsonValue entry : files[path]["package"].toArray()) {
                 examiner.question = shown(entry["call"]) + shown(entry["args"]);
                 examiner.package(entry.toObject());
             }
