@@ -14,7 +14,8 @@ namespace {
 
 constexpr double kLeastGatedShare = 0.01;
 
-/// Calls `visit(lane, row, index, slice)` for each finished slice.
+/// Calls `visit(lane, row, index, slice)` for each finished slice. A stream's event spans are left
+/// out: they grow with whatever is inside them, and would rank above the module to blame.
 template <class Visit>
 void forEachComparedSlice(const Trace& trace, const Job& job, Visit visit) {
     constexpr std::size_t kPiece = 1 << 16;
@@ -22,11 +23,13 @@ void forEachComparedSlice(const Trace& trace, const Job& job, Visit visit) {
         for (const Row& row : lane.rows) {
             for (std::size_t first = 0; first < row.size(); first += kPiece) {
                 job.checkpoint();
-                row.forEach({first, std::min(row.size(), first + kPiece)},
-                            [&](const Slice& slice, std::size_t index) {
-                                if (!trace.isUnfinished(slice.label))
-                                    visit(lane, row, index, slice);
-                            });
+                row.forEach({first, std::min(row.size(), first + kPiece)}, [&](const Slice& slice,
+                                                                               std::size_t index) {
+                    const bool encloses = lane.kind == LaneKind::Concurrent &&
+                                          trace.state(slice.label).role == StateRole::Span;
+                    if (!encloses && !trace.isUnfinished(slice.label))
+                        visit(lane, row, index, slice);
+                });
             }
         }
     }
@@ -96,9 +99,8 @@ RunProfile profileRun(const Trace& trace, Nanos threshold, const Job& job) {
     forEachComparedSlice(
         trace, job, [&](const Lane& lane, const Row& row, std::size_t index, const Slice& slice) {
             ++ends[trace.labels[slice.label].name];
-            const bool outermost = lane.kind == LaneKind::Concurrent
-                                       ? trace.state(slice.label).role != StateRole::Span
-                                       : row.nesting(index).depth == 0;
+            const bool outermost =
+                lane.kind == LaneKind::Concurrent || row.nesting(index).depth == 0;
             Nanos& time = lane.kind == LaneKind::Outline ? outlineTime : profile.time;
             time = saturatingAdd(time, outermost ? slice.duration : 0);
         });

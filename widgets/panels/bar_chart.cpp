@@ -197,7 +197,7 @@ private:
         };
         if (m_content.horizontal) {
             axis.range = {0.5 - count() - padding, 0.5 + padding};
-            label(static_cast<int>(std::ceil((metrics.height() - 3) / slot)), -1,
+            label(static_cast<int>(std::ceil((metrics.height() - 3) / slot)), -1.0,
                   [&](int) { return size.width() * 0.42; });
             return axis;
         }

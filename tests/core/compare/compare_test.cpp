@@ -46,6 +46,18 @@ private slots:
         QCOMPARE(run.length, 555);
     }
 
+    void aStreamsEventSpansGetNoRow() {
+        TraceBuilder builder("test", {{"Running"}, {"Event", Hue::Grey, StateRole::Span}});
+        const LaneId lane =
+            builder.addLane({.group = builder.addGroup({"job"}), .kind = LaneKind::Concurrent});
+        builder.addSlice(lane, {0, 100, builder.label("event", "", 1), builder.newSliceIds()});
+        builder.addSlice(lane, {10, 60, builder.label("jets", "", 0), builder.newSliceIds()});
+        builder.addSlice(lane, {20, 30, builder.label("muons", "", 0), builder.newSliceIds()});
+        const RunProfile run = profileRun(std::move(builder).build({}), 50);
+        QCOMPARE(run.names.size(), 2U);
+        QCOMPARE(run.time, 90);
+    }
+
     void biggestRegressionFirstWithNewAndVanished() {
         const Comparison result = compareRuns(
             profileOf({{"gone", 300}, {"slow", 100}, {"fast", 90}, {"~io", 60}, {"same", 7}}),
