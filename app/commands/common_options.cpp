@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/load/demo.h"
+#include "core/model/source_paths.h"
 
 #include <charconv>
 
@@ -107,15 +108,8 @@ TracePtr loadOperands(const Arguments& arguments) {
     return loadWithMessages(arguments, requestOf(arguments));
 }
 
-std::vector<std::string> inputPaths(const Trace& trace) {
-    std::vector<std::string> paths;
-    for (const Source& source : trace.sources)
-        paths.push_back(source.path);
-    return paths;
-}
-
 std::vector<std::string> inputPaths(const Arguments& arguments, const Trace& trace) {
-    std::vector<std::string> paths = inputPaths(trace);
+    std::vector<std::string> paths = sourcePaths(trace);
     paths.insert(paths.end(), arguments.operands.begin(), arguments.operands.end());
     return paths;
 }

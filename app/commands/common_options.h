@@ -18,9 +18,8 @@ void reportWarnings(const Arguments& arguments, const Trace& trace);
 /// Loads with a progress bar on a terminal, then calls reportWarnings().
 [[nodiscard]] TracePtr loadWithMessages(const Arguments& arguments, LoadRequest request);
 [[nodiscard]] TracePtr loadOperands(const Arguments& arguments);
-/// The files that an output must not overwrite.
-[[nodiscard]] std::vector<std::string> inputPaths(const Trace& trace);
-/// With the operands too: a reopened export names the files that it was made from, and not itself.
+/// The files that an output must not overwrite. The operands are among them, since a reopened
+/// export names the files that it was made from, and not itself.
 [[nodiscard]] std::vector<std::string> inputPaths(const Arguments& arguments, const Trace& trace);
 
 /// --threshold

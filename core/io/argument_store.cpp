@@ -9,6 +9,8 @@ namespace stallview {
 namespace {
 
 constexpr std::size_t kArgumentPageBytes = 64 << 10;
+/// Below 1, zstd leaves literals as they are, which is quicker and costs little memory here.
+constexpr int kLevel = -1;
 
 std::string compressPage(std::string_view text) {
     thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(
@@ -17,8 +19,8 @@ std::string compressPage(std::string_view text) {
     if (!context)
         throw std::bad_alloc();
     buffer.resize(std::max(buffer.size(), ZSTD_compressBound(text.size())));
-    const std::size_t size =
-        ZSTD_compressCCtx(context.get(), buffer.data(), buffer.size(), text.data(), text.size(), 1);
+    const std::size_t size = ZSTD_compressCCtx(context.get(), buffer.data(), buffer.size(),
+                                               text.data(), text.size(), kLevel);
     if (ZSTD_isError(size) != 0)
         throw std::bad_alloc();
     return buffer.substr(0, size);

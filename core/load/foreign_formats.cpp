@@ -61,7 +61,6 @@ constexpr ForeignFormat kTextFormats[] = {
     {"<?xml", "an XML document", "if it was downloaded, it may hold the server's error message"},
     {"# ninja log", "a Ninja build log", "convert it to Chrome Trace JSON with ninjatracing"},
     {"# tracer:", "ftrace text", "open it in Perfetto"},
-    {"# darshan log version", "the output of darshan-parser", "open the .darshan log itself"},
     {"go 1.", "a Go execution trace", "open it with `go tool trace`"},
 };
 

@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/load/loader.h"
+#include "tests/bench/json_inputs.h"
 #include "tests/support/bench.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
@@ -26,13 +27,6 @@ void runOrThrow(const std::string& program, const std::vector<std::string>& argu
     const Outcome outcome = run(program, arguments);
     if (outcome.status != 0)
         throw std::runtime_error(program + " failed: " + outcome.err);
-}
-
-std::string generatedJson(int megabytes) {
-    return benchInput(fmt::format("chrome-{}MB.json", megabytes), [&](const std::string& path) {
-        runOrThrow("python3", {sharedPath("tools/make_chrome_trace.py"), path, "--megabytes",
-                               std::to_string(megabytes)});
-    });
 }
 
 std::string generatedGzip(int megabytes) {

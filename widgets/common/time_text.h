@@ -9,7 +9,7 @@ namespace stallview {
     Nanos step = 1;
     while (step < kMillisecond && step * 1000 <= duration)
         step *= 10;
-    return formatExactDuration(offset / step * step);
+    return formatExactDuration((offset + (offset < 0 ? -step : step) / 2) / step * step);
 }
 
 } // namespace stallview

@@ -84,6 +84,11 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
         if (!m_reasoning || m_reasoning->trace() != m_state.data()->trace)
             BackgroundTask::discard(
                 std::exchange(m_reasoning, std::make_shared<Reasoning>(m_state.data()->trace)));
+        // So that the first stall to be clicked is explained at once.
+        if (!m_state.trace().partial && !m_state.data()->stalls->stalls.empty())
+            m_indexing.start(
+                [reasoning = m_reasoning](const Job& job) { return reasoning->explainer(job); },
+                [](const Explainer*) {});
         schedule();
     });
     connect(&state, &ViewState::selectionChanged, this, &DetailsPane::schedule);

@@ -47,6 +47,7 @@ private:
     std::optional<std::string> m_describedHighlight;
     QTimer m_starter;
     BackgroundTask m_task;
+    BackgroundTask m_indexing;
     QLabel* m_title;
     QToolButton* m_criticalPath;
     QLabel* m_sentence;

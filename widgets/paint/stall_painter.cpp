@@ -1,6 +1,7 @@
 #include "widgets/paint/stall_painter.h"
 
 #include "core/analysis/own_slice.h"
+#include "core/base/text.h"
 
 namespace stallview {
 
@@ -75,7 +76,7 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
                 next < occupied->size() ? std::min(idle.end, occupied->start(next)) : idle.end;
         }
         const QRect room = rectOf(idle, where).adjusted(2 * padding, 0, -2 * padding, 0);
-        if (!stall || !idle.contains(middle) || room.width() < 12 * padding)
+        if (!stall || !idle.contains(middle) || room.width() < 20 * padding)
             continue;
         if (ownSliceOf(data.trace->lanes[lane], data.stalls->stalls[*stall]))
             continue; // the slice has its name on it
@@ -85,7 +86,8 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
             !longestStallIn(*data.stalls, m_scene.emphasis.stalls->lanes[lane], {middle, middle});
         const StallColours colours = StallColours::make(
             m_scene.theme, dimmed || m_scene.emphasis.hits != nullptr ? 0.65 : 0);
-        const std::string_view name = data.trace->name(label);
+        // A bare name would read as if that slice were running.
+        const std::string name = "stall: " + elided(data.trace->name(label), 400);
         const int width =
             std::min(room.width(), m_canvas.textWidth(name, room.width()) + 2 * padding + 1);
         const QRect plate(room.left() + (room.width() - width) / 2, room.top(), width,

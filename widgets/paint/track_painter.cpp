@@ -62,8 +62,13 @@ void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
     };
     const StallMarks::OfLane& marks = m_scene.data.marks.lanes[id];
     const bool stalls = m_scene.showStalls && !marks.stalls.empty();
+    // Hatching all of a deep lane would drown its thin slices.
+    const std::size_t hatchedRows =
+        std::min<std::size_t>(parts.rows.height / parts.rowPitch, parts.band.height > 0 ? 0 : 2);
+    const int hatchBottom =
+        hatchedRows > 0 ? parts.row(hatchedRows - 1).bottom() : parts.band.bottom();
     if (stalls && !m_metrics.packed())
-        m_stalls.paintBehind(id, parts.body());
+        m_stalls.paintBehind(id, {parts.body().top, hatchBottom - parts.body().top});
     if (parts.instants.height > 0)
         m_rows.paintInstants(lane.instants, parts.instants, hitsOf(kInstantRow));
     if (parts.band.height > 0)
@@ -88,8 +93,8 @@ void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
 
     if (parts.band.height > 0)
         m_stalls.paintNames(id, parts.band, bandRow(m_scene.data, id));
-    else if (rows.last == lane.rows.size() && rows.size() > 0)
-        m_stalls.paintNames(id, parts.row(rows.last - 1), &lane.rows.back());
+    else if (hatchedRows > 0)
+        m_stalls.paintNames(id, parts.row(hatchedRows - 1), &lane.rows[hatchedRows - 1]);
     m_stalls.paintRail([id](const StallMarks& all) -> const Row& { return all.lanes[id].covered; },
                        m_metrics.packed() ? Part{parts.band.top, parts.rowHeight} : parts.rail);
 }
