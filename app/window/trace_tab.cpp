@@ -105,7 +105,10 @@ void TraceTab::showTrace() {
     if (m_splitter->isHidden()) {
         m_waiting->hide();
         m_splitter->show();
-        if (isVisible())
+        if (m_state.trace().lanes.empty() && !m_state.trace().partial) {
+            toggleLargeTables();
+            m_dock->showPage(LowerDock::Report);
+        } else if (isVisible())
             m_timeline->setFocus();
     }
     if (m_state.trace().partial)

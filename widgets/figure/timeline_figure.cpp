@@ -53,7 +53,7 @@ Table figureNumbers(const AnalysedTrace& data, const FigureOptions& options, int
     Table table{
         {{"start_ns", "Start", ColumnKind::Duration}, {"end_ns", "End", ColumnKind::Duration}}};
     std::vector<std::span<const float>> layers;
-    for (StateId state = 0; state < trace.states.size(); ++state) {
+    for (StateId state = 0; state < kMaxStates; ++state) {
         if ((data.activity->stack.usedStates() >> state & 1U) != 0) {
             table.columns.push_back(
                 {trace.states[state].name, trace.states[state].name, ColumnKind::Real});

@@ -30,6 +30,7 @@ public:
                       QRgb colour, QRgb lines = 0) = 0;
     /// Left-aligned and cut short to fit, or left out if `rect` is too small to say anything.
     virtual void text(QRect rect, std::string_view text, QRgb colour) = 0;
+    [[nodiscard]] virtual int leastTextHeight() const = 0;
     /// The width of `text` if it is at most `limit`; otherwise something greater.
     [[nodiscard]] virtual int textWidth(std::string_view text, int limit) = 0;
 

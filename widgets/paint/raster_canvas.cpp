@@ -83,8 +83,12 @@ void RasterCanvas::area(int baseline, std::span<const float> from, std::span<con
 void RasterCanvas::text(QRect rect, std::string_view text, QRgb colour) {
     const bool saysSomething =
         rect.width() >= m_glyphs.height() * 5 / 2 || textWidth(text, rect.width()) <= rect.width();
-    if (rect.height() >= m_glyphs.height() - pixels(2) && rect.width() > 0 && saysSomething)
+    if (rect.height() >= leastTextHeight() && rect.width() > 0 && saysSomething)
         m_glyphs.draw(m_image, rect, text, colour);
+}
+
+int RasterCanvas::leastTextHeight() const {
+    return m_glyphs.height() - pixels(2);
 }
 
 int RasterCanvas::textWidth(std::string_view text, int limit) {

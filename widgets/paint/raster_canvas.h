@@ -16,6 +16,7 @@ public:
     void area(int baseline, std::span<const float> from, std::span<const float> to, QRgb colour,
               QRgb lines) override;
     void text(QRect rect, std::string_view text, QRgb colour) override;
+    [[nodiscard]] int leastTextHeight() const override;
     int textWidth(std::string_view text, int limit) override;
 
 private:

@@ -132,9 +132,10 @@ void RowPainter::decorate(const Wide& wide, bool hatched) {
     const std::string_view name = trace.strings[label.name];
     if (hatched) {
         // Around the name, which stays readable.
-        const int nameWidth = textRect.width() < 16 * unit
-                                  ? 0
-                                  : m_canvas.textWidth(name, textRect.width()) + 6 * unit;
+        const int nameWidth =
+            textRect.width() < 16 * unit || rect.height() < m_canvas.leastTextHeight()
+                ? 0
+                : m_canvas.textWidth(name, textRect.width()) + 6 * unit;
         m_canvas.hatch(rect.adjusted(nameWidth, 0, 0, 0),
                        mixed(wide.swatch.fill, m_scene.theme.colour(Hue::Vermilion).rgb(),
                              m_dimming ? 0.45 : 0.9));
@@ -169,7 +170,7 @@ void RowPainter::paintInstants(const Row& row, Part where, const SearchHits::OfR
     const QRgb ink =
         mixed(m_scene.theme.mutedText.rgb(), m_scene.theme.background.rgb(), m_dimming ? 0.75 : 0);
     const std::vector<State>& states = m_scene.data.trace->states;
-    for (StateId state = 0; state < states.size() && !m_scene.emphasis.onlyHits; ++state) {
+    for (StateId state = 0; state < kMaxStates && !m_scene.emphasis.onlyHits; ++state) {
         if ((m_coverage.usedStates() >> state & 1U) == 0)
             continue;
         const std::span<const float> shares = m_coverage.shares(state);

@@ -11,7 +11,8 @@ SliceColours::SliceColours(const AnalysedTrace& data, const Theme& theme, Colour
     constexpr std::array<QRgb, kNameHues> kNameColours = {
         0x4E8FD0, 0x45B08C, 0xE0B040, 0xB07AC8, 0x6FC3DF, 0x8DB84E, 0xD98BB0,
         0x7F86D8, 0x3FA7A3, 0xC2A877, 0x96B7E0, 0x7CC9A0, 0xBDBD5A};
-    // Shades tell neighbours of one state apart; the script's palette has none.
+    // Shades tell neighbours of one state apart; the script's palette has none, and pale crimson
+    // would pass for pink.
     constexpr std::array<double, kShades> kLightening = {0, 0.09, 0.18, 0.27, -0.09};
     const QRgb background = theme.background.rgb();
     const std::vector<State>& states = data.trace->states;
@@ -21,7 +22,8 @@ SliceColours::SliceColours(const AnalysedTrace& data, const Theme& theme, Colour
             continue;
         const QRgb base = named ? kNameColours[hue - kMaxStates] | 0xFF000000U
                                 : theme.colour(states[hue].hue).rgb();
-        const bool shaded = named || (theme.palette != Palette::Grapher && states[hue].isBusy());
+        const bool shaded = named || (theme.palette != Palette::Grapher && states[hue].isBusy() &&
+                                      states[hue].hue != Hue::Crimson);
         for (std::size_t shade = 0; shade < kShades; ++shade) {
             const double lightening = shaded ? kLightening[shade] : 0;
             const QRgb own = mixed(base, lightening > 0 ? 0xFFFFFF : 0, std::abs(lightening));

@@ -53,7 +53,7 @@ void StallPainter::paintBehind(LaneId lane, Part body) {
 void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
     const AnalysedTrace& data = m_scene.data;
     const StallMarks::OfLane& marks = data.marks.lanes[lane];
-    if (!m_scene.showStalls || marks.stalls.empty() || where.height < m_canvas.pixels(10))
+    if (!m_scene.showStalls || marks.stalls.empty() || where.height < m_canvas.leastTextHeight())
         return;
     m_coverage.clear();
     m_coverage.add(marks.covered, Coverage::WideSlices);

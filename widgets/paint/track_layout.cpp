@@ -98,30 +98,42 @@ TrackLayout TrackLayout::fitted(const AnalysedTrace& data, const std::vector<Tra
 
 TrackLayout TrackLayout::squeezed(const AnalysedTrace& data, std::vector<Track> tracks,
                                   TrackMetrics most, int height) {
-    TrackLayout layout = fitted(data, tracks, most, std::min(most.row, 3 * most.hairline), height);
-    if (layout.height() <= height)
-        return layout;
-    for (Track& track : tracks)
-        track.expanded = track.expanded && track.kind == Track::Kind::Group;
-    layout = fitted(data, tracks, most, std::min(most.row, 2 * most.hairline), height);
-    if (layout.height() <= height)
-        return layout;
-    std::erase_if(tracks, [](const Track& track) { return track.kind != Track::Kind::Lane; });
-    const auto lines = static_cast<std::size_t>(std::max(1, height / most.hairline));
-    if (tracks.size() > lines) {
-        std::vector<Track> kept;
-        const auto at = [&](std::size_t line) {
-            return tracks.begin() + static_cast<std::ptrdiff_t>(line * tracks.size() / lines);
-        };
-        for (std::size_t line = 0; line < lines; ++line) {
-            kept.push_back(
-                *std::max_element(at(line), at(line + 1), [&](const Track& a, const Track& b) {
-                    return data.marks.lanes[a.id].time < data.marks.lanes[b.id].time;
-                }));
+    const int legible = std::min(most.row, std::max(6 * most.hairline, most.header / 2));
+    for (const std::size_t mostRows :
+         {SIZE_MAX, std::size_t{16}, std::size_t{8}, std::size_t{4}, std::size_t{0}}) {
+        for (Track& track : tracks) {
+            if (track.kind == Track::Kind::Lane &&
+                data.trace->lanes[track.id].rows.size() > mostRows)
+                track.expanded = false;
         }
-        tracks = std::move(kept);
+        if (TrackLayout layout =
+                fitted(data, tracks, most,
+                       mostRows > 0 ? legible : std::min(most.row, 2 * most.hairline), height);
+            layout.height() <= height)
+            return layout;
     }
-    return fitted(data, tracks, most, most.hairline, height);
+    const auto isHeader = [](const Track& track) { return track.kind != Track::Kind::Lane; };
+    if (std::count_if(tracks.begin(), tracks.end(), isHeader) * most.header > height / 4)
+        std::erase_if(tracks, isHeader);
+    const auto headers =
+        static_cast<std::size_t>(std::count_if(tracks.begin(), tracks.end(), isHeader));
+    // Each header may split one line's lanes in two.
+    const auto lines = static_cast<std::size_t>(std::max(
+        1, (height - static_cast<int>(headers) * (most.header + most.hairline)) / most.hairline));
+    const std::size_t lanes = tracks.size() - headers;
+    std::vector<Track> kept;
+    std::size_t passed = 0;
+    std::size_t lastLine = SIZE_MAX;
+    for (const Track& track : tracks) {
+        const std::size_t line =
+            isHeader(track) ? SIZE_MAX : passed++ * std::min(lines, lanes) / lanes;
+        if (isHeader(track) || line != lastLine)
+            kept.push_back(track);
+        else if (data.marks.lanes[track.id].time > data.marks.lanes[kept.back().id].time)
+            kept.back() = track;
+        lastLine = line;
+    }
+    return fitted(data, kept, most, most.hairline, height);
 }
 
 std::span<const Track> TrackLayout::between(int top, int bottom) const noexcept {

@@ -70,8 +70,8 @@ public:
     [[nodiscard]] static TrackLayout fitted(const AnalysedTrace& data,
                                             const std::vector<Track>& tracks, TrackMetrics most,
                                             int least, int height);
-    /// Within `height` whatever it takes: lanes collapse, then headers go, and at last each line
-    /// shows only the most stalled of the lanes that share it.
+    /// Within `height` whatever it takes: the deepest lanes collapse, then rows get thin, and at
+    /// last each line shows only the most stalled of the lanes that share it.
     [[nodiscard]] static TrackLayout squeezed(const AnalysedTrace& data, std::vector<Track> tracks,
                                               TrackMetrics most, int height);
 

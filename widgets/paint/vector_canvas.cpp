@@ -35,13 +35,14 @@ QPolygonF cutAt(const QPolygonF& polygon, double edge, double side) {
 
 } // namespace
 
-VectorCanvas::VectorCanvas(QPainter& painter, QPointF origin, int width, double scale, QFont font)
+VectorCanvas::VectorCanvas(QPainter& painter, QPointF origin, int width, double scale,
+                           const QFont& font)
     : Canvas(width, scale), m_painter(painter), m_metrics(scaledFont(font, scale)) {
     painter.save();
     painter.translate(origin);
     painter.scale(1 / scale, 1 / scale);
     painter.setRenderHint(QPainter::Antialiasing, false);
-    painter.setFont(scaledFont(std::move(font), scale));
+    painter.setFont(scaledFont(font, scale));
 }
 
 VectorCanvas::~VectorCanvas() {
@@ -138,7 +139,7 @@ void VectorCanvas::area(int baseline, std::span<const float> from, std::span<con
 }
 
 void VectorCanvas::text(QRect rect, std::string_view text, QRgb colour) {
-    if (rect.height() < m_metrics.height() - pixels(1) || rect.width() < m_metrics.height())
+    if (rect.height() < leastTextHeight() || rect.width() < m_metrics.height())
         return;
     const QString whole = displayName(text);
     const QString shown = m_metrics.elidedText(whole, Qt::ElideRight, rect.width());
@@ -148,6 +149,10 @@ void VectorCanvas::text(QRect rect, std::string_view text, QRgb colour) {
     m_painter.drawText(QPointF(rect.left(), rect.top() + (rect.height() - m_metrics.height()) / 2 +
                                                 m_metrics.ascent()),
                        shown);
+}
+
+int VectorCanvas::leastTextHeight() const {
+    return qCeil(m_metrics.height() * 0.85);
 }
 
 int VectorCanvas::textWidth(std::string_view text, int /*limit*/) {

@@ -14,7 +14,7 @@ namespace stallview {
 class VectorCanvas final : public Canvas {
 public:
     /// `origin` is in the painter's logical pixels, each of which is `scale` device pixels.
-    VectorCanvas(QPainter& painter, QPointF origin, int width, double scale, QFont font);
+    VectorCanvas(QPainter& painter, QPointF origin, int width, double scale, const QFont& font);
     VectorCanvas(const VectorCanvas&) = delete;
     VectorCanvas& operator=(const VectorCanvas&) = delete;
     ~VectorCanvas() override;
@@ -25,6 +25,7 @@ public:
     void area(int baseline, std::span<const float> from, std::span<const float> to, QRgb colour,
               QRgb lines) override;
     void text(QRect rect, std::string_view text, QRgb colour) override;
+    [[nodiscard]] int leastTextHeight() const override;
     int textWidth(std::string_view text, int limit) override;
 
 private:

@@ -3,6 +3,8 @@
 #include "core/load/loader.h"
 #include "widgets/state/view_state.h"
 
+#include <tuple>
+
 namespace stallview {
 
 /// What a view file holds: enough to open the same files and show them the same way.
@@ -14,7 +16,9 @@ struct SavedView {
         std::string path;
         std::string tid;
         int repeat = 0; ///< how many lanes before it have the same path and tid
-        friend auto operator<=>(const LaneKey&, const LaneKey&) = default;
+        friend bool operator<(const LaneKey& a, const LaneKey& b) {
+            return std::tie(a.path, a.tid, a.repeat) < std::tie(b.path, b.tid, b.repeat);
+        }
     };
 
     LoadRequest request;            ///< the paths, reading options and clock offsets

@@ -139,7 +139,7 @@ QString AxisBar::toolTipAt(QPointF position) {
     return index ? plainToolTip(toQt(state().markers()[*index].note)) : QString();
 }
 
-void AxisBar::askForNote(std::size_t index, Marker marker) {
+void AxisBar::askForNote(std::size_t index, const Marker& marker) {
     auto* dialog = new QInputDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Marker"));

@@ -32,7 +32,7 @@ private:
     void paintMeasure(QPainter& painter, TimeRange range) const;
     void paintPill(QPainter& painter, QRectF rect, const QColor& fill, const QString& text) const;
     /// With `index` at the end of the list, adds `marker`.
-    void askForNote(std::size_t index, Marker marker);
+    void askForNote(std::size_t index, const Marker& marker);
 
     QLineEdit* m_filter;
 };
