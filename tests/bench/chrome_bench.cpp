@@ -193,4 +193,5 @@ int main(int count, char** arguments) {
         benchGrowth(true);
         benchHuge();
     }
+    return 0;
 }

@@ -82,4 +82,5 @@ int main() {
     printRow("SQL: 5 ms of `ts`, 10 million slices",
              fmt::format("{:.2f} ms for {} rows", narrow * 1e3, rows.size()), "< 10 ms",
              narrow < 0.010 && rows.size() == 800);
+    return 0;
 }
