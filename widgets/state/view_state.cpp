@@ -76,7 +76,7 @@ void ViewState::adopt(AnalysedPtr data) {
 
     TimeRange range = m_range;
     if (!old || (range.begin <= oldWhole.begin && range.end >= oldWhole.end && !m_bounds))
-        range = m_bounds.value_or(wholeRange());
+        range = bounds();
     else if (range.end >= oldWhole.end && !m_bounds)
         range = {wholeRange().end - range.length(), wholeRange().end};
     BackgroundTask::discard(std::move(old));
@@ -103,10 +103,10 @@ TimeRange ViewState::wholeRange() const noexcept {
 }
 
 void ViewState::setRange(TimeRange range, Move move) {
-    const TimeRange bounds = m_bounds.value_or(wholeRange());
-    const Nanos length = std::min(std::max(range.length(), kShortestView), bounds.length());
+    const TimeRange limits = bounds();
+    const Nanos length = std::min(std::max(range.length(), kShortestView), limits.length());
     const Nanos begin =
-        std::clamp(range.begin + (range.length() - length) / 2, bounds.begin, bounds.end - length);
+        std::clamp(range.begin + (range.length() - length) / 2, limits.begin, limits.end - length);
     range = {begin, begin + length};
     if (range == m_range)
         return;
@@ -127,6 +127,7 @@ void ViewState::setRange(TimeRange range, Move move) {
 void ViewState::setBounds(std::optional<TimeRange> bounds) {
     m_bounds = bounds && bounds->length() > 0 ? bounds : std::nullopt;
     setRange(m_range, Move::Silent);
+    emit boundsChanged();
 }
 
 void ViewState::travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to) {

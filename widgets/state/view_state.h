@@ -61,6 +61,7 @@ public:
     void setRange(TimeRange range, Move move = Move::Jump);
     /// In place of wholeRange() as the limit of the view, to line it up with another.
     void setBounds(std::optional<TimeRange> bounds);
+    [[nodiscard]] TimeRange bounds() const noexcept { return m_bounds.value_or(wholeRange()); }
     [[nodiscard]] bool canGoBack() const noexcept { return !m_back.empty(); }
     [[nodiscard]] bool canGoForward() const noexcept { return !m_forward.empty(); }
     void goBack();
@@ -113,6 +114,7 @@ signals:
     void failed(const QString& message);
     void thresholdChanged();
     void rangeChanged();
+    void boundsChanged();
     void hoverChanged();
     void selectionChanged();
     void relationsChanged();

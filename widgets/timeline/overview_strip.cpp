@@ -14,7 +14,8 @@ namespace stallview {
 OverviewStrip::OverviewStrip(ViewState& state, QWidget* parent) : TimeWidget(state, parent) {
     setFixedHeight(fontMetrics().height() * 2 + 6);
     setAccessibleName(tr("Overview of the whole run"));
-    for (const auto signal : {&ViewState::highlightChanged, &ViewState::searchChanged})
+    for (const auto signal :
+         {&ViewState::highlightChanged, &ViewState::searchChanged, &ViewState::boundsChanged})
         connect(&state, signal, this, &OverviewStrip::invalidate);
 }
 
@@ -86,7 +87,7 @@ OverviewStrip::Grip OverviewStrip::gripAt(double x) const {
 }
 
 void OverviewStrip::doubleClicked(QPointF /*position*/) {
-    state().setRange(state().wholeRange());
+    state().setRange(shownRange());
 }
 
 void OverviewStrip::mousePressEvent(QMouseEvent* event) {

@@ -11,7 +11,7 @@ public:
     OverviewStrip(ViewState& state, QWidget* parent);
 
 protected:
-    [[nodiscard]] TimeRange shownRange() const override { return state().wholeRange(); }
+    [[nodiscard]] TimeRange shownRange() const override { return state().bounds(); }
     void renderPlot(QImage& image) override;
     void paintOver(QPainter& painter) override;
     void doubleClicked(QPointF position) override;

@@ -28,6 +28,7 @@ private slots:
     void outputNeverReplacesInput();
     void viewFileOfVersionOneStillOpens();
     void everyDemoHasStallsAndAFigure();
+    void examplesInTheManualThatNeedNoFileRun();
 
 private:
     Scratch m_scratch;
@@ -238,6 +239,25 @@ void CommandsTest::everyDemoHasStallsAndAFigure() {
         QCOMPARE(runStallview({"export", "--demo", format, "-o", pdf}).status, 0);
         QVERIFY(mentions(run("pdftotext", {pdf, "-"}).out, "stall: a wait"));
     }
+}
+
+void CommandsTest::examplesInTheManualThatNeedNoFileRun() {
+    int examples = 0;
+    for (const auto& page : std::filesystem::directory_iterator(sourcePath("docs"))) {
+        if (!page.is_regular_file())
+            continue;
+        for (const QString& line : QString::fromStdString(readFile(page.path())).split('\n')) {
+            if (!line.trimmed().startsWith("stallview ") || !line.contains("--demo"))
+                continue;
+            const Outcome outcome =
+                run("sh", {"-c", "PATH=\"$0:$PATH\"; " + line.toStdString(), buildPath("")},
+                    {.folder = m_scratch.path()});
+            QVERIFY2(outcome.status == 0, (line.toStdString() + ": " + outcome.err).c_str());
+            ++examples;
+        }
+    }
+    QVERIFY(examples >= 5);
+    QVERIFY(std::filesystem::file_size(m_scratch.path("window.png")) > 10'000);
 }
 
 QTEST_GUILESS_MAIN(CommandsTest)
