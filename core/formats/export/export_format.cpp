@@ -12,7 +12,7 @@
 namespace stallview {
 namespace {
 
-/// A view, a virtual table or a computed column in a table's place would run the file's own code.
+/// A view or a virtual table in a table's place would run the file's own code.
 void refuseComputedData(exported::ExportFile& file) {
     constexpr std::uint64_t kRoomForQueries = 1 << 16;
     sqlite3* handle = file.database.handle();
@@ -21,15 +21,6 @@ void refuseComputedData(exported::ExportFile& file) {
     sqlite3_limit(
         handle, SQLITE_LIMIT_LENGTH,
         static_cast<int>(std::min<std::uint64_t>(file.bytes + kRoomForQueries, INT32_MAX)));
-    const auto authorize = [](void*, int action, const char*, const char* function, const char*,
-                              const char*) {
-        const bool allowed =
-            action != SQLITE_FUNCTION || sqlite3_stricmp(function, "json_valid") == 0;
-        return allowed ? SQLITE_OK : SQLITE_DENY;
-    };
-    // The schema is read first, since a user's own index or view may call anything.
-    file.database.execute("select 1 from sqlite_master limit 1");
-    sqlite3_set_authorizer(handle, authorize, nullptr);
 }
 
 void requireKnownVersion(Database& database) {

@@ -15,13 +15,34 @@ std::string selectAll(const std::string& table, std::string_view columns, bool w
     return fmt::format("select t.rowid, {} from {} t not indexed {}", columns, table, details);
 }
 
+/// Such a column runs the file's own code for each row. One that a user added is never read.
+void refuseGeneratedColumns(Database& database, const std::string& table,
+                            std::string_view columns) {
+    constexpr int kNameColumn = 1;
+    constexpr int kHiddenColumn = 6;
+    const std::string listed = fmt::format(" {},", columns);
+    for (Statement column = database.prepare(fmt::format("pragma table_xinfo({})", table));
+         column.step();) {
+        const std::string name = asciiLower(column.bytes(kNameColumn));
+        const bool isRead = name == "rowid" || listed.find(" " + name + ",") != std::string::npos ||
+                            listed.find("." + name + ",") != std::string::npos;
+        if (isRead && column.integer(kHiddenColumn) != 0)
+            throw Error(fmt::format("the export is damaged: in table {}, {} is a generated column",
+                                    table, name));
+    }
+}
+
 } // namespace
 
 StoredRows::StoredRows(Database& database, std::uint64_t fileBytes, std::string table,
                        std::string_view columns, bool withDetails)
     : m_job(&database.job()), m_table(std::move(table)),
       m_statement(database.prepare(selectAll(m_table, columns, withDetails))),
-      m_rowsLeft(fileBytes / 4) {}
+      m_rowsLeft(fileBytes / 4) {
+    refuseGeneratedColumns(database, m_table, columns);
+    if (withDetails)
+        refuseGeneratedColumns(database, "stallview_" + m_table, columns);
+}
 
 bool StoredRows::next() {
     constexpr std::uint64_t kRowsPerCheckpoint = 256;

@@ -165,6 +165,7 @@ void ConversionTest::editedExportIsCheckedCellByCell() {
         {"update stallview_trace set format = 'later'", "does not know the format"},
         {"delete from lane where id = 1", "table lane, row 2"},
         {"delete from stallview_source", "stallview_source is empty"},
+        {"alter table slice drop args; alter table slice add args as ('{}')", "generated column"},
         {"drop table flow", "no such table: flow"},
         {"drop table counter; create view counter as with recursive n(i) as (select 1 union all "
          "select i + 1 from n) select 2 lane_id, i ts, 1 value from n",
@@ -178,6 +179,7 @@ void ConversionTest::editedExportIsCheckedCellByCell() {
 
     const TracePtr pruned = reopened(
         exportBytes(singleTrace(), "delete from slice where id = 6; create view mine as select 1;"
+                                   "alter table slice add finish as (ts + dur);"
                                    "create index by_length on slice(length(name))"));
     QCOMPARE(qt(answer(pruned, "select slice_id from wait union all select name from flow")),
              "\n7\n");
@@ -260,7 +262,9 @@ void ConversionTest::samplesConvertBothWays() {
     for (const auto& entry :
          std::filesystem::directory_iterator(sharedPath("samples/chrome-trace/edge")))
         checkBothConversions(entry.path());
-    for (const char* name : {"chrome-trace/smdebug", "chrome-trace/node20-trace.log"})
+    for (const char* name :
+         {"chrome-trace/smdebug", "chrome-trace/node20-trace.log", "cmssw/simulated-tracer.log",
+          "darshan/heatmap-and-dxt-diagonal.darshan", "spinnaker/real-virtual-board"})
         checkBothConversions(sharedPath(std::string("samples/") + name));
     const TracePtr gpu =
         loadTrace({.paths = {sharedPath("samples/chrome-trace/kineto-multi-stream-sync.json.gz")}});
