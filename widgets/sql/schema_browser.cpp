@@ -92,6 +92,7 @@ void SchemaBrowser::list(std::vector<Entry> entries) {
         for (const auto& [name, type] : entry.columns)
             table->addChild(newSchemaItem(name, type));
         addTopLevelItem(table);
+        table->setFirstColumnSpanned(true);
     }
 }
 

@@ -63,7 +63,7 @@ SqlPanel::SqlPanel(QWidget* parent) : QWidget(parent) {
     splitter->setCollapsible(0, true);
     splitter->setStretchFactor(2, 1);
     const int em = fontMetrics().height();
-    splitter->setSizes({11 * em, 29 * em, 30 * em});
+    splitter->setSizes({14 * em, 29 * em, 30 * em});
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(4, 4, 4, 4);
     layout->addWidget(splitter);
@@ -118,6 +118,7 @@ QWidget* SqlPanel::makeEditorPane() {
 
 QWidget* SqlPanel::makeResultPane() {
     m_result = new TableView;
+    m_result->setFrameShape(QFrame::StyledPanel);
     m_result->setAccessibleName(tr("Query result"));
     m_status = new QLabel;
     m_status->setObjectName("status");

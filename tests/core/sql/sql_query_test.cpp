@@ -88,8 +88,7 @@ void SqlQueryTest::indexesAgreeWithOrdinaryTables() {
         "select distinct name from slice order by name desc",
         "select name, max(args) from slice where category = 'a' group by name",
         "select id, args from slice where ts > 0 order by id",
-        "select id, (select sum(dur) from slice c where c.parent_id = s.id) from slice s order by "
-        "1",
+        "select id, (select sum(dur) from slice where parent_id = s.id) from slice s order by 1",
         "select s.id, w.id from slice s left join wait w on w.slice_id = s.id order by 1, 2",
         "select count(*) from slice a cross join slice b using (name, dur, category)",
         "select count(*) from wait cross join slice on slice.name = wait.dur",

@@ -25,6 +25,7 @@ private slots:
 
     void keyboardRunsAQuery();
     void errorIsMarkedWhereItIs();
+    void wideResultGivesWayToAnError();
     void runawayQueryCanBeCancelled();
     void rowsLeadToTheTimeline();
     void resultBecomesALane();
@@ -104,6 +105,13 @@ void SqlPanelTest::errorIsMarkedWhereItIs() {
     QVERIFY(queryHistory().isEmpty());
     QTest::keyClick(editor, Qt::Key_A);
     QVERIFY(editor->extraSelections().isEmpty());
+}
+
+void SqlPanelTest::wideResultGivesWayToAnError() {
+    QVERIFY(ask("select * from slice, slice as other"));
+    QTest::qWait(20); // for the scroll bars
+    QVERIFY(ask("wrong"));
+    QVERIFY(result().columns.empty());
 }
 
 void SqlPanelTest::runawayQueryCanBeCancelled() {
