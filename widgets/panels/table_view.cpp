@@ -99,6 +99,8 @@ void TableView::setTable(std::shared_ptr<const Table> table, Nanos origin, CellS
         m_sortColumn = -1;
         m_userSetWidths = false;
     }
+    // Resetting the model lays the view out, which must not use the old columns' widths.
+    m_naturalWidths.clear();
     m_model->setTable(std::move(table), origin, std::move(styler));
     horizontalHeader()->setVisible(m_model->rowCount() > 0);
     measureColumns();

@@ -16,7 +16,8 @@ public:
         if (ref == m_ref)
             return m_json;
         m_ref = ref;
-        m_json = "{";
+        m_json.clear();
+        m_json += '{';
         const EventTable::Entry entry = (*m_table)[ref];
         if (entry.id.run != 0)
             append("run", entry.id.run);
