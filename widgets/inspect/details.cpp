@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -35,8 +36,15 @@ Details describeTrace(const AnalysedTrace& data) {
                            ? "Click a slice for its details, or drag across the lanes to measure."
                            : "Double-click a row of the stall table to land on its longest stall "
                              "and see why it waited.";
+    bool adviceShown = false;
     for (const Diagnostic& diagnostic : trace.diagnostics.all()) {
-        if (diagnostic.severity == Diagnostic::Severity::Note)
+        if (diagnostic.severity != Diagnostic::Severity::Note)
+            continue;
+        // A line is cut short, and a long note is usually advice that has to be read whole.
+        constexpr std::size_t kLongNote = 100;
+        if (diagnostic.message.size() > kLongNote && !std::exchange(adviceShown, true))
+            details.sentence = diagnostic.summary();
+        else
             details.lines.push_back({"Note", diagnostic.summary()});
     }
     details.lines.push_back({"Length", formatDuration(trace.extent().length())});

@@ -53,6 +53,8 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     m_sentence->setContentsMargins(12, 0, 10, 6);
     m_sentence->setMinimumWidth(120);
     m_tree->setAccessibleName(tr("Details"));
+    // The sentence matters more, so it is the tree that gives way.
+    m_tree->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     m_tree->setColumnCount(2);
     m_tree->setHeaderHidden(true);
     m_tree->setFrameShape(QFrame::NoFrame);
