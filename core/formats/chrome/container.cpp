@@ -107,6 +107,9 @@ bool looksLikeTrace(std::string_view head) {
             return true;
     }
     if (!startsJson(head, 0)) {
+        // Every key that gives a trace away is in quotes, and a log of numbers has none.
+        if (head.find('"') == kNowhere)
+            return false;
         const std::size_t start = endOfOtherText(head);
         if (start == kNowhere || head.substr(0, start).find('\0') != kNowhere)
             return false;

@@ -68,7 +68,7 @@ private slots:
 
     void longNamesGiveWayToNumbers() {
         Table table = std::get<Table>(sampleTable(100).content);
-        table.rows[1][0].emplace<std::string>(50, 'n');
+        std::get<std::string>(table.rows[1][0]).assign(50, 'n');
         table.columns.push_back({"x", "x", ColumnKind::Id}); // narrower than Qt would allow
         QWidget card;
         auto* view = new TableView(&card);
