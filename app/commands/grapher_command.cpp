@@ -101,7 +101,7 @@ public:
           m_text(m_steps.log(), arguments.has("graph") ? nullptr : printResult,
                  arguments.has("timings")) {
         if (arguments.has("graph"))
-            m_timeline.emplace(m_steps.log(), m_input.path);
+            m_timeline.emplace(m_steps.log(), m_input);
     }
 
     void read() {

@@ -109,7 +109,10 @@ int runStalls(const Arguments& arguments) {
         followStalls(arguments);
         return ExitDone;
     }
-    const TracePtr trace = loadOperands(arguments);
+    LoadRequest request = requestOf(arguments);
+    // A range counts from the trace's start, which may be that of a slice.
+    request.options.onlyWaits = !arguments.has("from") && !arguments.has("to");
+    const TracePtr trace = loadWithMessages(arguments, std::move(request));
     const StallSet set = findStalls(*trace, thresholdOf(arguments, *trace),
                                     rangeOf(arguments, *trace), jobOf(arguments));
     switch (styleOf(arguments)) {

@@ -14,6 +14,9 @@ struct ReadOptions {
     std::optional<Nanos> timeUnit;
     /// Names of slices that are waits, with `*` for any text, in place of the format's own list.
     std::optional<std::vector<std::string>> waitNames;
+    /// Only the waits and the warnings will be used, so a reader may save time by leaving slices
+    /// out. The totals and the extent are then incomplete.
+    bool onlyWaits = false;
 };
 
 /// What a reader is told of its file.

@@ -13,7 +13,7 @@ namespace {
 class CmsswReader final : public Reader {
 public:
     explicit CmsswReader(const Input& input)
-        : m_steps(input.options), m_assembler(m_steps.log(), input.path) {}
+        : m_steps(input.options), m_assembler(m_steps.log(), input) {}
 
     void read(ByteSource& source, const Job& job,
               const std::function<void()>& afterChunk) override {

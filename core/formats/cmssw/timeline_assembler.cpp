@@ -41,10 +41,11 @@ void describeLog(TraceBuilder& builder, const LogInfo& log, std::size_t streams,
 
 } // namespace
 
-TimelineAssembler::TimelineAssembler(const LogInfo& log, std::string path)
-    : m_log(&log), m_builder(std::string(kFormatId), traceStates()),
+TimelineAssembler::TimelineAssembler(const LogInfo& log, const Input& input)
+    : m_log(&log), m_keepsCalls(!input.options.onlyWaits),
+      m_builder(std::string(kFormatId), traceStates()),
       m_group(m_builder.addGroup({.name = "Streams"})) {
-    m_builder.source().path = std::move(path);
+    m_builder.source().path = input.path;
     m_builder.rule() = {"a ready module waiting to start", kStallThreshold, false, false};
     m_builder.setStackTitle("# modules");
 }
@@ -81,6 +82,8 @@ void TimelineAssembler::addSome(std::span<const Step> steps, std::span<const Eve
 void TimelineAssembler::flush() {
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
         LaneState& state = m_lanes[lane];
+        if (!m_keepsCalls)
+            state.newSlices.clear();
         for (const Slice& slice : state.newSlices)
             m_builder.addSlice(lane, slice);
         for (const Wait& wait : state.newWaits)

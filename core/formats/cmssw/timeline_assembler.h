@@ -12,7 +12,7 @@ namespace stallview::cmssw {
 class TimelineAssembler {
 public:
     /// `log` must outlive this and its copies.
-    TimelineAssembler(const LogInfo& log, std::string path);
+    TimelineAssembler(const LogInfo& log, const Input& input);
 
     void add(std::span<const Step> steps, std::span<const EventId> events, const Job& job);
     [[nodiscard]] bool empty() const noexcept { return m_lanes.empty(); }
@@ -60,6 +60,7 @@ private:
     [[nodiscard]] Trace build(const Job& job, bool ended) &&;
 
     const LogInfo* m_log;
+    bool m_keepsCalls;
     TraceBuilder m_builder;
     GroupId m_group = 0;
     std::vector<LaneState> m_lanes;

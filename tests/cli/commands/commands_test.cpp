@@ -1,3 +1,4 @@
+#include "core/formats/cmssw/simulation.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
@@ -21,6 +22,7 @@ private slots:
     void badInputNamesFileAndCause();
     void infoCounts();
     void stallsInEveryStyle();
+    void stallsNeedNoSlices();
     void followPrintsEachStallOnce();
     void whyAddsUp();
     void pdfHasRealTextAndItsSize();
@@ -137,6 +139,15 @@ void CommandsTest::stallsInEveryStyle() {
         QString::fromStdString(smallTrace()).replace("=1+1", "\\u001b[2J").toStdString());
     const std::string text = runStallview({"stalls", loud}).out;
     QVERIFY(mentions(text, "\\x1b[2J") && !mentions(text, "\x1b"));
+}
+
+void CommandsTest::stallsNeedNoSlices() {
+    const std::string log =
+        m_scratch.write("job.log", stallview::cmssw::simulateLog(stallview::cmssw::demoJob()));
+    const Outcome waitsOnly = runStallview({"stalls", log, "--json", "--threshold", "1ms"});
+    QVERIFY(jsonOf(waitsOnly)["rows"].toArray().size() > 2);
+    QCOMPARE(waitsOnly.out,
+             runStallview({"stalls", log, "--json", "--threshold", "1ms", "--from", "0"}).out);
 }
 
 void CommandsTest::followPrintsEachStallOnce() {
