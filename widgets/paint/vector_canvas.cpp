@@ -143,7 +143,8 @@ void VectorCanvas::text(QRect rect, std::string_view text, QRgb colour) {
         return;
     const QString whole = displayName(text);
     const QString shown = m_metrics.elidedText(whole, Qt::ElideRight, rect.width());
-    if (shown != whole && shown.size() < 6)
+    // On paper there is no tooltip, so the first few letters of a name are only clutter.
+    if (shown != whole && shown.size() < 14)
         return;
     m_painter.setPen(QColor(colour));
     m_painter.drawText(QPointF(rect.left(), rect.top() + (rect.height() - m_metrics.height()) / 2 +

@@ -63,6 +63,14 @@ void AxisBar::paintPill(QPainter& painter, QRectF rect, const QColor& fill,
     painter.restore();
 }
 
+void AxisBar::paintFlags(QPainter& painter) const {
+    for (const Marker& marker : state().markers()) {
+        if (marker.range.touches(shownRange()))
+            paintPill(painter, flagOf(marker), CurrentTheme::get().colour(Hue::Violet),
+                      displayName(marker.note));
+    }
+}
+
 void AxisBar::paintMeasure(QPainter& painter, TimeRange range) const {
     const QColor colour = CurrentTheme::get().accent;
     const QRect plot = plotRect();
@@ -76,6 +84,7 @@ void AxisBar::paintMeasure(QPainter& painter, TimeRange range) const {
                 QRectF(std::round(xOf(edge)) - (edge == range.end ? 1 : 0), 4, 1, line - 3),
                 colour);
     }
+    paintFlags(painter);
     const QString text = toQt(formatDuration(range.length()));
     const double length = fontMetrics().horizontalAdvance(text) + 12;
     double x = right - left >= length + 8 ? (left + right - length) / 2 : right + 4;
@@ -110,13 +119,11 @@ void AxisBar::paintOver(QPainter& painter) {
     painter.setPen(theme.mutedText);
     painter.drawText(plot.adjusted(0, 2, 0, 0), Qt::AlignRight | Qt::AlignTop, toQt(axis.title()));
     paintTimeOverlays(painter, QRect(plot.left(), height() - 7, plot.width(), 7));
-    for (const Marker& marker : state().markers()) {
-        if (marker.range.touches(shownRange()))
-            paintPill(painter, flagOf(marker), theme.colour(Hue::Violet), displayName(marker.note));
-    }
     const std::optional<TimeRange> selected = rangeOf(state().trace(), state().selection());
     if (selected && selected->length() > 0 && selected->touches(shownRange()))
         paintMeasure(painter, *selected);
+    else
+        paintFlags(painter);
 }
 
 void AxisBar::clicked(QPointF position) {

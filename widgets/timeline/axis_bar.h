@@ -29,6 +29,8 @@ private:
     [[nodiscard]] QRectF flagOf(const Marker& marker) const;
     [[nodiscard]] std::optional<std::size_t> markerAt(QPointF position) const;
     void paintTicks(QPainter& painter, const TimeTicks& axis) const;
+    void paintFlags(QPainter& painter) const;
+    /// With the flags over its line and under its label.
     void paintMeasure(QPainter& painter, TimeRange range) const;
     void paintPill(QPainter& painter, QRectF rect, const QColor& fill, const QString& text) const;
     /// With `index` at the end of the list, adds `marker`.
