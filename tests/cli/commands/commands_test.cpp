@@ -29,6 +29,7 @@ private slots:
     void svgKeepsNamesAsText();
     void outputNeverReplacesInput();
     void viewFileOfVersionOneStillOpens();
+    void provenanceInAnExportOfVersionOneStillOpens();
     void everyDemoHasStallsAndAFigure();
     void examplesInTheManualThatNeedNoFileRun();
 
@@ -238,6 +239,14 @@ void CommandsTest::viewFileOfVersionOneStillOpens() {
                                    m_scratch.write("half", stored.substr(0, 200)), "-o", pdf})
                          .err,
                      "at byte"));
+}
+
+void CommandsTest::provenanceInAnExportOfVersionOneStillOpens() {
+    const std::string stored =
+        sourcePath("tests/cli/commands/simulated-spinnaker-export-v1.sqlite.gz");
+    const std::string query = "select count(*) as n, sum(latest) as total from spinnaker_counter";
+    QCOMPARE(runStallview({"sql", stored, "-q", query, "--csv", "--strict"}).out,
+             "n,total\n752,369647033\n");
 }
 
 void CommandsTest::everyDemoHasStallsAndAFigure() {
