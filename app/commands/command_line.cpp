@@ -6,6 +6,7 @@
 #include "core/base/version.h"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <fmt/format.h>
 
 namespace stallview {
@@ -135,7 +136,7 @@ int dispatch(const Command& command, std::span<const std::string> words,
 int runCommandLine(std::span<const std::string> words, const Command& window) {
     const std::string program = words.empty() ? "" : words.front();
     words = words.subspan(words.empty() ? 0 : 1);
-    if (program.substr(program.rfind('/') + 1) == "edmStreamStallGrapher.py")
+    if (std::filesystem::path(program).filename() == "edmStreamStallGrapher.py")
         return dispatch(grapherCommand(), words, {});
     const std::string first = words.empty() ? "" : words.front();
     if (first == "--version") {

@@ -3,13 +3,14 @@
 #include "core/base/error.h"
 #include "core/model/finishing.h"
 
+#include <filesystem>
 #include <map>
 
 namespace stallview {
 namespace {
 
 std::string fileNameOf(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
+    return std::filesystem::path(path).filename();
 }
 
 class Merger {

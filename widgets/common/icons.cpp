@@ -35,11 +35,9 @@ const char* pathOf(Icon icon) {
     case Icon::Next:
         return "M6 4l4 4-4 4";
     case Icon::Close:
-        return "M4.5 4.5l7 7M11.5 4.5l-7 7";
-    case Icon::Drop:
         break;
     }
-    return "M8 2v8M5 7.2L8 10.2l3-3M2.5 10v3.5h11V10";
+    return "M4.5 4.5l7 7M11.5 4.5l-7 7";
 }
 
 class LineIconEngine final : public QIconEngine {

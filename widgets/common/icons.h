@@ -16,8 +16,7 @@ enum class Icon : std::uint8_t {
     Previous,
     Next,
     Close,
-    Search,
-    Drop
+    Search
 };
 
 /// A line drawing in the current theme's text colour, sharp at any size.

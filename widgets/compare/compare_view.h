@@ -24,7 +24,6 @@ public:
     [[nodiscard]] LinkedViews& views() noexcept { return m_views; }
     /// Of the run that last had the focus: what the window's commands should act on.
     [[nodiscard]] ViewState& activeState() noexcept { return m_views.state(m_active); }
-    [[nodiscard]] TimelineView& activeTimeline() const noexcept { return *m_timelines[m_active]; }
     /// Null until it has been worked out.
     [[nodiscard]] const Comparison* comparison() const noexcept { return m_comparison.get(); }
 

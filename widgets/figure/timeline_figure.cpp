@@ -6,14 +6,14 @@
 #include "widgets/figure/figure_painter.h"
 
 #include <cmath>
+#include <filesystem>
 #include <fmt/format.h>
 
 namespace stallview {
 namespace {
 
 QString figureDescription(const Trace& trace, const FigureOptions& options) {
-    const std::string& path = trace.sources.front().path;
-    std::string files = path.substr(path.rfind('/') + 1);
+    std::string files = std::filesystem::path(trace.sources.front().path).filename();
     if (trace.sources.size() > 1)
         files += " and " + formatCount(trace.sources.size() - 1, "more file");
     const TimeRange range = figureRange(trace, options);

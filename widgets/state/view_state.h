@@ -48,7 +48,6 @@ public:
     [[nodiscard]] const Trace& trace() const noexcept { return *m_data->trace; }
     /// The first trace, or a later snapshot of it. Zoom and selection carry over.
     void setTrace(TracePtr trace);
-    [[nodiscard]] bool isAnalysing() const noexcept { return m_analysis.isRunning(); }
 
     /// The threshold asked for; data() catches up with it.
     [[nodiscard]] Nanos threshold() const noexcept;
