@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <malloc.h>
 #include <mutex>
 #include <sched.h>
 #include <thread>
@@ -38,9 +39,14 @@ void Job::checkpoint() const {
 
 void Job::requireMemory(std::uint64_t bytes) const {
     const std::uint64_t limit = memoryLimit > 0 ? memoryLimit : defaultMemoryLimit();
-    if (bytes > limit || residentMemory() > limit - bytes)
-        throw Error("this needs more than the memory limit of " + formatBytes(limit) +
-                    "; raise it with --max-memory or use a shorter trace");
+    const auto fits = [&] { return bytes <= limit && residentMemory() <= limit - bytes; };
+    if (fits())
+        return;
+    // The allocator may still hold what a closed trace or a refused load has freed.
+    malloc_trim(0);
+    if (!fits())
+        throw MemoryLimitError("this needs more than the memory limit of " + formatBytes(limit) +
+                               "; raise it with --max-memory or use a shorter trace");
 }
 
 void parallelFor(const Job& job, std::size_t count, const std::function<void(std::size_t)>& work) {

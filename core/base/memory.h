@@ -1,8 +1,16 @@
 #pragma once
 
+#include "core/base/error.h"
+
 #include <cstdint>
 
 namespace stallview {
+
+/// Work went past its job's memory limit. That is no one file's fault, so it ends the whole job.
+class MemoryLimitError : public Error {
+public:
+    using Error::Error;
+};
 
 /// Bytes of this process that are in RAM now.
 [[nodiscard]] std::uint64_t residentMemory();

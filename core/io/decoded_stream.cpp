@@ -27,7 +27,7 @@ DecodedStream::DecodedStream(Lookahead& stored, const Job& job) : m_top(&stored)
 }
 
 void DecodedStream::addLayer(std::unique_ptr<ByteSource> layer) {
-    auto lookahead = std::make_unique<Lookahead>(*layer);
+    auto lookahead = std::make_unique<Lookahead>(*layer, *m_top);
     m_top = lookahead.get();
     m_layers.push_back(std::move(layer));
     m_layers.push_back(std::move(lookahead));

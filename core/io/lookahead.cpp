@@ -1,9 +1,25 @@
 #include "core/io/lookahead.h"
 
+#include "core/base/error.h"
+
 #include <algorithm>
 #include <cstring>
 
 namespace stallview {
+
+/// Blank or repeated text takes no memory, so only this keeps a bomb from running for hours.
+std::size_t Lookahead::readSource(std::span<char> buffer) {
+    constexpr std::uint64_t kAlwaysAllowed = std::uint64_t{256} << 20;
+    constexpr std::uint64_t kMostRatio = 2000;
+    const std::size_t count = m_source.read(buffer);
+    if (!m_outermost)
+        return count;
+    m_outermost->m_unpacked += count;
+    if (m_outermost->m_unpacked > std::max(kAlwaysAllowed, kMostRatio * m_outermost->m_position))
+        throw Error("it unpacks to more than the limit of 2,000 times its size; if that is "
+                    "right, unpack it first");
+    return count;
+}
 
 std::string_view Lookahead::peek(std::size_t count) {
     constexpr std::size_t kSmallestBuffer = std::size_t{64} << 10;
@@ -16,7 +32,7 @@ std::string_view Lookahead::peek(std::size_t count) {
         // Grown by steps, so that a small file never pays for a large `count`.
         if (m_end == m_buffer.size())
             m_buffer.resize(std::max(kSmallestBuffer, std::min(count, 4 * m_end)));
-        const std::size_t added = m_source.read(std::span(m_buffer).subspan(m_end));
+        const std::size_t added = readSource(std::span(m_buffer).subspan(m_end));
         if (added == 0)
             break;
         m_end += added;
@@ -37,7 +53,7 @@ std::size_t Lookahead::read(std::span<char> buffer) {
         return held;
     m_begin = m_end = 0;
     std::string().swap(m_buffer);
-    const std::size_t added = m_source.read(buffer.subspan(held));
+    const std::size_t added = readSource(buffer.subspan(held));
     m_position += added;
     return held + added;
 }

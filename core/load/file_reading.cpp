@@ -1,6 +1,6 @@
 #include "core/load/file_reading.h"
 
-#include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/registry.h"
 #include "core/io/archive_reader.h"
@@ -11,10 +11,6 @@
 
 namespace stallview {
 namespace {
-
-bool isMemoryLimit(const Error& error) {
-    return std::string_view(error.what()).find("than the memory limit") != std::string_view::npos;
-}
 
 std::string describeDamage(const Damage& damage) {
     return fmt::format("at byte {}, {}", damage.offset, damage.message);
@@ -70,7 +66,7 @@ private:
                 continue;
             const ListedFile member{
                 .path = file.path + "/" + *name, .inFolder = true, .isStream = true};
-            Lookahead stored(archive);
+            Lookahead stored(archive, bytes);
             FileResult result =
                 resultOrSkipped(member.path, [&] { return inner.read(member, stored); });
             addDamage(result, member.path, archive.takeDamage());
@@ -139,9 +135,9 @@ FileResult resultOrSkipped(const std::string& path, const std::function<FileResu
         return read();
     } catch (const UsageError&) {
         throw;
+    } catch (const MemoryLimitError&) {
+        throw;
     } catch (const Error& error) {
-        if (isMemoryLimit(error))
-            throw;
         return {.skipped = {{path, error.what()}}};
     }
 }
@@ -161,10 +157,8 @@ void explainExhaustion(const std::string& subject, const std::function<void()>& 
         if (error.code() == std::errc::resource_unavailable_try_again)
             throw Error(subject + ": the system allows no more threads; try --jobs 1");
         throw Error(subject + ": " + error.what());
-    } catch (const Error& error) {
-        if (isMemoryLimit(error))
-            throw Error(subject + ": " + error.what());
-        throw;
+    } catch (const MemoryLimitError& error) {
+        throw Error(subject + ": " + error.what());
     }
 }
 

@@ -1,6 +1,6 @@
 #include "core/load/loader.h"
 
-#include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/io/file_source.h"
 #include "core/load/assembly.h"
 #include "core/load/pacing.h"
@@ -110,6 +110,9 @@ private:
         try {
             if (refresh())
                 trace = std::make_shared<Trace>(assembleTrace(copyResults(), m_request, job));
+        } catch (const MemoryLimitError&) {
+            // A reader that was stopped inside its snapshot may have lost records.
+            throw;
         } catch (const Error&) {
             // What is wrong with a part may be right in the whole; if not, the load says so.
         }

@@ -59,9 +59,6 @@ JsonWriter& JsonWriter::integer(std::int64_t number) {
 JsonWriter& JsonWriter::real(double number) {
     return std::isfinite(number) ? raw(fmt::format("{}", number)) : null();
 }
-JsonWriter& JsonWriter::boolean(bool truth) {
-    return raw(truth ? "true" : "false");
-}
 JsonWriter& JsonWriter::null() {
     return raw("null");
 }

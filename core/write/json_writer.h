@@ -22,7 +22,6 @@ public:
     JsonWriter& integer(std::int64_t number);
     /// NaN and infinity become null.
     JsonWriter& real(double number);
-    JsonWriter& boolean(bool truth);
     JsonWriter& null();
     JsonWriter& value(const Value& value);
     /// `json` must be one valid JSON value.

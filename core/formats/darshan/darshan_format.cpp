@@ -9,6 +9,7 @@
 #include "core/formats/darshan/timeline.h"
 #include "core/io/line_chunker.h"
 #include "core/io/output_file.h"
+#include "core/io/whole_input.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -45,11 +46,7 @@ public:
                 return;
         if (!m_text && isBinaryLog(m_bytes)) {
             reserveForFile(job);
-            while (readBytes(source, kStep)) {
-                job.checkpoint();
-                afterChunk();
-            }
-            return;
+            return appendRest(m_bytes, source, job);
         }
         if (!m_text)
             m_text.emplace(*m_log, m_diagnostics);
@@ -74,8 +71,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t kStep = std::size_t{1} << 18;
-
     bool readBytes(ByteSource& source, std::size_t most) {
         const std::size_t before = m_bytes.size();
         m_bytes.resize(before + most);
@@ -86,10 +81,10 @@ private:
     void reserveForFile(const Job& job) {
         std::error_code error;
         const auto size = m_input.isPlainFile ? std::filesystem::file_size(m_input.path, error) : 0;
-        if (error || size + kStep <= m_bytes.capacity())
+        if (error || size <= m_bytes.capacity())
             return;
         job.requireMemory(size);
-        m_bytes.reserve(size + kStep);
+        m_bytes.reserve(size);
     }
 
     Input m_input;

@@ -2,6 +2,7 @@
 
 #include "core/formats/export/outline_reader.h"
 #include "core/formats/export/record_reader.h"
+#include "core/io/whole_input.h"
 #include "core/write/sqlite_writer.h"
 
 #include <algorithm>
@@ -37,16 +38,8 @@ public:
 
     void read(ByteSource& source, const Job& job,
               const std::function<void()>& /*afterChunk*/) override {
-        constexpr std::size_t kPieceBytes = 1 << 20;
-        if (m_input.isPlainFile)
-            return;
-        std::string piece(kPieceBytes, '\0');
-        while (const std::size_t count = source.read(piece)) {
-            job.checkpoint();
-            if (m_bytes.size() + count > m_bytes.capacity())
-                job.requireMemory(m_bytes.size() + count);
-            m_bytes.append(piece, 0, count);
-        }
+        if (!m_input.isPlainFile)
+            appendRest(m_bytes, source, job);
     }
 
     std::optional<Trace> snapshot(const Job& job) override {

@@ -6,6 +6,7 @@
 #include "core/formats/spinnaker/panel_draft.h"
 #include "core/formats/spinnaker/sql_tables.h"
 #include "core/formats/spinnaker/timeline.h"
+#include "core/io/whole_input.h"
 #include "core/model/merge.h"
 
 #include <algorithm>
@@ -44,17 +45,10 @@ public:
     explicit DatabaseReader(Input input) : m_input(std::move(input)) {}
 
     void read(ByteSource& source, const Job& job,
-              const std::function<void()>& afterChunk) override {
+              const std::function<void()>& /*afterChunk*/) override {
         // Only SQLite's own locking gives a consistent view of a file that is being written.
-        if (m_input.isPlainFile)
-            return;
-        std::string chunk(m_input.options.chunkBytes, '\0');
-        while (const std::size_t count = source.read(chunk)) {
-            job.checkpoint();
-            m_bytes.append(chunk, 0, count);
-            if (afterChunk)
-                afterChunk();
-        }
+        if (!m_input.isPlainFile)
+            appendRest(m_bytes, source, job);
     }
 
     Trace finish(const Job& job) override {

@@ -1,9 +1,11 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/io/whole_input.h"
 #include "core/load/file_reading.h"
 #include "tests/core/io/packing.h"
 #include "tests/core/load/load_fixtures.h"
 #include "tests/support/files.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/traces.h"
 
 #include <QTest>
@@ -31,6 +33,9 @@ private slots:
     void showsASlowLoadOnItsWay();
     void cancelsWhileAPipeIsSilent();
     void theMemoryLimitEndsTheWholeLoad();
+    void aWholeFileStaysWithinTheMemoryLimit();
+    void freedMemoryDoesNotCount();
+    void refusesABombThatTakesNoMemory();
     void explainsExhaustion();
 };
 
@@ -242,6 +247,38 @@ void LoaderTest::theMemoryLimitEndsTheWholeLoad() {
         [&] { loadPaths({scratch.path()}, {.memoryLimit = residentMemory() + (16 << 20)}); });
     QVERIFY2(error.starts_with(scratch.path() + ": "), error.c_str());
     VERIFY_HOLDS(error, "memory limit");
+}
+
+void LoaderTest::aWholeFileStaysWithinTheMemoryLimit() {
+    // Full, so that one more byte copies it all.
+    std::string bytes(64 << 20, 'x');
+    bytes.resize(bytes.capacity());
+    MemorySource source("more");
+    const Job job{.memoryLimit = residentMemory() + (32 << 20)};
+    QVERIFY_THROWS_EXCEPTION(MemoryLimitError, appendRest(bytes, source, job));
+}
+
+void LoaderTest::freedMemoryDoesNotCount() {
+    if (kSanitized)
+        QSKIP("a sanitizer keeps freed memory");
+    const Job job{.memoryLimit = residentMemory() + (32 << 20)};
+    std::vector<std::string> pieces(20'000, std::string(4000, 'x'));
+    QVERIFY_THROWS_EXCEPTION(MemoryLimitError, job.requireMemory(0));
+    // The last piece keeps the allocator from giving back the end of its heap.
+    const std::string last = std::move(pieces.back());
+    pieces.clear();
+    QVERIFY_THROWS_NO_EXCEPTION(job.requireMemory(0));
+}
+
+void LoaderTest::refusesABombThatTakesNoMemory() {
+    // Zeros between a file's members are passed over.
+    const std::string zeros = filtered("head -c 300M /dev/zero | zstd -1", {});
+    const Scratch scratch;
+    const std::string bomb = scratch.write("in/bomb", filtered("zstd", gzipped("[")) + zeros);
+    const std::string archive =
+        scratch.write("bomb.zip", filtered("zip -qr - in", {}, scratch.path()));
+    for (const std::string& path : {bomb, archive})
+        VERIFY_HOLDS(errorOf([&] { loadPaths({path}); }), "limit of 2,000 times its size");
 }
 
 void LoaderTest::explainsExhaustion() {
