@@ -1,0 +1,59 @@
+#include "tests/fuzz/targets.h"
+
+#include "core/formats/registry.h"
+#include "core/load/file_reading.h"
+
+namespace stallview::test {
+namespace {
+
+FileResult readAsStream(std::string bytes) {
+    MemorySource source(std::move(bytes));
+    Lookahead stored(source);
+    return readStored({.path = "input", .isStream = true}, stored, {.chunkBytes = 4096}, kFuzzJob);
+}
+
+/// Room for the largest seed. Short inputs run sooner, and each mutation counts for more.
+std::size_t maxBytesOf(std::string_view format) {
+    if (format == "export" || format == "spinnaker")
+        return 48 << 10;
+    return format == "darshan" ? 16 << 10 : 4 << 10;
+}
+
+} // namespace
+
+std::vector<FuzzTarget> fuzzTargets() {
+    std::vector<FuzzTarget> targets = {{"arguments", 2 << 10, fuzzArguments},
+                                       {"containers", 4 << 10, fuzzContainers},
+                                       {"view", 2 << 10, fuzzView}};
+    for (const Format* format : allFormats()) {
+        targets.push_back({std::string(format->id()), maxBytesOf(format->id()),
+                           [format](std::string_view bytes, Uses uses) {
+                               return fuzzFormat(*format, bytes, uses);
+                           }});
+    }
+    return targets;
+}
+
+bool fuzzContainers(std::string_view bytes, Uses /*uses*/) {
+    FileResult result;
+    return succeeds([&] { result = readAsStream(std::string(bytes)); }) && !result.traces.empty();
+}
+
+bool succeeds(const std::function<void()>& action) {
+    try {
+        action();
+        return true;
+    } catch (const Error& error) {
+        if (std::string_view(error.what()).empty())
+            throw std::logic_error("an Error has no message");
+        return false;
+    }
+}
+
+TracePtr traceOfBytes(std::string bytes) {
+    std::vector<Trace> traces = readAsStream(std::move(bytes)).traces;
+    const Format& format = formatOf(traces.at(0));
+    return std::make_shared<const Trace>(format.combine(std::move(traces), kFuzzJob));
+}
+
+} // namespace stallview::test
