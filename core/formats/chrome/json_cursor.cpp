@@ -11,7 +11,7 @@ const std::uint32_t* JsonCursor::afterOther(JsonCursor cursor, int depth) noexce
     const char first = cursor.peek();
     if (first != '{' && first != '[') {
         const char* begin = cursor.here();
-        if (first == '\0' || !cursor.take(first))
+        if (static_cast<unsigned char>(first) <= ' ' || !cursor.take(first))
             return nullptr;
         const std::string_view word = cursor.since(begin);
         const bool known = word == "true" || word == "false" || word == "null";
