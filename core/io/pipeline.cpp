@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -17,8 +18,8 @@ std::size_t pipelineThreads(const Job& job) {
     return std::min<std::size_t>(job.threadCount(), kMaxPipelineThreads);
 }
 
-/// No thread owns a stage: each takes whatever is ready, the serial stages first since they are
-/// the ones that can hold the others up.
+/// No thread owns a stage. Consuming comes first, since it can hold the others up. A thread parses
+/// the chunk that it has just read, while that is in its cache.
 class Pipeline {
 public:
     Pipeline(const Job& job, const PipelineStages& stages)
@@ -48,7 +49,6 @@ private:
         return !m_consuming && !m_inOrder.empty() && m_slots[m_inOrder.front()].parsed;
     }
     [[nodiscard]] bool canFill() const { return !m_filling && !m_ended && !m_free.empty(); }
-    [[nodiscard]] bool canParse() const { return !m_unparsed.empty(); }
     [[nodiscard]] bool done() const {
         return m_failure || (m_ended && !m_filling && m_inOrder.empty());
     }
@@ -60,9 +60,8 @@ private:
                 if (canConsume()) {
                     consume(lock);
                 } else if (canFill()) {
-                    fill(lock);
-                } else if (canParse()) {
-                    parse(lock);
+                    if (const std::optional<std::size_t> slot = fill(lock))
+                        parse(lock, *slot);
                 } else {
                     ++m_idle;
                     m_changed.wait(lock);
@@ -80,7 +79,7 @@ private:
 
     /// Threads start only when there is work for them, so a small file costs few.
     void shareRemainingWork() {
-        if (!canConsume() && !canFill() && !canParse())
+        if (!canConsume() && !canFill())
             return;
         if (m_idle > 0) {
             m_changed.notify_one();
@@ -109,7 +108,7 @@ private:
         return failure;
     }
 
-    void fill(Lock& lock) {
+    std::optional<std::size_t> fill(Lock& lock) {
         const std::size_t slot = m_free.back();
         m_free.pop_back();
         m_filling = true;
@@ -120,14 +119,12 @@ private:
         if (filled || failure)
             m_inOrder.push_back(slot);
         if (filled)
-            m_unparsed.push_back(slot);
-        else
-            m_ended = true;
+            return slot;
+        m_ended = true;
+        return {};
     }
 
-    void parse(Lock& lock) {
-        const std::size_t slot = m_unparsed.front();
-        m_unparsed.pop_front();
+    void parse(Lock& lock, std::size_t slot) {
         const std::exception_ptr failure = runStage(lock, [&] { m_stages.parse(slot); });
         m_slots[slot] = {.parsed = true, .failure = failure};
         if (failure)
@@ -154,8 +151,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_changed;
     std::vector<Slot> m_slots;
-    std::vector<std::size_t> m_free; // a stack, so that the warmest buffers are used again
-    std::deque<std::size_t> m_unparsed;
+    std::vector<std::size_t> m_free;   // a stack, so that the warmest buffers are used again
     std::deque<std::size_t> m_inOrder; // filled and not yet consumed
     bool m_filling = false;
     bool m_consuming = false;
