@@ -46,30 +46,56 @@ public:
     explicit StallFeed(const Arguments& arguments)
         : m_arguments(&arguments), m_style(styleOf(arguments)) {}
 
-    void printNew(const Trace& trace) {
-        const Nanos threshold = thresholdOf(*m_arguments, trace);
+    void printNew(const TracePtr& trace) {
+        const Nanos threshold = thresholdOf(*m_arguments, *trace);
         std::string out;
-        if (!m_started && m_style == OutputStyle::Csv)
+        if (!m_last && m_style == OutputStyle::Csv)
             appendCsvHeader(out, stallColumns());
-        if (!m_started && m_style == OutputStyle::Text)
-            out = printable(describeRule(trace.rule, threshold)) + "\n";
-        m_started = true;
-        // A later snapshot may rename or shorten a stall, but its lane and end stay.
-        std::map<std::pair<LaneId, Nanos>, int> seen;
-        for (const Stall& stall :
-             findStalls(trace, threshold, rangeOf(*m_arguments, trace)).stalls) {
-            const std::pair key(stall.lane, stall.end());
-            if (++seen[key] > m_printed[key]) {
-                ++m_printed[key];
-                append(out, trace, stall);
-            }
-        }
+        if (!m_last && m_style == OutputStyle::Text)
+            out = printable(describeRule(trace->rule, threshold)) + "\n";
+        for (const Stall& stall : takeNew(trace, threshold))
+            append(out, *trace, stall);
         printResult(out);
     }
 
-    void restart() { m_printed.clear(); }
+    void restart() {
+        m_printed.assign(m_printed.size(), {});
+        m_lastThreshold.reset();
+    }
 
 private:
+    /// How many of a lane's stalls end at each time. A later snapshot may rename or shorten a
+    /// stall, but its end stays.
+    using Ends = std::map<Nanos, int>;
+
+    std::vector<Stall> takeNew(const TracePtr& trace, Nanos threshold) {
+        const TraceChanges changes = changesBetween(m_last ? *m_last : Trace(), *trace);
+        const TimeRange range = rangeOf(*m_arguments, *trace);
+        std::vector<Ends> printed(trace->lanes.size());
+        std::vector<Stall> stalls;
+        for (LaneId lane = 0; lane < printed.size(); ++lane) {
+            const TraceChanges::OfLane& change = changes.lanes[lane];
+            if (change.earlier)
+                printed[lane] = std::move(m_printed[*change.earlier]);
+            Ends seen;
+            trace->lanes[lane].waits.forEach(
+                {m_lastThreshold == threshold ? change.waitsFrom : -kTimeLimit, kEndless},
+                trace->rule.shortestStall(threshold), [&](const Wait& wait, std::size_t) {
+                    if (range.touches(wait.range()) &&
+                        ++seen[wait.end()] > printed[lane][wait.end()]) {
+                        ++printed[lane][wait.end()];
+                        stalls.push_back({wait, lane});
+                    }
+                });
+        }
+        std::stable_sort(stalls.begin(), stalls.end(),
+                         [](const Stall& a, const Stall& b) { return a.start < b.start; });
+        m_printed = std::move(printed);
+        m_last = trace;
+        m_lastThreshold = threshold;
+        return stalls;
+    }
+
     void append(std::string& out, const Trace& trace, const Stall& stall) const {
         if (m_style == OutputStyle::Csv) {
             appendCsvRow(out, stallCells(trace, stall));
@@ -87,20 +113,21 @@ private:
 
     const Arguments* m_arguments;
     OutputStyle m_style;
-    bool m_started = false;
-    std::map<std::pair<LaneId, Nanos>, int> m_printed;
+    TracePtr m_last;
+    std::optional<Nanos> m_lastThreshold;
+    std::vector<Ends> m_printed; // by lane of m_last
 };
 
 void followStalls(const Arguments& arguments) {
     StallFeed feed(arguments);
     LoadRequest request = requestOf(arguments);
-    request.onSnapshot = [&feed](const TracePtr& trace) { feed.printNew(*trace); };
+    request.onSnapshot = [&feed](const TracePtr& trace) { feed.printNew(trace); };
     const TracePtr last =
         followTrace(request, jobOf(arguments), [&feed](const std::string& notice) {
             printMessage(notice);
             feed.restart();
         });
-    feed.printNew(*last);
+    feed.printNew(last);
     reportWarnings(arguments, *last);
 }
 

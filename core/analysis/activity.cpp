@@ -2,8 +2,6 @@
 
 #include "core/analysis/lane_activity.h"
 
-#include <numeric>
-
 namespace stallview {
 namespace {
 
@@ -41,6 +39,22 @@ std::size_t cellsFor(const std::vector<Row>& rows, std::size_t most) {
     return std::clamp<std::size_t>(slices / 16, rows.size() > 32 ? most / 16 : 16, most);
 }
 
+/// The rows of one sum, and when they first differ from those of the earlier sum.
+struct Summands {
+    std::vector<Row> rows;
+    Nanos changedFrom = kEndless;
+
+    void add(std::span<const Row> more, Nanos from) {
+        rows.insert(rows.end(), more.begin(), more.end());
+        changedFrom = std::min(changedFrom, from);
+    }
+
+    RowSum sum(TimeRange extent, std::size_t mostCells, const RowSum* earlier, const Job& job) && {
+        const std::size_t cells = cellsFor(rows, mostCells);
+        return {std::move(rows), extent, cells, job, {earlier, changedFrom}};
+    }
+};
+
 } // namespace
 
 ActivityOptions activityOptions(const Trace& trace, const StallSet& stalls) {
@@ -71,37 +85,47 @@ std::array<Nanos, kMaxStates> timeInStates(const Row& row, TimeRange range) {
 }
 
 Activity deriveActivity(const Trace& trace, const ActivityOptions& options, const Job& job) {
+    TraceChanges everything;
+    everything.lanes.resize(trace.lanes.size());
+    everything.earlierGroups.resize(trace.groups.size());
+    return updateActivity(trace, options, {}, everything, job);
+}
+
+Activity updateActivity(const Trace& trace, const ActivityOptions& options, const Activity& earlier,
+                        const TraceChanges& changes, const Job& job) {
     const std::vector<StateId> states = activityStates(trace, options);
+    const LaneActivity none;
     Activity activity;
     activity.lanes.resize(trace.lanes.size());
     parallelFor(job, trace.lanes.size(), [&](std::size_t lane) {
-        LaneActivity& result = activity.lanes[lane];
-        result.bands = activityBands(trace, trace.lanes[lane], states, job);
-        if (!result.bands.empty()) {
-            const auto times = timeInStates(result.bands[0], TimeRange::all());
-            result.busy = std::accumulate(times.begin(), times.end(), Nanos{0});
-        }
+        const TraceChanges::OfLane& change = changes.lanes[lane];
+        activity.lanes[lane] = laneActivity(trace, trace.lanes[lane], states,
+                                            change.earlier ? earlier.lanes[*change.earlier] : none,
+                                            change.slicesFrom, job);
     });
 
-    std::vector<Row> stacked;
-    std::vector<std::vector<Row>> grouped(trace.groups.size());
+    Summands stacked;
+    std::vector<Summands> grouped(trace.groups.size());
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         const std::vector<Row>& bands = activity.lanes[lane].bands;
         activity.mostBands = std::max(activity.mostBands, bands.size());
-        if (bands.empty() || trace.lanes[lane].kind == LaneKind::Outline)
+        if (trace.lanes[lane].kind == LaneKind::Outline)
             continue;
-        stacked.insert(stacked.end(), bands.begin(), bands.end());
-        grouped[trace.lanes[lane].group].push_back(bands[0]);
+        stacked.add(bands, changes.lanes[lane].slicesFrom);
+        grouped[trace.lanes[lane].group].add(
+            std::span(bands).first(std::min<std::size_t>(bands.size(), 1)),
+            changes.lanes[lane].slicesFrom);
     }
     activity.groups.resize(grouped.size());
     parallelFor(job, grouped.size(), [&](std::size_t group) {
-        const std::size_t cells = cellsFor(grouped[group], 1 << 16);
+        const std::optional<GroupId> old = changes.earlierGroups[group];
         activity.groups[group] =
-            RowSum(std::move(grouped[group]), trace.extent(), cells,
-                   {job.stop, grouped.size() > 1 ? 1 : job.threads, job.memoryLimit});
+            std::move(grouped[group])
+                .sum(trace.extent(), 1 << 16, old ? &earlier.groups[*old] : nullptr,
+                     {job.stop, grouped.size() > 1 ? 1 : job.threads, job.memoryLimit});
     });
-    const std::size_t cells = cellsFor(stacked, 1 << 19);
-    activity.stack = RowSum(std::move(stacked), trace.extent(), cells, job);
+    activity.stack = std::move(stacked).sum(trace.extent(), 1 << 19,
+                                            changes.keepsLanes ? &earlier.stack : nullptr, job);
     return activity;
 }
 

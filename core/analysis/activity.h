@@ -11,6 +11,8 @@ struct LaneActivity {
     /// it runs at the same time. Empty for a lane that is never busy.
     std::vector<Row> bands;
     Nanos busy = 0; ///< the time in band 0
+    /// Where band 0 is the lane's first row itself, the number of rows that it stands for; else 0.
+    std::size_t rowsInFirstBand = 0;
 };
 
 /// What every lane is doing, and the sums of that. Derived from a trace, off the GUI thread.
@@ -34,6 +36,10 @@ struct ActivityOptions {
 [[nodiscard]] ActivityOptions activityOptions(const Trace& trace, const StallSet& stalls);
 
 [[nodiscard]] Activity deriveActivity(const Trace& trace, const ActivityOptions& options = {},
+                                      const Job& job = {});
+/// The same, from the activity of an earlier snapshot with the same options.
+[[nodiscard]] Activity updateActivity(const Trace& trace, const ActivityOptions& options,
+                                      const Activity& earlier, const TraceChanges& changes,
                                       const Job& job = {});
 
 /// The time that `row` spends in each state within `range`, exactly. O(slices in the range).

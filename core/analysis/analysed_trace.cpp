@@ -30,37 +30,78 @@ unsigned statesIn(const Row& row) {
     return used;
 }
 
+/// Whether the lane adds to the count of stalled lanes. Where the stalls are its own work, the
+/// stack plot has counted them already.
+bool countsAsStalled(const AnalysedTrace& data, LaneId lane) {
+    const std::vector<std::uint32_t>& stalls = data.marks.lanes[lane].stalls;
+    if (stalls.empty())
+        return false;
+    const std::optional<LabelId> own =
+        ownSliceOf(data.trace->lanes[lane], data.stalls->stalls[stalls.front()]);
+    return !own || !data.trace->state(*own).isBusy();
+}
+
+/// `earlier` is null unless it has the same threshold.
+void addStalls(AnalysedTrace& data, Nanos threshold, const AnalysedTrace* earlier,
+               const TraceChanges& changes, const Job& job) {
+    const Trace& trace = *data.trace;
+    data.stalls = std::make_shared<const StallSet>(
+        earlier != nullptr ? updateStalls(trace, *earlier->stalls, changes, job)
+                           : findStalls(trace, threshold, TimeRange::all(), job));
+    data.marks = earlier != nullptr ? updateMarks(trace, *data.stalls, earlier->marks, changes, job)
+                                    : markStalls(trace, *data.stalls, {}, job);
+
+    RowSum::Earlier kept{};
+    if (earlier != nullptr)
+        kept = {&earlier->stalledLanes, changes.waitsFrom()};
+    std::vector<Row> stalled;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        const bool counts = countsAsStalled(data, lane);
+        if (counts)
+            stalled.push_back(data.marks.lanes[lane].covered);
+        if (earlier == nullptr || !changes.lanes[lane].earlier)
+            continue;
+        const LaneId old = *changes.lanes[lane].earlier;
+        if (!earlier->marks.lanes[old].stalls.empty() && countsAsStalled(*earlier, old) != counts)
+            kept = {};
+    }
+    const std::size_t cells = stalled.size() > 32 ? 1 << 17 : 256;
+    data.stalledLanes = RowSum(std::move(stalled), trace.extent(), cells, job, kept);
+}
+
+/// String ids may differ between snapshots.
+bool hasSameOptions(const AnalysedTrace& a, const AnalysedTrace& b) {
+    const auto namesOf = [](const AnalysedTrace& data) {
+        std::vector<std::string_view> names;
+        for (const StringId name : data.activityOptions.stalledNames)
+            names.push_back(data.trace->strings[name]);
+        std::sort(names.begin(), names.end());
+        return names;
+    };
+    return a.activityOptions.offloaded == b.activityOptions.offloaded && namesOf(a) == namesOf(b);
+}
+
 } // namespace
 
 AnalysedPtr analyse(const TracePtr& trace, Nanos threshold, bool offloaded, const Job& job,
                     const AnalysedPtr& earlier) {
-    const bool sameTrace = earlier && earlier->trace == trace;
+    const TraceChanges changes = earlier ? changesBetween(*earlier->trace, *trace) : TraceChanges();
     auto result = std::make_shared<AnalysedTrace>();
     result->trace = trace;
-    result->stalls =
-        std::make_shared<const StallSet>(findStalls(*trace, threshold, TimeRange::all(), job));
-    result->marks = markStalls(*trace, *result->stalls, {}, job);
+    const bool sameRule = earlier && earlier->stalls->threshold == threshold &&
+                          earlier->trace->rule.inclusive == trace->rule.inclusive;
+    addStalls(*result, threshold, sameRule ? earlier.get() : nullptr, changes, job);
 
-    std::vector<Row> stalled;
-    for (LaneId lane = 0; lane < trace->lanes.size(); ++lane) {
-        const StallMarks::OfLane& marks = result->marks.lanes[lane];
-        if (marks.stalls.empty())
-            continue;
-        // Where the stalls are the lane's own work, the stack plot has counted them already.
-        const std::optional<LabelId> own =
-            ownSliceOf(trace->lanes[lane], result->stalls->stalls[marks.stalls.front()]);
-        if (!own || !trace->state(*own).isBusy())
-            stalled.push_back(marks.covered);
-    }
-    const std::size_t cells = stalled.size() > 32 ? 1 << 17 : 16;
-    result->stalledLanes = RowSum(std::move(stalled), trace->extent(), cells, job);
-
-    result->activityOptions = activityOptions(*trace, *result->stalls);
+    const ActivityOptions& options = result->activityOptions =
+        activityOptions(*trace, *result->stalls);
     result->activityOptions.offloaded = offloaded;
-    result->activity = sameTrace && earlier->activityOptions == result->activityOptions
-                           ? earlier->activity
-                           : std::make_shared<const Activity>(
-                                 deriveActivity(*trace, result->activityOptions, job));
+    if (!earlier || !hasSameOptions(*earlier, *result))
+        result->activity = std::make_shared<const Activity>(deriveActivity(*trace, options, job));
+    else if (earlier->trace == trace)
+        result->activity = earlier->activity;
+    else
+        result->activity = std::make_shared<const Activity>(
+            updateActivity(*trace, options, *earlier->activity, changes, job));
 
     result->nameHashes.reserve(trace->labels.size());
     for (const Label& label : trace->labels)

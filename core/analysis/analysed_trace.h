@@ -22,7 +22,8 @@ struct AnalysedTrace {
 
 using AnalysedPtr = std::shared_ptr<const AnalysedTrace>;
 
-/// Takes from `earlier`, if given, what has not changed.
+/// Takes from `earlier`, if given, what has not changed. For a later snapshot of a growing trace,
+/// the cost is that of the time which the new records touch.
 [[nodiscard]] AnalysedPtr analyse(const TracePtr& trace, Nanos threshold, bool offloaded = true,
                                   const Job& job = {}, const AnalysedPtr& earlier = {});
 

@@ -170,10 +170,10 @@ void Coverage::addSummary(const Row& row, std::size_t blockNumber, unsigned extr
     }
 }
 
-void Coverage::addCells(StateId state, std::span<const float> means, Nanos origin,
-                        double cellWidth) {
-    const double left = m_grid.x(origin);
+void Coverage::addCells(StateId state, std::span<const float> means, Nanos origin, double cellWidth,
+                        std::size_t first) {
     const double step = cellWidth * m_grid.pixelsPerNano();
+    const double left = m_grid.x(origin) + step * static_cast<double>(first);
     const double width = m_grid.width();
     const IndexRange cells = cellsInView(left, step, means.size(), m_grid.width());
     for (std::size_t cell = cells.first; cell < cells.last; ++cell) {

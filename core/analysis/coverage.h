@@ -50,8 +50,9 @@ public:
 
     void clear() noexcept;
     void add(const Row& row, unsigned extras = None);
-    /// Adds `means[i]` over cell i, for cells `cellWidth` nanoseconds wide from `origin`.
-    void addCells(StateId state, std::span<const float> means, Nanos origin, double cellWidth);
+    /// Adds `means[i]` over cell `first + i`, for cells `cellWidth` nanoseconds wide from `origin`.
+    void addCells(StateId state, std::span<const float> means, Nanos origin, double cellWidth,
+                  std::size_t first = 0);
 
     [[nodiscard]] const PixelGrid& grid() const noexcept { return m_grid; }
     /// Bit s is set if state s has any share.

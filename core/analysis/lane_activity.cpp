@@ -3,16 +3,61 @@
 #include "core/model/row_builder.h"
 #include "core/model/slice_merger.h"
 
+#include <numeric>
+
 namespace stallview {
 namespace {
 
-/// Calls `visit` with each slice of the lane that has a length and a state, in order of start.
+/// A lane's bands, made again from some time on. They hold their source's own labels, so that they
+/// stay valid when the files before it in a merged trace gain labels.
+class BandWriter {
+public:
+    BandWriter(const std::vector<Row>& earlier, Nanos from, LabelId labelBase)
+        : m_from(from), m_labelBase(labelBase) {
+        for (const Row& band : earlier) {
+            const std::size_t before = band.firstStartingFrom(from);
+            RowBuilder& builder =
+                m_bands.emplace_back(band, before - std::min<std::size_t>(before, 1));
+            if (before == 0)
+                continue;
+            const Slice last = band.at(before - 1);
+            builder.extend({last.start, std::min(last.end(), from)},
+                           last.label - band.shift().label, band.state(before - 1));
+        }
+    }
+
+    /// Passes over what is before the start. A band without a name takes no label.
+    void extend(std::size_t band, TimeRange range, std::optional<LabelId> label, StateId state) {
+        if (range.end <= m_from)
+            return;
+        if (band >= m_bands.size())
+            m_bands.resize(band + 1);
+        m_bands[band].extend({std::max(range.begin, m_from), range.end},
+                             label ? *label - m_labelBase : 0, state);
+    }
+
+    std::vector<Row> finish() {
+        std::vector<Row> rows;
+        for (RowBuilder& band : m_bands)
+            rows.emplace_back(band.finish()).shiftBy({.label = m_labelBase});
+        std::erase_if(rows, [](const Row& row) { return row.empty(); });
+        return rows;
+    }
+
+private:
+    Nanos m_from;
+    LabelId m_labelBase;
+    std::vector<RowBuilder> m_bands;
+};
+
+/// Calls `visit` with each slice of the lane that has a length and a state and ends after `from`,
+/// in order of start.
 template <class Visit>
-void sweepLane(const Lane& lane, std::span<const StateId> stateOfLabel, const Job& job,
+void sweepLane(const Lane& lane, Nanos from, std::span<const StateId> stateOfLabel, const Job& job,
                Visit visit) {
     SliceMerger merger;
     for (const Row& row : lane.rows)
-        merger.add(row);
+        merger.add(row, row.firstEndingAfter(from));
     std::size_t count = 0;
     while (const Slice* slice = merger.next()) {
         if (++count % 32768 == 0)
@@ -23,12 +68,15 @@ void sweepLane(const Lane& lane, std::span<const StateId> stateOfLabel, const Jo
 }
 
 /// Whether the first row alone says what the lane does: all is nested in it, in its one state, or
-/// there is no other row. Then it can be the band, and nothing is copied.
-bool firstRowSuffices(const Trace& trace, const Lane& lane, std::span<const StateId> stateOfLabel) {
+/// there is no other row. Then it can be the band, and nothing is copied. It looks at the blocks
+/// that reach `from`.
+bool firstRowSuffices(const Trace& trace, const Lane& lane, Nanos from,
+                      std::span<const StateId> stateOfLabel) {
     const StateId onlyState = lane.rows[0].state(0);
     for (const Row& row : lane.rows) {
         const bool first = &row == lane.rows.data();
-        for (const auto& block : row.blocks()) {
+        for (const auto& block :
+             std::span(row.blocks()).subspan(row.firstEndingAfter(from - 1) / Block::kCapacity)) {
             const PackedColumn labels = block->column(Block::LabelOf);
             const PackedColumn depths = block->column(Block::Depth);
             for (std::size_t i = 0; i < block->size(); ++i) {
@@ -45,22 +93,21 @@ bool firstRowSuffices(const Trace& trace, const Lane& lane, std::span<const Stat
 }
 
 /// The slice that started last, of those still open, says what the lane is doing.
-Row innermostBand(const Trace& trace, const Lane& lane, std::span<const StateId> stateOfLabel,
-                  const Job& job) {
+void writeInnermostBand(const Trace& trace, const Lane& lane, Nanos from,
+                        std::span<const StateId> stateOfLabel, BandWriter& bands, const Job& job) {
     struct Open {
         Nanos end;
         LabelId label;
         StateId state;
     };
     std::vector<Open> open;
-    RowBuilder band;
     Nanos now = -kTimeLimit;
     const auto advanceTo = [&](Nanos time) {
         while (!open.empty()) {
             const Open top = open.back();
             const Nanos until = std::min(top.end, time);
             if (until > now && trace.states[top.state].isBusy())
-                band.extend({now, until}, top.label, top.state);
+                bands.extend(0, {now, until}, top.label, top.state);
             now = std::max(now, until);
             if (top.end > time)
                 break;
@@ -68,7 +115,7 @@ Row innermostBand(const Trace& trace, const Lane& lane, std::span<const StateId>
         }
         now = time;
     };
-    sweepLane(lane, stateOfLabel, job, [&](const Slice& slice, StateId state) {
+    sweepLane(lane, from, stateOfLabel, job, [&](const Slice& slice, StateId state) {
         advanceTo(slice.start);
         // A child in its parent's state changes nothing, and the parent keeps its name.
         const bool continues =
@@ -77,13 +124,13 @@ Row innermostBand(const Trace& trace, const Lane& lane, std::span<const StateId>
             open.push_back({slice.end(), slice.label, state});
     });
     advanceTo(kTimeLimit);
-    return band.finish();
 }
 
 /// Band 0 shows the highest-ranking slice that runs; each further one adds a band.
 class ConcurrentBands {
 public:
-    explicit ConcurrentBands(const Trace& trace) : m_states(trace.states) {
+    ConcurrentBands(const Trace& trace, BandWriter& bands)
+        : m_states(trace.states), m_bands(bands) {
         for (std::size_t state = 0; state < m_states.size(); ++state) {
             if (m_states[state].role == StateRole::Several)
                 m_several = static_cast<StateId>(state);
@@ -102,13 +149,7 @@ public:
                       entry);
     }
 
-    std::vector<Row> finish() {
-        advanceTo(kTimeLimit);
-        std::vector<Row> rows;
-        for (RowBuilder& band : m_bands)
-            rows.push_back(band.finish());
-        return rows;
-    }
+    void finish() { advanceTo(kTimeLimit); }
 
 private:
     /// Far more than a machine has threads. It bounds the work on a log whose calls never end.
@@ -135,13 +176,11 @@ private:
             Nanos until = time;
             for (const Open& open : m_open)
                 until = std::min(until, open.end);
-            if (m_bands.size() < m_open.size())
-                m_bands.resize(m_open.size());
-            m_bands[0].extend({m_now, until}, m_open[0].label, m_open[0].state);
+            m_bands.extend(0, {m_now, until}, m_open[0].label, m_open[0].state);
             for (std::size_t i = 1; i < m_open.size(); ++i) {
                 const StateId own = m_open[i].state;
                 const bool keepsState = m_states[own].role == StateRole::Offloaded;
-                m_bands[i].extend({m_now, until}, 0, keepsState ? own : m_several.value_or(own));
+                m_bands.extend(i, {m_now, until}, {}, keepsState ? own : m_several.value_or(own));
             }
             m_now = until;
             std::erase_if(m_open, [until](const Open& open) { return open.end <= until; });
@@ -150,28 +189,54 @@ private:
     }
 
     const std::vector<State>& m_states;
+    BandWriter& m_bands;
     std::optional<StateId> m_several;
     std::vector<Open> m_open; // by rank, then by start
-    std::vector<RowBuilder> m_bands;
     Nanos m_now = -kTimeLimit;
 };
 
+Nanos busySince(const LaneActivity& activity, Nanos from) {
+    if (activity.bands.empty())
+        return 0;
+    const auto times = timeInStates(activity.bands[0], {from, kEndless});
+    return std::accumulate(times.begin(), times.end(), Nanos{0});
+}
+
 } // namespace
 
-std::vector<Row> activityBands(const Trace& trace, const Lane& lane,
-                               std::span<const StateId> stateOfLabel, const Job& job) {
+LaneActivity laneActivity(const Trace& trace, const Lane& lane,
+                          std::span<const StateId> stateOfLabel, const LaneActivity& earlier,
+                          Nanos changedFrom, const Job& job) {
     if (lane.rows.empty())
         return {};
-    if (lane.kind == LaneKind::Concurrent) {
-        ConcurrentBands bands(trace);
-        sweepLane(lane, stateOfLabel, job,
-                  [&bands](const Slice& slice, StateId state) { bands.add(slice, state); });
-        return bands.finish();
+    const LabelId labelBase = lane.rows[0].shift().label;
+    const bool wasFirstRow = earlier.rowsInFirstBand > 0;
+    LaneActivity result;
+    if (lane.kind != LaneKind::Concurrent && (wasFirstRow || earlier.bands.empty())) {
+        // A lone row may have had several states.
+        const bool wasChecked =
+            wasFirstRow && (earlier.rowsInFirstBand > 1 || lane.rows.size() == 1);
+        if (firstRowSuffices(trace, lane, wasChecked ? changedFrom : -kTimeLimit, stateOfLabel))
+            result = {.bands = {lane.rows[0]}, .rowsInFirstBand = lane.rows.size()};
     }
-    Row band = firstRowSuffices(trace, lane, stateOfLabel)
-                   ? lane.rows[0]
-                   : innermostBand(trace, lane, stateOfLabel, job);
-    return band.empty() ? std::vector<Row>{} : std::vector{std::move(band)};
+    if (result.bands.empty() && changedFrom == kEndless) {
+        for (const Row& band : earlier.bands)
+            result.bands.emplace_back(band.blocks()).shiftBy({.label = labelBase});
+    } else if (result.bands.empty()) {
+        const Nanos from = wasFirstRow ? -kTimeLimit : changedFrom;
+        BandWriter writer(earlier.bands, from, labelBase);
+        if (lane.kind == LaneKind::Concurrent) {
+            ConcurrentBands bands(trace, writer);
+            sweepLane(lane, from, stateOfLabel, job,
+                      [&bands](const Slice& slice, StateId state) { bands.add(slice, state); });
+            bands.finish();
+        } else {
+            writeInnermostBand(trace, lane, from, stateOfLabel, writer, job);
+        }
+        result.bands = writer.finish();
+    }
+    result.busy = earlier.busy - busySince(earlier, changedFrom) + busySince(result, changedFrom);
+    return result;
 }
 
 } // namespace stallview

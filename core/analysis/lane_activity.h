@@ -4,9 +4,12 @@
 
 namespace stallview {
 
-/// The bands of one lane. `stateOfLabel` is each label's state, or kNoActivity.
-[[nodiscard]] std::vector<Row> activityBands(const Trace& trace, const Lane& lane,
-                                             std::span<const StateId> stateOfLabel, const Job& job);
+/// `stateOfLabel` is each label's state, or kNoActivity. What is before `changedFrom` is taken from
+/// `earlier`.
+[[nodiscard]] LaneActivity laneActivity(const Trace& trace, const Lane& lane,
+                                        std::span<const StateId> stateOfLabel,
+                                        const LaneActivity& earlier, Nanos changedFrom,
+                                        const Job& job);
 
 inline constexpr StateId kNoActivity = 0xFF;
 

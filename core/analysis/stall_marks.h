@@ -22,6 +22,11 @@ struct StallMarks {
 [[nodiscard]] StallMarks markStalls(const Trace& trace, const StallSet& set,
                                     std::optional<StringId> name = {}, const Job& job = {});
 
+/// Marks every stall of a set from updateStalls(), given the earlier set's marks.
+[[nodiscard]] StallMarks updateMarks(const Trace& trace, const StallSet& set,
+                                     const StallMarks& earlier, const TraceChanges& changes,
+                                     const Job& job = {});
+
 /// The longest of the lane's stalls that touch `range`, as an index into the set. Where thousands
 /// do, it looks at the first thousands only.
 [[nodiscard]] std::optional<std::uint32_t>

@@ -7,50 +7,150 @@
 
 namespace stallview {
 
-StallSet findStalls(const Trace& trace, Nanos threshold, TimeRange range, const Job& job) {
-    StallSet set{.threshold = threshold};
+namespace {
+
+/// Appends the stalls that touch `range` and start at `from` or later.
+void appendStalls(const Trace& trace, TimeRange range, Nanos from, StallSet& set, const Job& job) {
+    const auto firstNew = std::ssize(set.stalls);
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         trace.lanes[lane].waits.forEach(
-            range, trace.rule.shortestStall(threshold), [&](const Wait& wait, std::size_t index) {
+            range, trace.rule.shortestStall(set.threshold),
+            [&](const Wait& wait, std::size_t index) {
                 if (set.stalls.size() % 16384 == 0)
                     job.checkpoint();
-                set.stalls.push_back({wait, lane, static_cast<std::uint32_t>(index)});
+                if (wait.start >= from)
+                    set.stalls.push_back({wait, lane, static_cast<std::uint32_t>(index)});
             });
     }
-    std::stable_sort(set.stalls.begin(), set.stalls.end(),
+    std::stable_sort(set.stalls.begin() + firstNew, set.stalls.end(),
                      [](const Stall& a, const Stall& b) { return a.start < b.start; });
     job.checkpoint();
+}
 
-    struct Ranked {
-        StallGroup group;
-        std::pair<Nanos, SliceId> firstEnd; // the id stands for the order in the file
-    };
-    std::vector<Ranked> ranked;
+/// Merges the sorted members from `firstNew` on into those before, with few comparisons: each reads
+/// a stall at a random place.
+template <class IsLonger>
+void mergeMembers(std::vector<std::uint32_t>& members, std::size_t firstNew,
+                  const IsLonger& isLonger) {
+    if (firstNew == 0)
+        return;
+    auto oldEnd = members.begin() + static_cast<std::ptrdiff_t>(firstNew);
+    const std::vector<std::uint32_t> added(oldEnd, members.end());
+    auto out = members.end();
+    for (auto member = added.rbegin(); member != added.rend(); ++member) {
+        const auto place = std::upper_bound(members.begin(), oldEnd, *member, isLonger);
+        out = std::move_backward(place, oldEnd, out);
+        *--out = *member;
+        oldEnd = place;
+    }
+}
+
+/// Adds the stalls from `firstNew` on to the groups.
+void groupStalls(const Trace& trace, std::uint32_t firstNew, StallSet& set, const Job& job) {
     std::unordered_map<StringId, std::size_t> placeOf;
-    for (std::uint32_t index = 0; index < set.stalls.size(); ++index) {
-        const Stall& stall = set.stalls[index];
-        const StringId name = trace.labels[stall.label].name;
-        const std::pair end(stall.end(), stall.slice);
-        const auto [place, isNew] = placeOf.try_emplace(name, ranked.size());
+    std::vector<std::size_t> oldSizes;
+    for (const StallGroup& group : set.groups) {
+        placeOf.emplace(group.name, oldSizes.size());
+        oldSizes.push_back(group.members.size());
+    }
+    for (std::uint32_t index = firstNew; index < set.stalls.size(); ++index) {
+        const StringId name = trace.labels[set.stalls[index].label].name;
+        const auto [place, isNew] = placeOf.try_emplace(name, set.groups.size());
         if (isNew)
-            ranked.push_back({{.name = name}, end});
-        Ranked& entry = ranked[place->second];
-        entry.firstEnd = std::min(entry.firstEnd, end);
-        entry.group.total = saturatingAdd(entry.group.total, stall.duration);
-        entry.group.members.push_back(index);
-        set.total = saturatingAdd(set.total, stall.duration);
+            set.groups.push_back({.name = name});
+        StallGroup& group = set.groups[place->second];
+        group.total = saturatingAdd(group.total, set.stalls[index].duration);
+        group.members.push_back(index);
     }
-    std::stable_sort(ranked.begin(), ranked.end(), [](const Ranked& a, const Ranked& b) {
-        return std::tie(b.group.total, a.firstEnd) < std::tie(a.group.total, b.firstEnd);
-    });
-    for (Ranked& entry : ranked) {
+    oldSizes.resize(set.groups.size());
+    const auto isLonger = [&](std::uint32_t a, std::uint32_t b) {
+        return set.stalls[a].duration > set.stalls[b].duration;
+    };
+    for (std::size_t i = 0; i < set.groups.size(); ++i) {
         job.checkpoint();
-        std::stable_sort(entry.group.members.begin(), entry.group.members.end(),
-                         [&](std::uint32_t a, std::uint32_t b) {
-                             return set.stalls[a].duration > set.stalls[b].duration;
-                         });
-        set.groups.push_back(std::move(entry.group));
+        std::vector<std::uint32_t>& members = set.groups[i].members;
+        std::stable_sort(members.begin() + static_cast<std::ptrdiff_t>(oldSizes[i]), members.end(),
+                         isLonger);
+        mergeMembers(members, oldSizes[i], isLonger);
+        set.total = saturatingAdd(set.total, set.groups[i].total);
     }
+}
+
+void rankGroups(StallSet& set) {
+    // The id stands for the order in the file.
+    const auto firstEnd = [&](const StallGroup& group) {
+        std::tuple first(INT64_MAX, SliceId{}, std::uint32_t{});
+        for (const std::uint32_t index : group.members)
+            first = std::min(first, {set.stalls[index].end(), set.stalls[index].slice, index});
+        return first;
+    };
+    std::sort(set.groups.begin(), set.groups.end(), [&](const StallGroup& a, const StallGroup& b) {
+        return a.total != b.total ? a.total > b.total : firstEnd(a) < firstEnd(b);
+    });
+}
+
+/// The first `count` of the earlier stalls, with the ids that they have now.
+void keepStalls(const Trace& trace, const StallSet& earlier, std::uint32_t count,
+                const TraceChanges& changes, StallSet& set) {
+    // With room for those that follow.
+    set.stalls.reserve(earlier.stalls.size() + earlier.stalls.size() / 8);
+    set.stalls.assign(earlier.stalls.begin(), earlier.stalls.begin() + count);
+    if (trace.sources.size() == 1)
+        return;
+    std::vector<LaneId> laneNow;
+    for (LaneId lane = 0; lane < changes.lanes.size(); ++lane) {
+        if (changes.lanes[lane].earlier)
+            laneNow.push_back(lane);
+    }
+    for (Stall& stall : set.stalls) {
+        const LaneId lane = laneNow[stall.lane];
+        stall = {trace.lanes[lane].waits.at(stall.waitIndex), lane, stall.waitIndex};
+    }
+}
+
+void keepGroups(const Trace& trace, const StallSet& earlier, StallSet& set) {
+    const std::size_t kept = set.stalls.size();
+    for (StallGroup group : earlier.groups) {
+        std::erase_if(group.members, [&](std::uint32_t index) {
+            if (index >= kept)
+                group.total -= earlier.stalls[index].duration;
+            return index >= kept;
+        });
+        if (group.members.empty())
+            continue;
+        group.name = trace.labels[set.stalls[group.members[0]].label].name;
+        set.groups.push_back(std::move(group));
+    }
+}
+
+} // namespace
+
+std::uint32_t StallSet::firstFrom(Nanos time) const noexcept {
+    return static_cast<std::uint32_t>(
+        std::partition_point(stalls.begin(), stalls.end(),
+                             [time](const Stall& stall) { return stall.start < time; }) -
+        stalls.begin());
+}
+
+StallSet findStalls(const Trace& trace, Nanos threshold, TimeRange range, const Job& job) {
+    StallSet set{.threshold = threshold};
+    appendStalls(trace, range, INT64_MIN, set, job);
+    groupStalls(trace, 0, set, job);
+    rankGroups(set);
+    return set;
+}
+
+StallSet updateStalls(const Trace& trace, const StallSet& earlier, const TraceChanges& changes,
+                      const Job& job) {
+    // Nothing can be taken from a total that has overflowed.
+    const Nanos from = earlier.total < INT64_MAX ? changes.waitsFrom() : -kTimeLimit;
+    const std::uint32_t kept = earlier.firstFrom(from);
+    StallSet set{.threshold = earlier.threshold};
+    keepStalls(trace, earlier, kept, changes, set);
+    keepGroups(trace, earlier, set);
+    appendStalls(trace, {from, kEndless}, from, set, job);
+    groupStalls(trace, kept, set, job);
+    rankGroups(set);
     return set;
 }
 

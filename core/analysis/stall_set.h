@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/trace_changes.h"
 #include "core/base/job.h"
-#include "core/model/trace.h"
 
 namespace stallview {
 
@@ -26,6 +26,8 @@ struct StallSet {
     std::vector<StallGroup> groups; ///< largest total first; ties by whose first stall ended first
     Nanos total = 0;                ///< the sum of durations: stalls that overlap all count
 
+    /// The index of the first stall that starts at `time` or later.
+    [[nodiscard]] std::uint32_t firstFrom(Nanos time) const noexcept;
     [[nodiscard]] Nanos longest(const StallGroup& group) const noexcept {
         return stalls[group.members.front()].duration;
     }
@@ -34,6 +36,11 @@ struct StallSet {
 /// The stalls that touch `range`, whole and not clipped to it.
 [[nodiscard]] StallSet findStalls(const Trace& trace, Nanos threshold,
                                   TimeRange range = TimeRange::all(), const Job& job = {});
+
+/// All the stalls at the threshold of `earlier`, which holds all of an earlier snapshot's. Only the
+/// waits that have changed are read.
+[[nodiscard]] StallSet updateStalls(const Trace& trace, const StallSet& earlier,
+                                    const TraceChanges& changes, const Job& job = {});
 
 /// "A stall is a ready module waiting to start, for over 100 ms."
 [[nodiscard]] std::string describeRule(const StallRule& rule, Nanos threshold);

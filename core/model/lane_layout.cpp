@@ -79,25 +79,57 @@ private:
     std::vector<Open> m_stack;
 };
 
+/// A row that is being laid out again. It is unpacked only if it changes.
+class RowInProgress {
+public:
+    RowInProgress() = default;
+    RowInProgress(const Row& row, std::size_t keep) {
+        if (keep == row.size())
+            m_unchanged = row;
+        else
+            m_builder = RowBuilder(row, keep);
+    }
+
+    RowBuilder& builder() {
+        if (!m_unchanged.empty()) [[unlikely]] {
+            m_builder = RowBuilder(m_unchanged, m_unchanged.size());
+            m_unchanged = {};
+        }
+        return m_builder;
+    }
+    Row finish() { return m_unchanged.empty() ? m_builder.finish() : std::move(m_unchanged); }
+
+private:
+    Row m_unchanged;
+    RowBuilder m_builder;
+};
+
 } // namespace
 
-void layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, LaneKind kind, const Trace& trace,
-                  const Job& job) {
-    if (inbox.empty())
-        return;
+Nanos layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, Withdrawn withdrawn, LaneKind kind,
+                   const Trace& trace, const Job& job) {
+    SliceMerger merger;
+    const Nanos restart = std::min(inbox.drainInto(merger), withdrawn.earliest);
+    if (restart == kEndless)
+        return restart;
     const auto canEnclose = [&](StateId state) {
         return kind != LaneKind::Concurrent || trace.states[state].role == StateRole::Span;
     };
-    SliceMerger merger;
-    const Nanos restart = inbox.drainInto(merger);
+    // A withdrawn slice's id may be in the inbox again.
+    const std::size_t newRuns = merger.runCount();
+    std::sort(withdrawn.ids.begin(), withdrawn.ids.end());
+    const auto isWithdrawn = [&](const Slice& slice) {
+        return !withdrawn.ids.empty() && merger.run() >= newRuns &&
+               std::binary_search(withdrawn.ids.begin(), withdrawn.ids.end(), slice.id);
+    };
 
-    std::vector<RowBuilder> builders;
+    std::vector<RowInProgress> results;
     FreeRows freeRows;
     std::vector<std::pair<Slice, OpenSlices::Open>> stillOpen;
     for (std::uint32_t number = 0; number < rows.size(); ++number) {
         Row& row = rows[number];
         const std::size_t keep = row.firstStartingFrom(restart);
-        builders.emplace_back(row, keep);
+        results.emplace_back(row, keep);
         if (keep > 0) {
             const Slice last = row.at(keep - 1);
             freeRows.occupy(number, last.end());
@@ -118,38 +150,49 @@ void layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, LaneKind kind, cons
     while (const Slice* slice = merger.next()) {
         if (++count % kSlicesPerCheckpoint == 0)
             job.checkpoint();
+        if (isWithdrawn(*slice))
+            continue;
         const OpenSlices::Open* parent = open.parentOf(*slice);
         const Nesting nesting =
             parent != nullptr ? Nesting{parent->depth + 1, parent->row} : Nesting{};
         const std::size_t row =
             freeRows.firstFree(parent != nullptr ? parent->row + 1 : 0, slice->start);
-        if (row == builders.size())
-            builders.emplace_back();
+        if (row == results.size())
+            results.emplace_back();
         const StateId state = trace.labels[slice->label].state;
-        builders[row].append(*slice, state, nesting);
+        results[row].builder().append(*slice, state, nesting);
         freeRows.occupy(row, slice->end());
         if (canEnclose(state))
             open.push({slice->end(), static_cast<std::uint32_t>(row), nesting.depth});
     }
-    for (RowBuilder& builder : builders)
-        rows.push_back(builder.finish());
+    for (RowInProgress& result : results)
+        rows.push_back(result.finish());
     while (!rows.empty() && rows.back().empty())
         rows.pop_back();
+    return restart;
 }
 
-void mergeIntoRow(Row& row, SliceInbox& inbox, RowBuilder::Overlap overlap, const Trace& trace,
-                  const Job& job) {
-    if (inbox.empty())
+void mergeIntoRow(Row& row, Nanos validBefore, SliceInbox& inbox, RowBuilder::Overlap overlap,
+                  const Trace& trace, const Job& job) {
+    if (row.empty() && overlap == RowBuilder::Overlap::Allowed) {
+        // Such a row's blocks are no different from the inbox's.
+        row = Row(inbox.takeSortedBlocks());
+        validBefore = kEndless;
+    }
+    const std::size_t valid = row.firstStartingFrom(validBefore);
+    if (inbox.empty() && valid == row.size())
         return;
     SliceMerger merger;
-    const std::size_t keep = row.firstStartingFrom(inbox.drainInto(merger));
+    const std::size_t keep = std::min(valid, row.firstStartingFrom(inbox.drainInto(merger)));
+    const std::size_t newRuns = merger.runCount();
     RowBuilder builder(row, keep, overlap);
     merger.add(std::move(row), keep);
     std::size_t count = 0;
     while (const Slice* slice = merger.next()) {
         if (++count % kSlicesPerCheckpoint == 0)
             job.checkpoint();
-        builder.append(*slice, trace.labels[slice->label].state);
+        if (slice->start < validBefore || merger.run() < newRuns)
+            builder.append(*slice, trace.labels[slice->label].state);
     }
     row = builder.finish();
 }

@@ -6,9 +6,15 @@ RowBuilder::RowBuilder(const Row& row, std::size_t keep, Overlap overlap) : m_ov
     const std::size_t wholeBlocks = keep / Block::kCapacity;
     m_blocks.assign(row.blocks().begin(),
                     row.blocks().begin() + static_cast<std::ptrdiff_t>(wholeBlocks));
-    row.forEach({wholeBlocks * Block::kCapacity, keep}, [&](const Slice& slice, std::size_t index) {
-        append(slice, row.state(index), row.nesting(index));
-    });
+    const std::size_t loose = keep % Block::kCapacity;
+    if (loose == 0)
+        return;
+    m_slices.resize(loose);
+    row.blocks()[wholeBlocks]->unpack(0, m_slices);
+    for (std::size_t index = keep - loose; index < keep; ++index) {
+        m_states.push_back(row.state(index));
+        m_nestings.push_back(row.nesting(index));
+    }
 }
 
 void RowBuilder::packBlock() {

@@ -13,7 +13,8 @@ public:
     };
 
     explicit RowBuilder(Overlap overlap = Overlap::Never) : m_overlap(overlap) {}
-    /// Goes on after the first `keep` slices of `row`, which has no shift, sharing whole blocks.
+    /// Goes on after the first `keep` slices of `row`, sharing whole blocks. The result has stored
+    /// values, without the row's shift.
     RowBuilder(const Row& row, std::size_t keep, Overlap overlap = Overlap::Never);
 
     void append(const Slice& slice, StateId state = 0, Nesting nesting = {}) {

@@ -17,6 +17,10 @@ using SliceId = std::uint32_t;
 /// What a source's ArgumentReader takes; 0 is none.
 using ArgumentRef = std::uint32_t;
 
+/// Later than every valid time: the end of an unfinished slice until the trace is built, and the
+/// time of a change that has not happened.
+inline constexpr Nanos kEndless = kTimeLimit + 1;
+
 /// What many slices have in common, stored once. For a wait, `category` is its kind.
 struct Label {
     enum Flag : std::uint8_t {

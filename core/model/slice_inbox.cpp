@@ -26,16 +26,36 @@ void sortNearlySorted(std::vector<Slice>& slices) {
 
 } // namespace
 
-void SliceInbox::packLoose() {
+void SliceInbox::packRun() {
     sortNearlySorted(m_loose);
-    m_runs.push_back(std::make_shared<const Block>(m_loose));
-    m_loose.clear();
+    const std::size_t count = std::min(m_loose.size(), Block::kCapacity);
+    m_runs.push_back(std::make_shared<const Block>(std::span(m_loose).first(count)));
+    m_loose.erase(m_loose.begin(), m_loose.begin() + static_cast<std::ptrdiff_t>(count));
+}
+
+Row::Blocks SliceInbox::takeSortedBlocks() {
+    Slice leastAfter{kEndless};
+    for (const Slice& slice : m_loose)
+        leastAfter = std::min(leastAfter, slice, comesBefore);
+    std::size_t sorted = m_runs.size();
+    for (std::size_t run = m_runs.size(); run-- > 0;) {
+        Slice edge;
+        m_runs[run]->unpack(Block::kCapacity - 1, {&edge, 1});
+        if (comesBefore(leastAfter, edge))
+            sorted = run;
+        m_runs[run]->unpack(0, {&edge, 1});
+        leastAfter = std::min(leastAfter, edge, comesBefore);
+    }
+    const auto end = m_runs.begin() + static_cast<std::ptrdiff_t>(sorted);
+    Row::Blocks blocks(m_runs.begin(), end);
+    m_runs.erase(m_runs.begin(), end);
+    return blocks;
 }
 
 Nanos SliceInbox::drainInto(SliceMerger& merger) {
-    if (!m_loose.empty())
-        packLoose();
-    Nanos earliest = kTimeLimit;
+    while (!m_loose.empty())
+        packRun();
+    Nanos earliest = kEndless;
     for (std::shared_ptr<const Block>& run : m_runs) {
         earliest = std::min(earliest, run->extent().begin);
         merger.add(Row({std::move(run)}));

@@ -9,8 +9,8 @@ class SliceInbox {
 public:
     void add(const Slice& slice) {
         m_loose.push_back(slice);
-        if (m_loose.size() == Block::kCapacity)
-            packLoose();
+        if (m_loose.size() == Block::kCapacity + kHeldBack)
+            packRun();
     }
 
     [[nodiscard]] bool empty() const noexcept { return m_loose.empty() && m_runs.empty(); }
@@ -18,11 +18,18 @@ public:
         return m_runs.size() * Block::kCapacity + m_loose.size();
     }
 
-    /// Moves everything into `merger` and returns the earliest start. Not when empty.
+    /// Moves everything into `merger` and returns the earliest start, or kEndless.
     Nanos drainInto(SliceMerger& merger);
 
+    /// Takes out the first whole blocks, for as long as all that is left comes after them.
+    [[nodiscard]] Row::Blocks takeSortedBlocks();
+
 private:
-    void packLoose();
+    /// The latest slices wait for the next run, so that nearly sorted input gives runs that do not
+    /// overlap.
+    static constexpr std::size_t kHeldBack = 512;
+
+    void packRun();
 
     std::vector<Slice> m_loose;
     Row::Blocks m_runs;

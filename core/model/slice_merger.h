@@ -22,6 +22,8 @@ public:
     /// Adds the slices of `row` from index `first` on. Only before the first next().
     void add(Row row, std::size_t first = 0);
 
+    [[nodiscard]] std::size_t runCount() const noexcept { return m_runCount; }
+
     /// The next slice, good until the next call, or null at the end.
     [[nodiscard]] const Slice* next();
     /// The number of the add() that gave the last slice.

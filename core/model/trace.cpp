@@ -20,8 +20,8 @@ std::optional<SliceRef> Trace::parent(SliceRef ref) const noexcept {
     if (nesting.depth == 0)
         return {};
     const Row& above = lanes[ref.lane].rows[nesting.parentRow];
-    return SliceRef{ref.lane, nesting.parentRow,
-                    static_cast<std::uint32_t>(above.firstEndingAfter(row(ref).start(ref.index)))};
+    const std::size_t after = above.firstStartingFrom(row(ref).start(ref.index) + 1);
+    return SliceRef{ref.lane, nesting.parentRow, static_cast<std::uint32_t>(after - 1)};
 }
 
 std::optional<SliceRef> Trace::findSlice(SliceId id) const noexcept {

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/model/finishing.h"
-#include "core/model/lane_layout.h"
+#include "core/model/pending_lane.h"
 
 #include <numeric>
 #include <unordered_map>
@@ -16,18 +16,6 @@ struct LabelHash {
         return label.name +
                0x9E3779B1ULL * (label.category * 4099ULL + label.state * 257ULL + label.flags);
     }
-};
-
-/// What a lane has been given and has not yet laid out. Aligned so that threads that fill
-/// neighbouring lanes share no cache line.
-struct alignas(64) PendingLane {
-    SliceInbox slices;
-    SliceInbox instants;
-    SliceInbox waits;
-    Row sortedWaits;
-    std::vector<Slice> unfinished;
-    std::vector<CounterPoint> points;
-    Totals totals;
 };
 
 /// Puts the groups that have lanes in display order and drops the rest.
@@ -150,83 +138,68 @@ SliceId TraceBuilder::newSliceIds(std::size_t count) {
 }
 
 void TraceBuilder::addSlice(LaneId lane, const Slice& slice) {
-    PendingLane& pending = m_parts->pending[lane];
-    ++pending.totals.slices;
-    pending.totals.duration = saturatingAdd(pending.totals.duration, slice.duration);
-    pending.totals.include(slice.range());
-    pending.slices.add(slice);
+    m_parts->pending[lane].addSlice(slice);
 }
-
 void TraceBuilder::addUnfinished(LaneId lane, const Slice& slice) {
-    PendingLane& pending = m_parts->pending[lane];
-    ++pending.totals.unfinished;
-    pending.totals.include({slice.start, std::max(slice.start, slice.end())});
-    pending.unfinished.push_back(slice);
+    m_parts->pending[lane].addUnfinished(slice, false);
 }
-
+void TraceBuilder::restoreUnfinished(LaneId lane, const Slice& slice) {
+    m_parts->pending[lane].addUnfinished(slice, true);
+}
+void TraceBuilder::setOpen(LaneId lane, std::vector<Slice> slices) {
+    m_parts->pending[lane].setOpen(std::move(slices));
+}
 void TraceBuilder::addInstant(LaneId lane, Nanos time, LabelId label, ArgumentRef arguments) {
-    PendingLane& pending = m_parts->pending[lane];
-    if (!labels()[label].has(Label::Sample)) {
-        ++pending.totals.instants;
-        pending.totals.include({time, time});
-    }
-    pending.instants.add({time, 0, label, 0, arguments});
+    m_parts->pending[lane].addInstant({time, 0, label, 0, arguments},
+                                      !labels()[label].has(Label::Sample));
 }
-
 void TraceBuilder::addCounterPoint(LaneId lane, CounterPoint point) {
-    PendingLane& pending = m_parts->pending[lane];
-    ++pending.totals.counterPoints;
-    pending.totals.include({point.time, point.time});
-    pending.points.push_back(point);
+    m_parts->pending[lane].addCounterPoint(point);
 }
-
 void TraceBuilder::addWait(LaneId lane, const Wait& wait) {
-    m_parts->pending[lane].waits.add(WaitList::toStored(wait));
+    m_parts->pending[lane].addWait(wait);
+}
+void TraceBuilder::withdrawSlice(LaneId lane, const Slice& slice) {
+    m_parts->pending[lane].withdrawSlice(slice);
+}
+void TraceBuilder::withdrawWaits(LaneId lane, Nanos from) {
+    m_parts->pending[lane].withdrawWaits(from);
 }
 
-void TraceBuilder::layOut(const Job& job) {
-    Trace& trace = m_parts->trace;
+std::vector<Nanos> TraceBuilder::layOut(const Job& job) {
+    const PendingLane::FlagLabel flagLabel = [this](LabelId plain) {
+        Label flagged = labels()[plain];
+        flagged.flags |= Label::Unfinished;
+        return label(flagged);
+    };
     std::vector<std::pair<std::size_t, LaneId>> work;
     for (LaneId lane = 0; lane < laneCount(); ++lane) {
-        const PendingLane& pending = m_parts->pending[lane];
-        if (const std::size_t size =
-                pending.slices.size() + pending.instants.size() + pending.waits.size())
-            work.emplace_back(size, lane);
+        m_parts->pending[lane].queueUnfinished(flagLabel);
+        if (const std::size_t backlog = m_parts->pending[lane].backlog())
+            work.emplace_back(backlog, lane);
     }
     // Largest first, so that the threads finish together.
     std::sort(work.rbegin(), work.rend());
+    std::vector<Nanos> changed(laneCount(), kEndless);
+    Trace& trace = m_parts->trace;
     parallelFor(job, work.size(), [&](std::size_t task) {
-        Lane& lane = trace.lanes[work[task].second];
-        PendingLane& pending = m_parts->pending[work[task].second];
-        layOutSlices(lane.rows, pending.slices, lane.kind, trace, job);
-        mergeIntoRow(lane.instants, pending.instants, RowBuilder::Overlap::Never, trace, job);
-        mergeIntoRow(pending.sortedWaits, pending.waits, RowBuilder::Overlap::Allowed, trace, job);
+        const LaneId lane = work[task].second;
+        changed[lane] = m_parts->pending[lane].layOut(trace.lanes[lane], trace, job);
     });
-}
-
-void TraceBuilder::layOutAll(const Job& job) {
-    const Nanos end = totals().extent.value_or(TimeRange{}).end;
-    for (PendingLane& pending : m_parts->pending) {
-        for (Slice slice : pending.unfinished) {
-            Label flagged = labels()[slice.label];
-            flagged.flags |= Label::Unfinished;
-            slice.label = label(flagged);
-            slice.duration = end - slice.start;
-            pending.slices.add(slice);
-        }
-        pending.unfinished.clear();
-    }
-    layOut(job);
+    return changed;
 }
 
 const std::vector<Row>& TraceBuilder::rows(LaneId lane) const {
     return m_parts->trace.lanes[lane].rows;
 }
+const WaitList& TraceBuilder::waits(LaneId lane) const {
+    return m_parts->trace.lanes[lane].waits;
+}
 
 Totals TraceBuilder::totals() const {
     Totals sum;
     for (const PendingLane& pending : m_parts->pending)
-        sum += pending.totals;
+        sum += pending.totals();
     return sum;
 }
 
@@ -250,10 +223,11 @@ Diagnostics& TraceBuilder::diagnostics() noexcept {
 }
 
 Trace TraceBuilder::build(const Job& job) && {
-    layOutAll(job);
+    layOut(job);
     Trace& trace = m_parts->trace;
     const Nanos base = m_parts->timeBase;
     trace.totals = totals();
+    const Nanos end = trace.extent().end;
     if (trace.totals.extent)
         trace.totals.extent =
             TimeRange{onTimeBase(trace.extent().begin, base), onTimeBase(trace.extent().end, base)};
@@ -261,10 +235,7 @@ Trace TraceBuilder::build(const Job& job) && {
         trace.origin = onTimeBase(*trace.origin, base);
     for (LaneId id = 0; id < laneCount(); ++id) {
         Lane& lane = trace.lanes[id];
-        PendingLane& pending = m_parts->pending[id];
-        lane.waits = WaitList(std::move(pending.sortedWaits));
-        if (!pending.points.empty())
-            lane.counter = CounterSeries(std::move(pending.points));
+        m_parts->pending[id].cutUnfinished(lane, end);
         // Samples are outside the extent, so the check above does not cover them.
         if (!lane.instants.empty()) {
             onTimeBase(lane.instants.start(0), base);

@@ -10,10 +10,9 @@ namespace stallview {
 ///
 /// Copying shares the packed records. That is how a reader takes a snapshot and reads on:
 ///
+///     m_builder.setOpen(lane, whatIsStillOpen);
 ///     m_builder.layOut(job);          // done once, for this and later snapshots
-///     TraceBuilder copy = m_builder;
-///     addWhatIsStillOpen(copy);
-///     return std::move(copy).build(job);
+///     return TraceBuilder(m_builder).build(job);
 ///
 /// Several threads may add records at once if each keeps to its own lanes and none adds a
 /// string, label, lane or id meanwhile.
@@ -52,16 +51,26 @@ public:
     /// A slice that never ended. It gets the Unfinished flag and runs to the end of the trace, or
     /// for `slice.duration` if that is longer.
     void addUnfinished(LaneId lane, const Slice& slice);
+    /// An unfinished slice of another trace, which keeps the length that it had there.
+    void restoreUnfinished(LaneId lane, const Slice& slice);
+    /// The lane's slices that have not ended yet, in place of those given before the last layOut().
+    /// They count as unfinished, and cost nothing for as long as they stay open.
+    void setOpen(LaneId lane, std::vector<Slice> slices);
     void addInstant(LaneId lane, Nanos time, LabelId label, ArgumentRef arguments = 0);
     void addCounterPoint(LaneId lane, CounterPoint point);
     void addWait(LaneId lane, const Wait& wait);
 
-    /// Puts the finished slices on rows, again from the earliest time that new ones touch.
-    void layOut(const Job& job);
-    /// Lays out the unfinished slices too. After it, add only waits.
-    void layOutAll(const Job& job);
-    /// As of the last layOut(), in the reader's own times.
+    /// Takes back a finished slice that has been laid out. Add it again, changed or as open.
+    void withdrawSlice(LaneId lane, const Slice& slice);
+    /// Takes back the waits that have been laid out and start at `from` or later.
+    void withdrawWaits(LaneId lane, Nanos from);
+
+    /// Puts the records on rows, again from the earliest time that the changes touch. Returns that
+    /// time for each lane's slices, or kEndless.
+    std::vector<Nanos> layOut(const Job& job);
+    // Both as of the last layOut(), in the reader's own times. Unfinished slices end at kEndless.
     [[nodiscard]] const std::vector<Row>& rows(LaneId lane) const;
+    [[nodiscard]] const WaitList& waits(LaneId lane) const;
     /// Of all added so far, in the reader's own times. O(lanes).
     [[nodiscard]] Totals totals() const;
 

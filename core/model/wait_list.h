@@ -28,6 +28,8 @@ public:
     void forEach(TimeRange range, Nanos shortest,
                  const std::function<void(const Wait&, std::size_t)>& visit) const;
 
+    [[nodiscard]] const Row& stored() const& noexcept { return m_stored; }
+    [[nodiscard]] Row stored() && noexcept { return std::move(m_stored); }
     void shiftBy(Shift shift) noexcept { m_stored.shiftBy(shift); }
 
 private:

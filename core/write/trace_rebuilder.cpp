@@ -59,12 +59,11 @@ TraceRebuilder::TraceRebuilder(Trace outline)
 }
 
 void TraceRebuilder::addSlice(LaneId lane, const Slice& slice) {
-    if (m_builder.labels()[slice.label].has(Label::Unfinished))
-        ++m_unfinished;
-    else
-        m_finishedDuration = saturatingAdd(m_finishedDuration, slice.duration);
     m_hasSlice[slice.id] = true;
-    m_builder.addSlice(lane, slice);
+    if (m_builder.labels()[slice.label].has(Label::Unfinished))
+        m_builder.restoreUnfinished(lane, slice);
+    else
+        m_builder.addSlice(lane, slice);
 }
 
 Trace TraceRebuilder::build(const Job& job) && {
@@ -73,9 +72,6 @@ Trace TraceRebuilder::build(const Job& job) && {
     trace.strings = std::move(built.strings);
     trace.labels = std::move(built.labels);
     trace.totals = built.totals;
-    trace.totals.slices -= m_unfinished;
-    trace.totals.unfinished = m_unfinished;
-    trace.totals.duration = m_finishedDuration;
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         Lane& lane = trace.lanes[id];
         lane.rows = std::move(built.lanes[id].rows);

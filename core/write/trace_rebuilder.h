@@ -28,8 +28,6 @@ private:
     TraceBuilder m_builder;
     std::vector<bool> m_hasSlice;
     std::vector<Flow> m_flows;
-    std::uint64_t m_unfinished = 0;
-    Nanos m_finishedDuration = 0;
 };
 
 /// The slices and waits that touch `range`, whole, with the instants and counter points in it and

@@ -1,7 +1,6 @@
 #include "core/formats/chrome/collector.h"
 
 #include "core/base/units.h"
-#include "core/formats/chrome/waits.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,29 +11,15 @@ namespace {
 /// September 2001. Clocks that count from boot or from the profile's start stay far below it.
 constexpr Nanos kEarliestWallClock = 1'000'000'000 * kSecond;
 
-void reportUnpaired(TraceBuilder& builder, const Unpaired& unpaired, std::string_view message) {
-    for (const Mark& begin : unpaired.begins)
-        builder.addUnfinished(begin.lane, {begin.time, 0, begin.label, begin.id, begin.arguments});
-    if (unpaired.ends.empty())
+void reportDropped(TraceBuilder& builder, const std::vector<PlacedMark>& ends,
+                   std::string_view message) {
+    if (ends.empty())
         return;
-    const Mark& end = unpaired.ends.front();
+    const Mark& end = ends.front();
     const std::string name(builder.strings()[builder.labels()[end.label].name]);
     builder.diagnostics().warn(
         message, "ts " + formatScaled(end.time, 3) + (name.empty() ? "" : ": " + name),
-        unpaired.ends.size());
-}
-
-std::shared_ptr<const FlowBinder> binderFor(const FlowPoints& points, const Tracks& tracks,
-                                            const TraceBuilder& builder) {
-    std::vector<LaneId> laneOfTrack;
-    std::vector<std::vector<Row>> rowsOfLane;
-    if (!points.empty()) {
-        for (const Tracks::Track& track : tracks.all())
-            laneOfTrack.push_back(track.lane);
-        for (LaneId lane = 0; lane < builder.laneCount(); ++lane)
-            rowsOfLane.push_back(builder.rows(lane));
-    }
-    return std::make_shared<FlowBinder>(points, std::move(laneOfTrack), std::move(rowsOfLane));
+        ends.size());
 }
 
 } // namespace
@@ -76,15 +61,15 @@ void Collector::addEvents(EventBatch& batch) {
                      {event.time, event.duration, label, nextId++, arguments});
             break;
         case Event::Kind::End:
-            m_threadMarks[track].push_back({event.time, label, 0, arguments});
+            m_threadPairs[track].add({event.time, label, 0, arguments});
             break;
         case Event::Kind::AsyncBegin:
-            m_asyncMarks.push_back(
+            m_asyncPairs.add(
                 {{event.time, label, nextId++, arguments, m_tracks.laneOf(track, m_builder)},
                  event.key});
             break;
         case Event::Kind::AsyncEnd:
-            m_asyncMarks.push_back({{event.time, label, 0, arguments}, event.key});
+            m_asyncPairs.add({{event.time, label, 0, arguments}, event.key});
             break;
         case Event::Kind::Instant:
             m_builder.addInstant(m_tracks.laneOf(track, m_builder), event.time, label, arguments);
@@ -94,8 +79,7 @@ void Collector::addEvents(EventBatch& batch) {
                                   event.onLastSlice ? nextId - 1 : 0, event.kind});
         }
     }
-    if (!flowPoints.empty())
-        m_flowPoints.push_back(std::make_shared<std::vector<FlowPoint>>(flowPoints));
+    m_flows.add(flowPoints);
 }
 
 void Collector::addSlice(const Event& event, const BatchLabel& label, TrackId track,
@@ -106,7 +90,7 @@ void Collector::addSlice(const Event& event, const BatchLabel& label, TrackId tr
     else if (event.kind == Event::Kind::Unfinished)
         m_builder.addUnfinished(lane, slice);
     else
-        m_threadMarks[track].push_back({slice.start, slice.label, slice.id, slice.arguments, lane});
+        m_threadPairs[track].add({slice.start, slice.label, slice.id, slice.arguments, lane});
 
     if (isDeviceWork(label.state)) {
         m_tracks[track].hasDeviceWork = true;
@@ -123,44 +107,115 @@ void Collector::addMember(const std::string& key, std::string_view json) {
 }
 
 Trace Collector::snapshot(const Job& job) {
+    update(Ending::MoreMayCome, job);
     m_builder.layOut(job);
-    return assemble(m_builder, Ending::MoreMayCome, job);
+    return assemble(m_builder, job);
 }
 
 Trace Collector::finish(const Job& job) {
-    return assemble(std::move(m_builder), Ending::Final, job);
+    update(Ending::Final, job);
+    return assemble(std::move(m_builder), job);
 }
 
-Trace Collector::assemble(TraceBuilder builder, Ending ending, const Job& job) {
-    ArgumentStore arguments = m_arguments;
-    std::optional<Tracks> sampled;
-    if (!m_metadata.samples().empty())
-        addSamples(builder, sampled.emplace(m_tracks), arguments);
-    const Tracks& tracks = sampled ? *sampled : m_tracks;
-    const std::vector<LooseEnd> looseEnds = addPairs(builder, ending, job);
-    builder.layOutAll(job);
+void Collector::update(Ending ending, const Job& job) {
+    updatePairs(ending, job);
+    Changes changes{m_builder.layOut(job)};
+    std::vector<LaneId> laneOfTrack;
+    for (const Tracks::Track& track : m_tracks.all())
+        laneOfTrack.push_back(track.lane);
+    changes.flowPoints = m_flows.attachTo(m_builder, std::move(laneOfTrack));
+    updateWaits(std::move(changes), ending, job);
+}
 
-    const std::vector<LaneId> summaries = tracks.describe(m_metadata, builder);
-    const std::shared_ptr<const FlowBinder> binder = binderFor(m_flowPoints, tracks, builder);
-    addWaits(builder, tracks, summaries, *binder, job);
+void Collector::updatePairs(Ending ending, const Job& job) {
+    std::vector<Pairing<Mark>*> threads;
+    for (auto& entry : m_threadPairs)
+        threads.push_back(&entry.second);
+    const auto updateOne = [&](auto& pairing) {
+        pairing.update(m_builder, job);
+        if (ending == Ending::Final)
+            pairing.release();
+    };
+    // The async marks are one more piece of work, and the first since it may be the largest.
+    parallelFor(job, threads.size() + 1, [&](std::size_t i) {
+        if (i == 0)
+            updateOne(m_asyncPairs);
+        else
+            updateOne(*threads[i - 1]);
+    });
+
+    std::vector<std::vector<Slice>> open(m_builder.laneCount());
+    const auto listOpen = [&open](const auto& pairing) {
+        for (const Mark& begin : pairing.openBegins())
+            open[begin.link].push_back({begin.time, 0, begin.label, begin.id, begin.arguments});
+    };
+    listOpen(m_asyncPairs);
+    for (const Pairing<Mark>* thread : threads)
+        listOpen(*thread);
+    for (LaneId lane = 0; lane < open.size(); ++lane)
+        m_builder.setOpen(lane, std::move(open[lane]));
+}
+
+void Collector::updateWaits(Changes changes, Ending ending, const Job& job) {
+    std::vector<LaneId> summaries = m_tracks.describe(m_metadata, m_builder);
+    if (summaries != m_summaries || m_hasCompute != m_gpuWaits.has_value()) {
+        // Another rule, or other lanes under it: no wait stands.
+        m_summaries = std::move(summaries);
+        m_gpuWaits = m_hasCompute ? std::optional(GpuWaits()) : std::nullopt;
+        m_workerWaits = {};
+        for (LaneId lane = 0; lane < m_builder.laneCount(); ++lane)
+            m_builder.withdrawWaits(lane, changes.lanes[lane] = -kTimeLimit);
+        m_builder.layOut(job);
+    }
+
+    std::vector<LaneId> workers;
+    std::map<GroupId, GpuWaits::Device> streams;
+    Nanos changedFrom = changes.flowPoints;
+    for (const Tracks::Track& track : m_tracks.all()) {
+        if (track.lane == kNoLane || track.kind != TrackKey::Kind::Thread)
+            continue;
+        changedFrom = std::min(changedFrom, changes.lanes[track.lane]);
+        if (std::binary_search(m_summaries.begin(), m_summaries.end(), track.lane)) {
+            // It has no waits, but a flow may start on it.
+            changes.flowPoints = std::min(changes.flowPoints, changes.lanes[track.lane]);
+            continue;
+        }
+        workers.push_back(track.lane);
+        if (track.hasDeviceWork)
+            streams[m_builder.lane(track.lane).group].push_back(track.lane);
+    }
+    m_builder.rule() = m_gpuWaits ? GpuWaits::rule() : WorkerWaits::rule();
+    if (!m_gpuWaits)
+        return m_workerWaits.update(m_builder, workers, m_flows, std::move(changes), job);
+
+    std::vector<GpuWaits::Device> devices;
+    for (auto& [group, lanes] : streams) {
+        std::sort(lanes.begin(), lanes.end());
+        devices.push_back(std::move(lanes));
+    }
+    m_gpuWaits->update(m_builder, devices, m_launches, m_flows, changedFrom,
+                       ending == Ending::Final, job);
+}
+
+Trace Collector::assemble(TraceBuilder builder, const Job& job) const {
+    ArgumentStore arguments = m_arguments;
+    if (!m_metadata.samples().empty())
+        addSamples(builder, arguments);
+    reportDropped(builder, m_asyncPairs.droppedEnds(), "async ends with no begin were dropped");
+    for (const auto& [track, pairing] : m_threadPairs)
+        reportDropped(builder, pairing.droppedEnds(), kDroppedEnds);
 
     Source& source = builder.source();
     source.node = m_metadata.node();
     source.meta = m_metadata.facts();
     source.arguments = presentedArguments(std::move(arguments), m_metadata.frames());
-    if (!looseEnds.empty())
-        source.data = looseEndData(looseEnds);
-    if (!m_flowPoints.empty()) {
-        source.flows = [binder] {
-            std::vector<Flow> flows;
-            binder->bind({}, {}, [&](const Flow& flow) { flows.push_back(flow); });
-            return flows;
-        };
-    }
+    if (std::vector<LooseEnd> ends = looseEnds(builder); !ends.empty())
+        source.data = looseEndData(std::move(ends));
+    source.flows = m_flows.finder();
     builder.setTimeBase(m_metadata.timeBase());
 
     Trace trace = std::move(builder).build(job);
-    for (const LaneId lane : summaries)
+    for (const LaneId lane : m_summaries)
         trace.lanes[lane].kind = LaneKind::Outline;
     trace.sources.front().wallClock = trace.extent().begin >= kEarliestWallClock;
     if (trace.totals.unfinished > 0)
@@ -168,44 +223,26 @@ Trace Collector::assemble(TraceBuilder builder, Ending ending, const Job& job) {
     return trace;
 }
 
-std::vector<LooseEnd> Collector::addPairs(TraceBuilder& builder, Ending ending, const Job& job) {
-    std::vector<TrackId> threads;
-    for (const auto& entry : m_threadMarks)
-        threads.push_back(entry.first);
-    // The async marks are one more piece of work, and the first since it may be the largest.
-    std::vector<Unpaired> unpaired(threads.size() + 1);
-    parallelFor(job, unpaired.size(), [&](std::size_t i) {
-        if (i == 0) {
-            unpaired[i] = pairAsyncMarks(m_asyncMarks, builder, job);
-            if (ending == Ending::Final)
-                m_asyncMarks.clear();
-        } else {
-            std::deque<Mark>& marks = m_threadMarks.at(threads[i - 1]);
-            unpaired[i] = pairThreadMarks(marks, builder, job);
-            if (ending == Ending::Final)
-                marks.clear();
-        }
-    });
-    for (std::size_t i = 0; i < unpaired.size(); ++i)
-        reportUnpaired(builder, unpaired[i],
-                       i == 0 ? "async ends with no begin were dropped" : kDroppedEnds);
-
-    std::vector<LooseEnd> looseEnds;
+std::vector<LooseEnd> Collector::looseEnds(const TraceBuilder& builder) const {
+    if (!m_metadata.isSmdebug())
+        return {};
+    std::vector<LooseEnd> ends;
     const std::unique_ptr<ArgumentReader> arguments = m_arguments.reader();
-    for (std::size_t i = 1; i < unpaired.size() && m_metadata.isSmdebug(); ++i) {
-        const TrackKey& thread = m_tracks[threads[i - 1]];
-        for (const Mark& end : unpaired[i].ends) {
-            looseEnds.push_back({saturatingAdd(end.time, m_metadata.timeBase()),
-                                 m_metadata.phase(thread.pid), thread.name,
-                                 std::string(builder.strings()[builder.labels()[end.label].name])});
+    for (const auto& [track, pairing] : m_threadPairs) {
+        const TrackKey& thread = m_tracks.all()[track];
+        for (const Mark& end : pairing.droppedEnds()) {
+            ends.push_back({saturatingAdd(end.time, m_metadata.timeBase()),
+                            m_metadata.phase(thread.pid), thread.name,
+                            std::string(builder.strings()[builder.labels()[end.label].name])});
             if (end.arguments != 0)
-                appendMinified(looseEnds.back().arguments, arguments->json(end.arguments));
+                appendMinified(ends.back().arguments, arguments->json(end.arguments));
         }
     }
-    return looseEnds;
+    return ends;
 }
 
-void Collector::addSamples(TraceBuilder& builder, Tracks& tracks, ArgumentStore& arguments) const {
+void Collector::addSamples(TraceBuilder& builder, ArgumentStore& arguments) const {
+    Tracks tracks = m_tracks;
     // A sample seldom names its process, so it goes to the first thread with its tid.
     std::unordered_map<std::string, std::string> pidOfThread;
     for (const Tracks::Track& track : tracks.all()) {
@@ -221,32 +258,7 @@ void Collector::addSamples(TraceBuilder& builder, Tracks& tracks, ArgumentStore&
                            builder.label(sample.name, {}, state::Running, Label::Sample),
                            sample.arguments.empty() ? 0 : arguments.add(sample.arguments));
     }
-}
-
-void Collector::addWaits(TraceBuilder& builder, const Tracks& tracks,
-                         const std::vector<LaneId>& summaries, const FlowBinder& flows,
-                         const Job& job) {
-    std::vector<LaneId> workers;
-    std::map<GroupId, std::vector<LaneId>> streams;
-    for (const Tracks::Track& track : tracks.all()) {
-        if (track.lane == kNoLane || track.kind != TrackKey::Kind::Thread ||
-            std::binary_search(summaries.begin(), summaries.end(), track.lane))
-            continue;
-        workers.push_back(track.lane);
-        if (track.hasDeviceWork)
-            streams[builder.lane(track.lane).group].push_back(track.lane);
-    }
-    builder.rule() = m_hasCompute ? gpuRule() : workerRule();
-    if (!m_hasCompute)
-        return addWorkerWaits(builder, workers, flows, job);
-
-    std::vector<std::vector<LaneId>> devices;
-    for (auto& [group, lanes] : streams) {
-        std::sort(lanes.begin(), lanes.end());
-        devices.push_back(std::move(lanes));
-    }
-    m_launches.sort(job);
-    addGpuWaits(builder, devices, m_launches, flows, job);
+    tracks.describe(m_metadata, builder);
 }
 
 } // namespace stallview::chrome

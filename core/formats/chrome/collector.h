@@ -1,15 +1,17 @@
 #pragma once
 
 #include "core/formats/chrome/container.h"
-#include "core/formats/chrome/launches.h"
+#include "core/formats/chrome/gpu_waits.h"
 #include "core/formats/chrome/pairing.h"
 #include "core/formats/chrome/rotation.h"
 #include "core/formats/chrome/tracks.h"
+#include "core/formats/chrome/worker_waits.h"
 
 namespace stallview::chrome {
 
 /// Gathers one file's batches, in order, and makes a Trace of them. Complete slices go straight to
-/// the builder; what depends on events that may still come waits until a Trace is asked for.
+/// the builder. Pairs and waits depend on events that may still come, so they are brought up to
+/// date when a Trace is asked for, from the earliest time that has changed.
 class Collector final : public Container::Sink {
 public:
     explicit Collector(const std::string& path);
@@ -26,22 +28,29 @@ private:
     enum class Ending : std::uint8_t { MoreMayCome, Final };
 
     void addSlice(const Event& event, const BatchLabel& label, TrackId track, const Slice& slice);
-    [[nodiscard]] Trace assemble(TraceBuilder builder, Ending ending, const Job& job);
-    /// Returns the ends that may belong to an earlier file.
-    std::vector<LooseEnd> addPairs(TraceBuilder& builder, Ending ending, const Job& job);
-    void addSamples(TraceBuilder& builder, Tracks& tracks, ArgumentStore& arguments) const;
-    void addWaits(TraceBuilder& builder, const Tracks& tracks, const std::vector<LaneId>& summaries,
-                  const FlowBinder& flows, const Job& job);
+    void update(Ending ending, const Job& job);
+    void updatePairs(Ending ending, const Job& job);
+    void updateWaits(Changes changes, Ending ending, const Job& job);
+
+    [[nodiscard]] Trace assemble(TraceBuilder builder, const Job& job) const;
+    void addSamples(TraceBuilder& builder, ArgumentStore& arguments) const;
+    /// The ends that may belong to an earlier file.
+    [[nodiscard]] std::vector<LooseEnd> looseEnds(const TraceBuilder& builder) const;
 
     TraceBuilder m_builder;
     Metadata m_metadata;
     Tracks m_tracks;
     ArgumentStore m_arguments;
-    std::map<TrackId, std::deque<Mark>> m_threadMarks;
-    std::deque<AsyncMark> m_asyncMarks;
-    FlowPoints m_flowPoints;
+    std::map<TrackId, Pairing<Mark>> m_threadPairs;
+    Pairing<AsyncMark> m_asyncPairs;
+    Flows m_flows;
     Launches m_launches;
     bool m_hasCompute = false;
+
+    // As of the last update.
+    std::vector<LaneId> m_summaries;
+    std::optional<GpuWaits> m_gpuWaits; // empty under the worker rule
+    WorkerWaits m_workerWaits;
 };
 
 } // namespace stallview::chrome

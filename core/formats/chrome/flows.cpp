@@ -3,7 +3,7 @@
 #include "core/formats/chrome/sorting.h"
 
 #include <tuple>
-#include <unordered_set>
+#include <utility>
 
 namespace stallview::chrome {
 namespace {
@@ -51,82 +51,133 @@ std::optional<Slice> sliceWithId(const std::vector<Row>& rows, Nanos start, Slic
 
 } // namespace
 
-std::vector<FlowPoint> FlowBinder::sortedPoints(const Job& job, const Filter& filter) const {
-    std::unordered_set<std::uint64_t> wanted;
-    std::size_t total = 0;
-    for (const auto& piece : m_points) {
-        total += piece->size();
-        for (std::size_t i = 0; filter && i < piece->size(); ++i) {
-            const FlowPoint& point = (*piece)[i];
-            if (filter(m_laneOfTrack[point.track], point.time))
-                wanted.insert(point.key);
+/// A snapshot of the rows that points are attached to.
+class Flows::Binder {
+public:
+    Binder(const TraceBuilder& builder, std::vector<LaneId> laneOfTrack)
+        : m_laneOfTrack(std::move(laneOfTrack)) {
+        for (LaneId lane = 0; lane < builder.laneCount(); ++lane)
+            m_rowsOfLane.push_back(builder.rows(lane));
+    }
+
+    [[nodiscard]] LaneId laneOf(TrackId track) const { return m_laneOfTrack[track]; }
+    [[nodiscard]] const std::vector<Row>& rows(LaneId lane) const { return m_rowsOfLane[lane]; }
+
+    /// The points are ordered by key and then by time.
+    template <class Visit>
+    void bind(const std::vector<FlowPoint>& points, const Job& job, const Visit& visit) const {
+        Pacer pacer(job);
+        const FlowPoint* source = nullptr;
+        for (const FlowPoint& point : points) {
+            pacer.step();
+            if (source != nullptr && source->key == point.key &&
+                point.kind != Event::Kind::FlowStart) {
+                const std::optional<Slice> from = sliceOf(*source);
+                const std::optional<Slice> to = sliceOf(point);
+                if (from && to && from->id != to->id)
+                    visit(BoundFlow{{from->id, to->id, source->label},
+                                    laneOf(source->track),
+                                    laneOf(point.track),
+                                    from->range(),
+                                    to->start,
+                                    point.time});
+            }
+            if (point.isSource())
+                source = &point;
         }
     }
-    std::vector<FlowPoint> points;
-    points.reserve(filter ? 0 : total);
-    for (const auto& piece : m_points) {
-        job.checkpoint();
-        std::copy_if(piece->begin(), piece->end(), std::back_inserter(points),
-                     [&](const FlowPoint& point) { return !filter || wanted.contains(point.key); });
+
+private:
+    [[nodiscard]] std::optional<Slice> sliceOf(const FlowPoint& point) const {
+        const LaneId lane = laneOf(point.track);
+        if (lane == kNoLane)
+            return {};
+        if (point.slice != 0)
+            return sliceWithId(rows(lane), point.time, point.slice);
+        return point.kind == Event::Kind::FlowFinishAtNext ? sliceFrom(rows(lane), point.time)
+                                                           : sliceAround(rows(lane), point.time);
     }
-    sortRecords(points, job, [](const FlowPoint& a, const FlowPoint& b) {
-        return std::tie(a.key, a.time, a.kind) < std::tie(b.key, b.time, b.kind);
-    });
-    return points;
-}
 
-std::optional<Slice> FlowBinder::sliceOf(const FlowPoint& point) const {
-    const LaneId lane = m_laneOfTrack[point.track];
-    if (lane == kNoLane)
-        return {};
-    const std::vector<Row>& rows = m_rowsOfLane[lane];
-    if (point.slice != 0)
-        return sliceWithId(rows, point.time, point.slice);
-    return point.kind == Event::Kind::FlowFinishAtNext ? sliceFrom(rows, point.time)
-                                                       : sliceAround(rows, point.time);
-}
+    std::vector<LaneId> m_laneOfTrack;
+    std::vector<std::vector<Row>> m_rowsOfLane;
+};
 
-void FlowBinder::bind(const Job& job, const Filter& filter,
-                      const std::function<void(const BoundFlow&)>& visit) const {
-    Pacer pacer(job);
-    const FlowPoint* source = nullptr;
-    const std::vector<FlowPoint> points = sortedPoints(job, filter);
+void Flows::add(const std::vector<FlowPoint>& points) {
+    if (points.empty())
+        return;
+    m_points.add(points);
     for (const FlowPoint& point : points) {
-        pacer.step();
-        if (source != nullptr && source->key == point.key && point.kind != Event::Kind::FlowStart) {
-            const std::optional<Slice> from = sliceOf(*source);
-            const std::optional<Slice> to = sliceOf(point);
-            if (from && to && from->id != to->id)
-                visit({{from->id, to->id, source->label},
-                       m_laneOfTrack[source->track],
-                       m_laneOfTrack[point.track],
-                       from->range(),
-                       to->start});
-        }
-        // Nothing flows out of a finish, so several of them fan out from one start.
-        if (point.kind == Event::Kind::FlowStart || point.kind == Event::Kind::FlowStep)
-            source = &point;
+        m_earliestNew = std::min(m_earliestNew, point.time);
+        if (point.kind != Event::Kind::FlowFinishAtNext)
+            continue;
+        if (point.track >= m_firstEarlyOnTrack.size())
+            m_firstEarlyOnTrack.resize(point.track + 1, kEndless);
+        m_firstEarlyOnTrack[point.track] = std::min(m_firstEarlyOnTrack[point.track], point.time);
     }
+    m_earliest = std::min(m_earliest, m_earliestNew);
 }
 
-std::vector<BoundFlow> FlowBinder::byTarget(const Job& job, const Filter& filter) const {
+Nanos Flows::attachTo(const TraceBuilder& builder, std::vector<LaneId> laneOfTrack) {
+    m_firstEarlyOnLane.assign(builder.laneCount(), kEndless);
+    for (TrackId track = 0; track < m_firstEarlyOnTrack.size(); ++track) {
+        if (laneOfTrack[track] != kNoLane)
+            m_firstEarlyOnLane[laneOfTrack[track]] = m_firstEarlyOnTrack[track];
+    }
+    if (!m_points.empty())
+        m_binder = std::make_shared<const Binder>(builder, std::move(laneOfTrack));
+    return std::exchange(m_earliestNew, kEndless);
+}
+
+std::vector<BoundFlow> Flows::since(Nanos from, const Filter& filter, const Job& job) {
+    if (!m_binder)
+        return {};
+    const FlowPoints::Filter accepts = [&](const FlowPoint& point) {
+        return filter(m_binder->laneOf(point.track), point.time);
+    };
+    std::vector<FlowPoint> points = m_points.sorted(from, filter ? accepts : nullptr, job);
+    if (from > m_earliest)
+        m_sources.leadWithSources(points, m_points, from, job);
     std::vector<BoundFlow> flows;
-    bind(job, filter, [&](const BoundFlow& flow) { flows.push_back(flow); });
+    m_binder->bind(points, job, [&](const BoundFlow& flow) { flows.push_back(flow); });
+    return flows;
+}
+
+Nanos Flows::earliestArrival(LaneId lane, Nanos start) const {
+    Nanos arrival = m_firstEarlyOnLane[lane];
+    if (arrival >= start)
+        return start;
+    for (const Row& row : m_binder->rows(lane)) {
+        if (const std::size_t before = row.firstStartingFrom(start); before > 0)
+            arrival = std::max(arrival, row.start(before - 1));
+    }
+    return arrival;
+}
+
+std::function<std::vector<Flow>()> Flows::finder() const {
+    if (!m_binder)
+        return {};
+    return [points = m_points, binder = m_binder] {
+        std::vector<Flow> flows;
+        binder->bind(points.sorted(-kTimeLimit, {}, {}), {},
+                     [&](const Flow& flow) { flows.push_back(flow); });
+        return flows;
+    };
+}
+
+void sortByTarget(std::vector<BoundFlow>& flows, const Job& job) {
     sortRecords(flows, job, [](const BoundFlow& a, const BoundFlow& b) {
         return std::tie(a.toLane, a.toStart, a.fromRange.end, a.from) <
                std::tie(b.toLane, b.toStart, b.fromRange.end, b.from);
     });
-    return flows;
 }
 
-const BoundFlow* lastFlowInto(const std::vector<BoundFlow>& flows, LaneId lane, Nanos start) {
-    auto after = std::partition_point(flows.begin(), flows.end(), [&](const BoundFlow& flow) {
-        return std::tie(flow.toLane, flow.toStart) <= std::tie(lane, start);
-    });
-    if (after == flows.begin())
-        return nullptr;
-    --after;
-    return after->toLane == lane && after->toStart == start ? &*after : nullptr;
+std::span<const BoundFlow> flowsAt(const std::vector<BoundFlow>& flows, LaneId lane, Nanos start) {
+    const auto [first, last] =
+        std::equal_range(flows.begin(), flows.end(), BoundFlow{.toLane = lane, .toStart = start},
+                         [](const BoundFlow& a, const BoundFlow& b) {
+                             return std::tie(a.toLane, a.toStart) < std::tie(b.toLane, b.toStart);
+                         });
+    return {first, last};
 }
 
 } // namespace stallview::chrome

@@ -1,27 +1,11 @@
 #pragma once
 
-#include "core/base/job.h"
-#include "core/formats/chrome/event_batch.h"
-#include "core/model/row.h"
-
-#include <functional>
-#include <optional>
+#include "core/formats/chrome/flow_points.h"
+#include "core/model/trace_builder.h"
 
 namespace stallview::chrome {
 
 inline constexpr LaneId kNoLane = ~LaneId{0};
-
-struct FlowPoint {
-    Nanos time = 0;
-    std::uint64_t key = 0;
-    TrackId track = 0;
-    LabelId label = 0;
-    SliceId slice = 0; ///< set if the point came on a slice
-    Event::Kind kind = Event::Kind::FlowStart;
-};
-
-/// A file's flow points, in pieces that snapshots share.
-using FlowPoints = std::vector<std::shared_ptr<const std::vector<FlowPoint>>>;
 
 /// A flow with the places of both its slices.
 struct BoundFlow : Flow {
@@ -29,37 +13,45 @@ struct BoundFlow : Flow {
     LaneId toLane = 0;
     TimeRange fromRange;
     Nanos toStart = 0;
+    Nanos arrival = 0; ///< the time of the point at its head
 };
 
-/// Attaches flow points to slices. It owns what it needs, so it can run long after loading.
-class FlowBinder {
+/// Attaches a file's flow points to its slices. Each point is linked to the source before it with
+/// its key; half-flows are dropped.
+class Flows {
 public:
     using Filter = std::function<bool(LaneId lane, Nanos time)>;
 
-    FlowBinder(FlowPoints points, std::vector<LaneId> laneOfTrack,
-               std::vector<std::vector<Row>> rowsOfLane)
-        : m_points(std::move(points)), m_laneOfTrack(std::move(laneOfTrack)),
-          m_rowsOfLane(std::move(rowsOfLane)) {}
+    void add(const std::vector<FlowPoint>& points);
+    /// Takes the builder's rows as they are now. Returns the earliest of the points that were added
+    /// since the last call, or kEndless.
+    Nanos attachTo(const TraceBuilder& builder, std::vector<LaneId> laneOfTrack);
 
-    /// Links each point to the one before it with its key; half-flows are dropped. With a filter,
-    /// only keys that have a point that it accepts are looked at.
-    void bind(const Job& job, const Filter& filter,
-              const std::function<void(const BoundFlow&)>& visit) const;
-    /// Ordered by target lane, then by the target's start.
-    [[nodiscard]] std::vector<BoundFlow> byTarget(const Job& job, const Filter& filter = {}) const;
+    /// The flows that arrive at `from` or later, in no particular order. With a filter, only of the
+    /// keys that have such a point that it accepts.
+    [[nodiscard]] std::vector<BoundFlow> since(Nanos from, const Filter& filter, const Job& job);
+    /// No flow into a slice of `lane` that starts at `start` or later arrives before this.
+    [[nodiscard]] Nanos earliestArrival(LaneId lane, Nanos start) const;
+    /// For Source::flows. It owns what it needs, so it can run long after loading.
+    [[nodiscard]] std::function<std::vector<Flow>()> finder() const;
 
 private:
-    [[nodiscard]] std::vector<FlowPoint> sortedPoints(const Job& job, const Filter& filter) const;
-    [[nodiscard]] std::optional<Slice> sliceOf(const FlowPoint& point) const;
+    class Binder;
 
     FlowPoints m_points;
-    std::vector<LaneId> m_laneOfTrack;
-    std::vector<std::vector<Row>> m_rowsOfLane;
+    SourceIndex m_sources;
+    std::shared_ptr<const Binder> m_binder; // null without points
+    Nanos m_earliest = kEndless;
+    Nanos m_earliestNew = kEndless;
+    // The earliest point that binds to the next slice to start.
+    std::vector<Nanos> m_firstEarlyOnTrack;
+    std::vector<Nanos> m_firstEarlyOnLane;
 };
 
-/// Of the flows from byTarget() into slices that start at `start` on `lane`, the one whose source
-/// ends last; null if there is none.
-[[nodiscard]] const BoundFlow* lastFlowInto(const std::vector<BoundFlow>& flows, LaneId lane,
-                                            Nanos start);
+/// Orders by target lane, then by the target's start, then by the source's end.
+void sortByTarget(std::vector<BoundFlow>& flows, const Job& job);
+/// Of such flows, those into slices that start at `start` on `lane`.
+[[nodiscard]] std::span<const BoundFlow> flowsAt(const std::vector<BoundFlow>& flows, LaneId lane,
+                                                 Nanos start);
 
 } // namespace stallview::chrome

@@ -1,8 +1,8 @@
 #include "core/base/units.h"
 #include "core/formats/chrome/collectives.h"
 #include "core/formats/chrome/explainers.h"
+#include "core/formats/chrome/gpu_waits.h"
 #include "core/formats/chrome/states.h"
-#include "core/formats/chrome/waits.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
+#include "core/formats/chrome/gpu_waits.h"
+
 #include "core/formats/chrome/busy_time.h"
 #include "core/formats/chrome/sorting.h"
-#include "core/formats/chrome/states.h"
-#include "core/formats/chrome/waits.h"
 
 #include <tuple>
 
@@ -20,7 +20,9 @@ struct DeviceWork {
     BusyTime transfer;
 };
 
-DeviceWork workOf(const TraceBuilder& builder, const std::vector<LaneId>& lanes, const Job& job) {
+/// The work that ends at `from` or later.
+DeviceWork workOf(const TraceBuilder& builder, const std::vector<LaneId>& lanes, Nanos from,
+                  const Job& job) {
     const std::vector<Label>& labels = builder.labels();
     std::vector<ComputeKernel> compute;
     std::vector<TimeRange> communication;
@@ -28,7 +30,7 @@ DeviceWork workOf(const TraceBuilder& builder, const std::vector<LaneId>& lanes,
     Pacer pacer(job);
     for (const LaneId lane : lanes) {
         for (const Row& row : builder.rows(lane)) {
-            row.forEach([&](const Slice& slice, std::size_t) {
+            row.forEach(row.touching({from, kTimeLimit}), [&](const Slice& slice, std::size_t) {
                 pacer.step();
                 const Label& label = labels[slice.label];
                 if (label.has(Label::Unfinished))
@@ -61,19 +63,46 @@ void forEachGap(const std::vector<ComputeKernel>& kernels, const Job& job, const
     }
 }
 
-class GapJudge {
-public:
-    GapJudge(TraceBuilder& builder, const Launches& launches, const FlowBinder& flows)
-        : m_builder(builder), m_launches(launches), m_flows(flows),
-          m_hostLabels(waitLabels(builder, builder.labels().size(), kind::kHost)),
-          m_untraced(builder.label(kUntraced, kind::kHost, state::Waiting)),
-          m_communication(classLabel(kind::kCommunication)),
-          m_transfer(classLabel(kind::kTransfer)), m_queued(classLabel(kind::kQueued)),
-          m_unknown(classLabel(kind::kUnknown)) {}
+/// The end of the device's last gap that ends before `time`. All compute before that has ended by
+/// then, so the search for gaps can start afresh.
+Nanos lastGapEnd(const TraceBuilder& builder, const std::vector<LaneId>& lanes, Nanos time) {
+    Nanos end = -kTimeLimit;
+    for (const LaneId lane : lanes) {
+        const Row& gaps = builder.waits(lane).stored();
+        if (const std::size_t before = gaps.firstEndingAfter(time - 1); before > 0)
+            end = std::max(end, gaps.end(before - 1));
+    }
+    return end;
+}
 
-    void addWaits(const std::vector<LaneId>& lanes, const Job& job) const {
-        const DeviceWork work = workOf(m_builder, lanes, job);
-        std::vector<std::pair<Wait, ComputeKernel>> unlaunched;
+LabelId classLabel(TraceBuilder& builder, std::string_view name) {
+    return builder.label(name, name, state::Waiting);
+}
+
+} // namespace
+
+/// Says of one device's gaps what kept it waiting.
+class GpuWaits::Judge {
+public:
+    struct Unlaunched {
+        Wait wait;
+        ComputeKernel kernel;
+    };
+
+    Judge(TraceBuilder& builder, const Device& lanes, const WaitLabels& hostLabels)
+        : m_builder(builder), m_lanes(lanes), m_hostLabels(hostLabels),
+          m_untraced(builder.label(kUntraced, kind::kHost, state::Waiting)),
+          m_communication(classLabel(builder, kind::kCommunication)),
+          m_transfer(classLabel(builder, kind::kTransfer)),
+          m_queued(classLabel(builder, kind::kQueued)),
+          m_unknown(classLabel(builder, kind::kUnknown)) {}
+
+    /// Judges again the gaps that end at `time` or later, but for those left in unlaunched().
+    void judgeByLaunches(Nanos time, const Launches& launches, const Job& job) {
+        const Nanos from = lastGapEnd(m_builder, m_lanes, time);
+        for (const LaneId lane : m_lanes)
+            m_builder.withdrawWaits(lane, from);
+        const DeviceWork work = workOf(m_builder, m_lanes, from, job);
         Launches::Hint hint;
         forEachGap(work.compute, job, [&](TimeRange gap, const ComputeKernel& kernel) {
             Wait wait{gap.begin, gap.length(), m_unknown, kernel.id};
@@ -81,23 +110,49 @@ public:
                 wait.label = m_communication;
             else if (work.transfer.within(gap) > gap.length() / 2)
                 wait.label = m_transfer;
-            else if (const auto launch = m_launches.find(kernel.id, gap.end, hint))
+            else if (const auto launch = launches.find(kernel.id, gap.end, hint))
                 blame(wait, *launch);
             if (wait.label == m_unknown)
-                unlaunched.emplace_back(wait, kernel);
+                m_unlaunched.push_back({wait, kernel});
             else
                 m_builder.addWait(kernel.lane, wait);
         });
-        if (!unlaunched.empty())
-            addByFlows(unlaunched, lanes, job);
     }
+
+    /// Binding every flow is slow, so only those that arrive in such a gap or its kernel are.
+    void judgeByFlows(Flows& flows, const Job& job) {
+        if (m_unlaunched.empty())
+            return;
+        std::vector<TimeRange> ranges;
+        ranges.reserve(m_unlaunched.size());
+        for (const auto& [wait, kernel] : m_unlaunched)
+            ranges.push_back({wait.start, kernel.range.end + 1});
+        const BusyTime near(std::move(ranges));
+        const auto isNear = [&](LaneId lane, Nanos time) {
+            return std::binary_search(m_lanes.begin(), m_lanes.end(), lane) &&
+                   !near.overlapping({time, time + 1}).empty();
+        };
+        std::vector<BoundFlow> bound = flows.since(m_unlaunched.front().wait.start, isNear, job);
+        sortByTarget(bound, job);
+        for (auto& [wait, kernel] : m_unlaunched) {
+            const BoundFlow* last = nullptr;
+            for (const BoundFlow& flow : flowsAt(bound, kernel.lane, kernel.range.begin)) {
+                if (flow.arrival >= wait.start && flow.arrival <= kernel.range.end)
+                    last = &flow;
+            }
+            if (last != nullptr)
+                blame(wait, {last->fromRange.begin, last->fromLane, last->from});
+            m_lookAhead = std::max(m_lookAhead, kernel.range.length());
+            m_builder.addWait(kernel.lane, wait);
+        }
+    }
+
+    [[nodiscard]] const std::vector<Unlaunched>& unlaunched() const { return m_unlaunched; }
+    [[nodiscard]] Nanos lookAhead() const { return m_lookAhead; }
 
 private:
-    LabelId classLabel(std::string_view name) {
-        return m_builder.label(name, name, state::Waiting);
-    }
-
-    void blame(Wait& wait, const Launch& launch) const {
+    void blame(Wait& wait, const Launch& launch) {
+        m_lookAhead = std::max(m_lookAhead, launch.start - wait.end());
         if (launch.start <= wait.start) {
             wait.label = m_queued;
             return;
@@ -110,40 +165,55 @@ private:
         }
     }
 
-    /// Binding every flow is slow, so only those near these kernels are.
-    void addByFlows(std::vector<std::pair<Wait, ComputeKernel>>& waits,
-                    const std::vector<LaneId>& lanes, const Job& job) const {
-        std::vector<TimeRange> ranges;
-        ranges.reserve(waits.size());
-        for (const auto& [wait, kernel] : waits)
-            ranges.push_back({wait.start, kernel.range.end + 1});
-        const BusyTime near(std::move(ranges));
-        const std::vector<BoundFlow> flows = m_flows.byTarget(job, [&](LaneId lane, Nanos time) {
-            return std::binary_search(lanes.begin(), lanes.end(), lane) &&
-                   !near.overlapping({time, time + 1}).empty();
-        });
-        for (auto& [wait, kernel] : waits) {
-            if (const BoundFlow* flow = lastFlowInto(flows, kernel.lane, kernel.range.begin))
-                blame(wait, {flow->fromRange.begin, flow->fromLane, flow->from});
-            m_builder.addWait(kernel.lane, wait);
-        }
-    }
-
     TraceBuilder& m_builder;
-    const Launches& m_launches;
-    const FlowBinder& m_flows;
-    std::vector<LabelId> m_hostLabels;
+    const Device& m_lanes;
+    const WaitLabels& m_hostLabels;
     LabelId m_untraced;
     LabelId m_communication;
     LabelId m_transfer;
     LabelId m_queued;
     LabelId m_unknown;
+    std::vector<Unlaunched> m_unlaunched;
+    Nanos m_lookAhead = 0;
 };
 
-} // namespace
-
-StallRule gpuRule() {
+StallRule GpuWaits::rule() {
     return {"a gap in a GPU's compute", 30 * kMicrosecond, true, false};
+}
+
+void GpuWaits::update(TraceBuilder& builder, const std::vector<Device>& devices, Launches& launches,
+                      Flows& flows, Nanos changedFrom, bool isLast, const Job& job) {
+    if (changedFrom == kEndless)
+        return;
+    Nanos from = std::max(-kTimeLimit, saturatingAdd(changedFrom, -m_lookAhead));
+    if (!m_awaitedLaunches.empty()) {
+        for (const std::uint64_t correlation : launches.newCorrelations()) {
+            if (const auto awaited = m_awaitedLaunches.extract(correlation))
+                from = std::min(from, awaited.mapped());
+        }
+    }
+    launches.sort(job);
+    m_hostLabels.extend(builder, builder.labels().size());
+
+    std::vector<Judge> judges;
+    judges.reserve(devices.size());
+    for (const Device& device : devices)
+        judges.emplace_back(builder, device, m_hostLabels);
+    parallelFor(job, judges.size(),
+                [&](std::size_t i) { judges[i].judgeByLaunches(from, launches, job); });
+    for (Judge& judge : judges) {
+        judge.judgeByFlows(flows, job);
+        m_lookAhead = std::max(m_lookAhead, judge.lookAhead());
+        if (isLast)
+            continue;
+        Launches::Hint hint;
+        for (const auto& [wait, kernel] : judge.unlaunched()) {
+            if (const std::uint64_t correlation = launches.correlationOf(kernel.id, hint)) {
+                Nanos& end = m_awaitedLaunches.try_emplace(correlation, kEndless).first->second;
+                end = std::min(end, wait.end());
+            }
+        }
+    }
 }
 
 std::optional<SliceRef> shortestCovering(const std::vector<Row>& rows, TimeRange range) {
@@ -163,12 +233,6 @@ std::optional<SliceRef> shortestCovering(const std::vector<Row>& rows, TimeRange
         }
     }
     return best;
-}
-
-void addGpuWaits(TraceBuilder& builder, const std::vector<std::vector<LaneId>>& devices,
-                 const Launches& launches, const FlowBinder& flows, const Job& job) {
-    const GapJudge judge(builder, launches, flows);
-    parallelFor(job, devices.size(), [&](std::size_t i) { judge.addWaits(devices[i], job); });
 }
 
 } // namespace stallview::chrome

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <tuple>
+#include <utility>
 
 namespace stallview::chrome {
 namespace {
@@ -31,19 +32,32 @@ void Launches::append(const Launches& other) {
     m_kernels.insert(m_kernels.end(), other.m_kernels.begin(), other.m_kernels.end());
 }
 
+std::vector<std::uint64_t> Launches::newCorrelations() const {
+    std::vector<std::uint64_t> correlations;
+    for (std::size_t i = m_sortedLaunches; i < m_launches.size(); ++i)
+        correlations.push_back(m_launches[i].correlation);
+    return correlations;
+}
+
 void Launches::sort(const Job& job) {
-    sortRecords(m_launches, job, [](const CorrelatedLaunch& a, const CorrelatedLaunch& b) {
+    const auto byCorrelation = [](const CorrelatedLaunch& a, const CorrelatedLaunch& b) {
         return std::tie(a.correlation, a.start) < std::tie(b.correlation, b.start);
-    });
-    sortRecords(m_kernels, job, [](const Kernel& a, const Kernel& b) { return a.slice < b.slice; });
+    };
+    const auto bySlice = [](const Kernel& a, const Kernel& b) { return a.slice < b.slice; };
+    sortRecords(m_launches, job, byCorrelation, std::exchange(m_sortedLaunches, m_launches.size()));
+    sortRecords(m_kernels, job, bySlice, std::exchange(m_sortedKernels, m_kernels.size()));
+}
+
+std::uint64_t Launches::correlationOf(SliceId kernel, Hint& hint) const {
+    const auto found =
+        partitionNear(m_kernels, hint.kernel, [&](const Kernel& k) { return k.slice < kernel; });
+    return found != m_kernels.end() && found->slice == kernel ? found->correlation : 0;
 }
 
 std::optional<Launch> Launches::find(SliceId kernel, Nanos kernelStart, Hint& hint) const {
-    const auto found =
-        partitionNear(m_kernels, hint.kernel, [&](const Kernel& k) { return k.slice < kernel; });
-    if (found == m_kernels.end() || found->slice != kernel)
+    const std::uint64_t correlation = correlationOf(kernel, hint);
+    if (correlation == 0)
         return {};
-    const std::uint64_t correlation = found->correlation;
     const auto after = partitionNear(m_launches, hint.launch, [&](const CorrelatedLaunch& l) {
         return std::tie(l.correlation, l.start) <= std::tie(correlation, kernelStart);
     });

@@ -26,7 +26,9 @@ public:
         m_kernels.push_back({correlation, kernel});
     }
     void append(const Launches& other);
-    /// Call it after adding and before find().
+    /// Of the launches added since the last sort().
+    [[nodiscard]] std::vector<std::uint64_t> newCorrelations() const;
+    /// Call it after adding and before the look-ups.
     void sort(const Job& job);
 
     /// Where the last search ended. Kernels in order of time are found near it.
@@ -35,6 +37,8 @@ public:
         std::size_t launch = 0;
     };
 
+    /// 0 if the kernel has none.
+    [[nodiscard]] std::uint64_t correlationOf(SliceId kernel, Hint& hint) const;
     /// Where files were joined and ids repeat, the last launch before the kernel starts.
     [[nodiscard]] std::optional<Launch> find(SliceId kernel, Nanos kernelStart, Hint& hint) const;
 
@@ -49,6 +53,8 @@ private:
 
     std::vector<CorrelatedLaunch> m_launches;
     std::vector<Kernel> m_kernels;
+    std::size_t m_sortedLaunches = 0;
+    std::size_t m_sortedKernels = 0;
 };
 
 /// The key under which a correlation id is joined, from its JSON text; 0 for none.

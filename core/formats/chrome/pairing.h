@@ -13,26 +13,48 @@ struct Mark {
     LabelId label = 0;
     SliceId id = 0;
     ArgumentRef arguments = 0;
-    LaneId lane = 0; ///< of a begin
+    /// A begin's lane. An end's, once it is paired, is its begin's position plus 1.
+    std::uint32_t link = 0;
 };
 
 struct AsyncMark : Mark {
     std::uint64_t key = 0;
 };
 
-/// What found no partner.
-struct Unpaired {
-    std::vector<Mark> begins;
-    std::vector<Mark> ends;
+/// A mark and its position among all, in order of time.
+struct PlacedMark : Mark {
+    std::uint32_t position = 0;
 };
 
-/// Sorts one thread's B and E events by time and adds each pair to their lane. An E closes the
-/// innermost B of its name, else the innermost. Threads may pair different lanes at once.
-[[nodiscard]] Unpaired pairThreadMarks(std::deque<Mark>& marks, TraceBuilder& builder,
-                                       const Job& job);
+/// Pairs begins with ends in order of time, whatever their order in the file. An end closes the
+/// innermost begin of its name. Failing that, a thread's end closes the innermost of any name; an
+/// async end, which looks only within its key, is dropped.
+template <class Marks>
+class Pairing {
+public:
+    void add(const Marks& mark) { m_marks.push_back(mark); }
 
-/// The same for async events, within each key. Here an end whose name matches no begin is dropped.
-[[nodiscard]] Unpaired pairAsyncMarks(std::deque<AsyncMark>& marks, TraceBuilder& builder,
-                                      const Job& job);
+    /// Adds the new pairs to the builder. Those made before are withdrawn and made again from the
+    /// earliest new mark on. Threads may update pairings of different lanes at once.
+    void update(TraceBuilder& builder, const Job& job);
+    /// Frees the marks. After it, add none.
+    void release() { m_marks = {}; }
+
+    // Both in order of time.
+    [[nodiscard]] const std::vector<PlacedMark>& openBegins() const noexcept { return m_open; }
+    [[nodiscard]] const std::vector<PlacedMark>& droppedEnds() const noexcept { return m_dropped; }
+
+private:
+    void undoFrom(std::uint32_t position, TraceBuilder& builder);
+    void pairFrom(std::uint32_t position, TraceBuilder& builder, const Job& job);
+
+    std::deque<Marks> m_marks;
+    std::size_t m_updated = 0; // that many are sorted and have been paired
+    std::vector<PlacedMark> m_open;
+    std::vector<PlacedMark> m_dropped;
+};
+
+extern template class Pairing<Mark>;
+extern template class Pairing<AsyncMark>;
 
 } // namespace stallview::chrome

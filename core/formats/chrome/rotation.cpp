@@ -131,6 +131,7 @@ void closeSlices(Trace& trace, const Closings& closings, const Job& job) {
                                     {slice.start, slice.duration, builder.label(label), slice.id});
             } else if (trace.isUnfinished(slice.label)) {
                 slice.duration = trace.extent().end - slice.start;
+                return builder.restoreUnfinished(copy, slice);
             }
             builder.addSlice(copy, slice);
         };

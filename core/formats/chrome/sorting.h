@@ -7,11 +7,14 @@
 namespace stallview::chrome {
 
 /// A stable sort that can be cancelled, and is quick for records that are in order but for a tail.
+/// The first `knownSorted` are not even checked.
 template <class Records, class Less>
-void sortRecords(Records& records, const Job& job, const Less& less) {
+void sortRecords(Records& records, const Job& job, const Less& less, std::size_t knownSorted = 0) {
     constexpr std::ptrdiff_t kRun = 1 << 16;
     const auto first = records.begin();
-    const auto tail = std::is_sorted_until(first, records.end(), less);
+    const auto tail = std::is_sorted_until(
+        first + static_cast<std::ptrdiff_t>(std::max<std::size_t>(knownSorted, 1) - 1),
+        records.end(), less);
     const std::ptrdiff_t size = records.end() - tail;
     for (std::ptrdiff_t at = 0; at < size; at += kRun) {
         job.checkpoint();

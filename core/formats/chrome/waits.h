@@ -1,30 +1,37 @@
 #pragma once
 
 #include "core/formats/chrome/flows.h"
-#include "core/formats/chrome/launches.h"
-#include "core/model/trace_builder.h"
+#include "core/formats/chrome/states.h"
 
-// The two stall rules. Both run after TraceBuilder::layOutAll().
+// What the two stall rules share. Each keeps a builder's waits up to date with its slices, and
+// works them out again only from the time that has changed.
 namespace stallview::chrome {
 
-[[nodiscard]] StallRule gpuRule();
-[[nodiscard]] StallRule workerRule();
+/// What has changed in a builder since its waits were last brought up to date.
+struct Changes {
+    std::vector<Nanos> lanes; ///< from TraceBuilder::layOut()
+    Nanos flowPoints = kEndless;
+};
 
-/// Records each gap in a device's compute on the lane of the kernel that ends it. A device is given
-/// as its lanes, in ascending order.
-void addGpuWaits(TraceBuilder& builder, const std::vector<std::vector<LaneId>>& devices,
-                 const Launches& launches, const FlowBinder& flows, const Job& job);
+/// For each label, the label of a wait of one kind that is named after it.
+class WaitLabels {
+public:
+    explicit WaitLabels(std::string_view kind) : m_kind(kind) {}
 
-/// Records the gaps between each worker's top-level slices, and its outermost Waiting slices.
-void addWorkerWaits(TraceBuilder& builder, const std::vector<LaneId>& workers,
-                    const FlowBinder& flows, const Job& job);
+    /// Covers the builder's first `labelCount` labels.
+    void extend(TraceBuilder& builder, std::size_t labelCount) {
+        const StringId category = builder.intern(m_kind);
+        while (m_labels.size() < labelCount) {
+            const StringId name = builder.labels()[m_labels.size()].name;
+            m_labels.push_back(
+                builder.label({name != 0 ? name : category, category, state::Waiting}));
+        }
+    }
+    [[nodiscard]] LabelId operator[](LabelId label) const noexcept { return m_labels[label]; }
 
-/// Where the shortest slice that covers more than half of `range` is; its lane is left 0.
-[[nodiscard]] std::optional<SliceRef> shortestCovering(const std::vector<Row>& rows,
-                                                       TimeRange range);
-
-/// For each label so far, the label of a wait of this kind that is named after it.
-[[nodiscard]] std::vector<LabelId> waitLabels(TraceBuilder& builder, std::size_t labelCount,
-                                              std::string_view kind);
+private:
+    std::string_view m_kind;
+    std::vector<LabelId> m_labels;
+};
 
 } // namespace stallview::chrome

@@ -304,31 +304,41 @@ std::string TimelineAssembler::describe(const Step& step) const {
     return fmt::format("{} on {} at {}", StepLabels::nameOf(m_log->modules, step), row, time);
 }
 
+void TimelineAssembler::listOpenCalls() {
+    for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
+        std::vector<Slice> open;
+        for (const OpenCall& call : m_lanes[lane].open) {
+            // The gap after a stream's last event is no read.
+            if (!call.step.has(Step::Estimated))
+                open.push_back({call.step.time, 0, call.label, call.id, call.arguments});
+        }
+        m_builder.setOpen(lane, std::move(open));
+    }
+}
+
 Trace TimelineAssembler::snapshot(const Job& job) {
     flush();
+    listOpenCalls();
     m_builder.layOut(job);
-    return TimelineAssembler(*this).build(job, false);
+    return TimelineAssembler(*this).build(job);
 }
 
 Trace TimelineAssembler::finish(const Job& job) && {
-    return std::move(*this).build(job, true);
-}
-
-Trace TimelineAssembler::build(const Job& job, bool ended) && {
     flush();
-    m_transitions.finish(m_builder);
+    listOpenCalls();
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
-        if (ended)
-            dropEarlyFinishes(lane);
+        dropEarlyFinishes(lane);
         for (const OpenCall& call : m_lanes[lane].open) {
-            if (call.step.has(Step::Estimated))
-                continue; // the gap after a stream's last event is no read
-            m_builder.addUnfinished(lane, {call.step.time, 0, call.label, call.id, call.arguments});
-            if (ended)
+            if (!call.step.has(Step::Estimated))
                 m_diagnostics.warn("calls were still running where the log ends",
                                    describe(call.step));
         }
     }
+    return std::move(*this).build(job);
+}
+
+Trace TimelineAssembler::build(const Job& job) && {
+    m_transitions.finish(m_builder);
     describeLog(m_builder, *m_log, m_lanes.size() - (m_globalLane == kNoLane ? 0 : 1),
                 m_contention.estimatedThreads());
     for (const Diagnostic& diagnostic : m_diagnostics.all())

@@ -57,7 +57,8 @@ private:
     void pairWithEarlyFinish(LaneId lane, const Step& step);
     [[nodiscard]] std::string describe(const Step& step) const;
 
-    [[nodiscard]] Trace build(const Job& job, bool ended) &&;
+    void listOpenCalls();
+    [[nodiscard]] Trace build(const Job& job) &&;
 
     const LogInfo* m_log;
     bool m_keepsCalls;

@@ -250,7 +250,7 @@ void ChromeAnalysisTest::findsPlantedGpuCauses() {
 }
 
 void ChromeAnalysisTest::findsPlantedWorkerCauses() {
-    for (unsigned seed = 9000; seed < 9040; ++seed) {
+    for (unsigned seed = 52000; seed < 52040; ++seed) {
         const TracePtr plain = sharedTrace({workerRun(seed, true, false)});
         COMPARE_TEXT(topCause(plain, plain->rule.threshold), "idle:link");
         const TracePtr linked = sharedTrace({workerRun(seed, true, true)});
