@@ -91,9 +91,10 @@ void LowerDock::showPage(Page page) {
 void LowerDock::refresh() {
     const AnalysedPtr& analysed = m_state.data();
     const TracePtr& trace = analysed->trace;
-    m_causes->setPanel(causesPanel(analysed, m_details->reasoning()), trace->start());
-    m_report->setPanels(formatOf(*trace).panels(trace, analysed->stalls->threshold),
-                        trace->start());
+    m_causes->setPanel(causesPanel(analysed, m_details->reasoning()), trace->start(),
+                       m_state.hasGrown());
+    m_report->setPanels(formatOf(*trace).panels(trace, analysed->stalls->threshold), trace->start(),
+                        m_state.hasGrown());
     m_sql->setTrace(trace, analysed->stalls->threshold);
     listMessages(*trace);
 }

@@ -82,17 +82,7 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     // One change of selection comes as several signals.
     m_starter.setSingleShot(true);
     connect(&m_starter, &QTimer::timeout, this, &DetailsPane::describe);
-    connect(&state, &ViewState::dataChanged, this, [this] {
-        if (!m_reasoning || m_reasoning->trace() != m_state.data()->trace)
-            BackgroundTask::discard(
-                std::exchange(m_reasoning, std::make_shared<Reasoning>(m_state.data()->trace)));
-        // So that the first stall to be clicked is explained at once.
-        if (!m_state.trace().partial && !m_state.data()->stalls->stalls.empty())
-            m_indexing.start(
-                [reasoning = m_reasoning](const Job& job) { return reasoning->explainer(job); },
-                [](const Explainer*) {});
-        schedule();
-    });
+    connect(&state, &ViewState::dataChanged, this, &DetailsPane::takeData);
     connect(&state, &ViewState::selectionChanged, this, &DetailsPane::schedule);
     connect(&state, &ViewState::highlightChanged, this, [this] {
         if (m_state.highlight() != m_describedHighlight)
@@ -102,20 +92,39 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     connect(m_criticalPath, &QToolButton::toggled, this, &DetailsPane::schedule);
     connect(m_tree, &QTreeWidget::itemActivated, this, &DetailsPane::activate);
     connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
-        present({"No details", message.toStdString()});
+        present({"No details", message.toStdString()}, m_state.data());
     });
 }
 
 DetailsPane::~DetailsPane() {
     BackgroundTask::discard(std::move(m_reasoning));
+    BackgroundTask::discard(std::move(m_described));
 }
 
 void DetailsPane::toggleCriticalPath() {
     m_criticalPath->toggle();
 }
 
+void DetailsPane::takeData() {
+    if (!m_reasoning || m_reasoning->trace() != m_state.data()->trace)
+        BackgroundTask::discard(
+            std::exchange(m_reasoning, std::make_shared<Reasoning>(m_state.data()->trace)));
+    if (m_state.hasGrown()) {
+        m_indexing.cancel();
+        showRelations();
+        m_pacer.request();
+        return;
+    }
+    // So that the first stall to be clicked is explained at once.
+    if (!m_state.trace().partial && !m_state.data()->stalls->stalls.empty())
+        m_indexing.start(
+            [reasoning = m_reasoning](const Job& job) { return reasoning->explainer(job); },
+            [](const Explainer*) {});
+    schedule();
+}
+
 void DetailsPane::schedule() {
-    m_upToDate = false;
+    m_details.relations = {};
     m_task.cancel();
     m_starter.start(0);
 }
@@ -127,12 +136,14 @@ void DetailsPane::describe() {
     m_task.start([request = DetailsRequest{m_state.data(), m_reasoning, m_state.selection(),
                                            m_state.highlight(), m_criticalPath->isChecked()}](
                      const Job& job) { return describeSelection(request, job); },
-                 [this](Details details) { present(std::move(details)); });
+                 [this, described = m_state.data()](Details details) {
+                     present(std::move(details), described);
+                 });
 }
 
-void DetailsPane::present(Details details) {
+void DetailsPane::present(Details details, AnalysedPtr described) {
     m_details = std::move(details);
-    m_upToDate = true;
+    BackgroundTask::discard(std::exchange(m_described, std::move(described)));
     m_criticalPath->setVisible(m_details.hasDependencies);
     m_title->setToolTip(plainToolTip(displayName(m_details.title)));
     m_sentence->setText(displayName(m_details.sentence));
@@ -144,7 +155,28 @@ void DetailsPane::present(Details details) {
     addLines(m_tree->invisibleRootItem(), m_details.lines, 0);
     m_tree->resizeColumnToContents(0);
     m_tree->setColumnWidth(0, std::min(m_tree->columnWidth(0) + 12, width() * 3 / 10));
-    m_state.setRelations(m_details.relations);
+    showRelations();
+}
+
+void DetailsPane::showRelations() {
+    if (!m_described)
+        return;
+    const Carrier carrier(*m_described->trace, m_state.trace(), *m_state.data()->stalls);
+    const auto carried = [&](const std::vector<SliceRef>& refs) {
+        std::vector<SliceRef> kept;
+        for (const SliceRef ref : refs) {
+            if (const std::optional<SliceRef> now = carrier.slice(ref))
+                kept.push_back(*now);
+        }
+        return kept;
+    };
+    Relations relations{
+        carried(m_details.relations.blamed), {}, carried(m_details.relations.criticalPath)};
+    for (const auto& [from, to] : m_details.relations.flows) {
+        if (const std::vector<SliceRef> ends = carried({from, to}); ends.size() == 2)
+            relations.flows.emplace_back(ends[0], ends[1]);
+    }
+    m_state.setRelations(std::move(relations));
 }
 
 void DetailsPane::addLines(QTreeWidgetItem* parent, const std::vector<Details::Line>& lines,
@@ -166,9 +198,9 @@ void DetailsPane::addLines(QTreeWidgetItem* parent, const std::vector<Details::L
 }
 
 void DetailsPane::activate(QTreeWidgetItem* item) {
-    // Lines of an earlier snapshot point at slices that may have moved.
-    if (const QVariant target = item->data(0, Qt::UserRole); target.isValid() && m_upToDate)
-        landOn(m_state, Selection(m_targets[target.toInt()]));
+    if (const QVariant target = item->data(0, Qt::UserRole); target.isValid())
+        landOn(m_state, Carrier(*m_described->trace, m_state.trace(), *m_state.data()->stalls)
+                            .selection(m_targets[target.toInt()]));
     else
         item->setExpanded(!item->isExpanded());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/common/refresh_pacer.h"
 #include "widgets/inspect/details.h"
 
 #include <QTimer>
@@ -31,9 +32,11 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void takeData();
     void schedule();
     void describe();
-    void present(Details details);
+    void present(Details details, AnalysedPtr described);
+    void showRelations();
     void addLines(QTreeWidgetItem* parent, const std::vector<Details::Line>& lines, int depth);
     void activate(QTreeWidgetItem* item);
     void copyLines();
@@ -43,10 +46,11 @@ private:
     std::shared_ptr<Reasoning> m_reasoning;
     Details m_details;
     std::vector<Selection> m_targets;
-    bool m_upToDate = false;
+    AnalysedPtr m_described; // what m_details points into, which may be an earlier snapshot
     std::optional<std::string> m_describedHighlight;
     QTimer m_starter;
     BackgroundTask m_task;
+    RefreshPacer m_pacer{m_task, [this] { describe(); }};
     BackgroundTask m_indexing;
     QLabel* m_title;
     QToolButton* m_criticalPath;

@@ -98,7 +98,7 @@ PanelContent statisticsOf(const AnalysedTrace& data, const std::optional<Area>& 
 
 StatisticsView::StatisticsView(ViewState& state, QWidget* parent)
     : PanelView(parent), m_state(state) {
-    connect(&state, &ViewState::dataChanged, this, &StatisticsView::refresh);
+    connect(&state, &ViewState::dataChanged, this, [this] { refresh(m_state.hasGrown()); });
     connect(&state, &ViewState::selectionChanged, this, [this] {
         // Going to one of the range's slices keeps the range; clearing the selection ends it.
         const auto* area = std::get_if<Area>(&m_state.selection());
@@ -106,12 +106,12 @@ StatisticsView::StatisticsView(ViewState& state, QWidget* parent)
             !(m_area && std::holds_alternative<std::monostate>(m_state.selection())))
             return;
         m_area = area != nullptr ? std::optional(*area) : std::nullopt;
-        refresh();
+        refresh(false);
     });
     connect(this, &PanelView::linkActivated, this, &StatisticsView::followLink);
 }
 
-void StatisticsView::refresh() {
+void StatisticsView::refresh(bool hasGrown) {
     if (m_area)
         std::erase_if(m_area->lanes,
                       [this](LaneId lane) { return lane >= m_state.trace().lanes.size(); });
@@ -119,7 +119,7 @@ void StatisticsView::refresh() {
               [analysed = m_state.data(), area = m_area](const PanelSettings&, const Job& job) {
                   return statisticsOf(*analysed, area, job);
               }},
-             m_state.trace().start());
+             m_state.trace().start(), hasGrown);
 }
 
 void StatisticsView::followLink(const Link& link) {

@@ -13,7 +13,7 @@ public:
     StatisticsView(ViewState& state, QWidget* parent);
 
 private:
-    void refresh();
+    void refresh(bool hasGrown);
     void followLink(const Link& link);
 
     ViewState& m_state;

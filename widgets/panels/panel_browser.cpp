@@ -26,14 +26,14 @@ PanelBrowser::PanelBrowser(QWidget* parent)
     layout->addWidget(m_view, 1);
     setFocusProxy(m_list);
 
-    connect(m_list, &QListWidget::currentRowChanged, this, &PanelBrowser::openRow);
+    connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) { openRow(row); });
     connect(m_view, &PanelView::linkActivated, this, [this](const Link& link) {
         if (!showPanel(link.panel, link.settings))
             emit linkActivated(link);
     });
 }
 
-void PanelBrowser::setPanels(std::vector<Panel> panels, Nanos origin) {
+void PanelBrowser::setPanels(std::vector<Panel> panels, Nanos origin, bool hasGrown) {
     const bool sameTitles =
         std::equal(panels.begin(), panels.end(), m_panels.begin(), m_panels.end(),
                    [](const Panel& a, const Panel& b) { return a.title == b.title; });
@@ -53,7 +53,7 @@ void PanelBrowser::setPanels(std::vector<Panel> panels, Nanos origin) {
         m_list->setFixedWidth(std::min(widest, line * 13) + 2 * line);
         m_list->setVisible(m_panels.size() > 1);
     }
-    openRow(std::max(0, rowOf(m_currentKey)));
+    openRow(std::max(0, rowOf(m_currentKey)), hasGrown);
 }
 
 bool PanelBrowser::showPanel(const std::string& key, const PanelSettings& settings) {
@@ -71,13 +71,13 @@ int PanelBrowser::rowOf(const std::string& key) const {
     return found == m_panels.end() ? -1 : static_cast<int>(found - m_panels.begin());
 }
 
-void PanelBrowser::openRow(int row) {
+void PanelBrowser::openRow(int row, bool hasGrown) {
     const auto index = static_cast<std::size_t>(row);
     const Panel panel = index < m_panels.size() ? m_panels[index] : Panel{};
     const bool isOther = panel.key != m_currentKey;
     m_remembered[m_currentKey] = m_view->settings();
     m_currentKey = panel.key;
-    m_view->setPanel(panel, m_origin);
+    m_view->setPanel(panel, m_origin, hasGrown);
     if (isOther)
         m_view->applySettings(m_remembered[m_currentKey]);
     const QSignalBlocker quiet(m_list);

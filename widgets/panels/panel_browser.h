@@ -17,7 +17,7 @@ public:
     explicit PanelBrowser(QWidget* parent = nullptr);
 
     /// Keeps the current panel and all settings, by key.
-    void setPanels(std::vector<Panel> panels, Nanos origin);
+    void setPanels(std::vector<Panel> panels, Nanos origin, bool hasGrown = false);
     /// Opens a panel with exactly these settings. False if there is no such panel.
     bool showPanel(const std::string& key, const PanelSettings& settings = {});
 
@@ -30,7 +30,7 @@ signals:
 
 private:
     [[nodiscard]] int rowOf(const std::string& key) const;
-    void openRow(int row);
+    void openRow(int row, bool hasGrown = false);
 
     std::vector<Panel> m_panels;
     Nanos m_origin = 0;

@@ -71,8 +71,9 @@ PanelView::PanelView(QWidget* parent)
     connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, [this] { update(); });
 }
 
-void PanelView::setPanel(Panel panel, Nanos origin) {
-    if (panel.key != m_panel.key || !panel.compute) {
+void PanelView::setPanel(Panel panel, Nanos origin, bool hasGrown) {
+    const bool isOther = panel.key != m_panel.key || !panel.compute;
+    if (isOther) {
         m_settings.clear();
         m_fallback.reset();
         m_controls.clear();
@@ -83,7 +84,10 @@ void PanelView::setPanel(Panel panel, Nanos origin) {
     // It may hold the last reference to a trace.
     BackgroundTask::discard(std::make_shared<Panel>(std::exchange(m_panel, std::move(panel))));
     m_origin = origin;
-    invalidate();
+    if (hasGrown && !isOther && isVisible())
+        m_pacer.request();
+    else
+        invalidate();
 }
 
 void PanelView::applySettings(const PanelSettings& settings) {

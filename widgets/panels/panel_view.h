@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/panel.h"
-#include "widgets/common/background_task.h"
+#include "widgets/common/refresh_pacer.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -24,7 +24,8 @@ public:
 
     /// A panel with the key of the last one keeps its settings, and the old content stays until
     /// the new is ready. One without compute() shows the empty text.
-    void setPanel(Panel panel, Nanos origin);
+    /// With `hasGrown` it shows the same for a trace that is growing, and takes its time.
+    void setPanel(Panel panel, Nanos origin, bool hasGrown = false);
     /// Replaces all settings: those that are absent go back to their defaults.
     void applySettings(const PanelSettings& settings);
     /// Those that were chosen, without the defaults.
@@ -67,6 +68,7 @@ private:
     QString m_emptyText;
     bool m_outOfDate = false;
     BackgroundTask m_task;
+    RefreshPacer m_pacer{m_task, [this] { invalidate(); }};
     QTimer m_starter;
     QTimer m_patience;
 

@@ -88,6 +88,29 @@ void Arrangement::moveLane(const AnalysedTrace& data, LaneId lane, LaneId target
     moved.insert(moved.end(), lanes.begin(), lanes.end());
 }
 
+Arrangement renumbered(const Arrangement& from,
+                       const std::function<std::optional<LaneId>(LaneId)>& newId) {
+    const auto listOf = [&](const auto& lanes) {
+        std::vector<LaneId> ids;
+        for (const LaneId lane : lanes) {
+            if (const std::optional<LaneId> id = newId(lane))
+                ids.push_back(*id);
+        }
+        return ids;
+    };
+    Arrangement to = from;
+    to.pinned = listOf(from.pinned);
+    to.moved = listOf(from.moved);
+    const std::vector<LaneId> hidden = listOf(from.hidden);
+    to.hidden = {hidden.begin(), hidden.end()};
+    to.laneExpanded.clear();
+    for (const auto& [lane, expanded] : from.laneExpanded) {
+        if (const std::optional<LaneId> id = newId(lane))
+            to.laneExpanded[*id] = expanded;
+    }
+    return to;
+}
+
 bool passesFilter(const Trace& trace, LaneId lane, const std::string& filter) {
     return filter.empty() ||
            asciiLower(trace.lanePath(lane)).find(asciiLower(filter)) != std::string::npos;

@@ -30,6 +30,10 @@ struct Arrangement {
     friend bool operator==(const Arrangement&, const Arrangement&) = default;
 };
 
+/// With other lane ids. A lane that gets none is left out.
+[[nodiscard]] Arrangement renumbered(const Arrangement& from,
+                                     const std::function<std::optional<LaneId>(LaneId)>& newId);
+
 [[nodiscard]] bool passesFilter(const Trace& trace, LaneId lane, const std::string& filter);
 
 /// The groups and lanes that scroll, from the top; not yet placed.

@@ -14,29 +14,6 @@ std::vector<SavedView::LaneKey> keysOfLanes(const Trace& trace) {
     return keys;
 }
 
-Arrangement renumbered(const Arrangement& from,
-                       const std::function<std::optional<LaneId>(LaneId)>& newId) {
-    const auto listOf = [&](const auto& lanes) {
-        std::vector<LaneId> ids;
-        for (const LaneId lane : lanes) {
-            if (const std::optional<LaneId> id = newId(lane))
-                ids.push_back(*id);
-        }
-        return ids;
-    };
-    Arrangement to = from;
-    to.pinned = listOf(from.pinned);
-    to.moved = listOf(from.moved);
-    const std::vector<LaneId> hidden = listOf(from.hidden);
-    to.hidden = {hidden.begin(), hidden.end()};
-    to.laneExpanded.clear();
-    for (const auto& [lane, expanded] : from.laneExpanded) {
-        if (const std::optional<LaneId> id = newId(lane))
-            to.laneExpanded[*id] = expanded;
-    }
-    return to;
-}
-
 TimeRange shiftedRange(TimeRange range, Nanos by) {
     const auto moved = [by](Nanos time) {
         return std::clamp(saturatingAdd(time, by), -kTimeLimit, kTimeLimit);

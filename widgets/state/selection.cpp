@@ -59,9 +59,7 @@ std::optional<SliceRef> sliceOf(const Trace& trace, const Selection& selection) 
 }
 
 std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall) {
-    auto found =
-        std::partition_point(set.stalls.begin(), set.stalls.end(),
-                             [&](const Stall& other) { return other.start < stall.start; });
+    auto found = set.stalls.begin() + set.firstFrom(stall.start);
     std::optional<std::uint32_t> alike;
     for (; found != set.stalls.end() && found->start == stall.start; ++found) {
         const auto index = static_cast<std::uint32_t>(found - set.stalls.begin());
@@ -73,39 +71,56 @@ std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall) {
     return alike;
 }
 
-Selection carriedOver(const Selection& selection, const Trace& from, const Trace& to,
-                      const StallSet& stalls) {
-    if (const auto* stall = std::get_if<Stall>(&selection)) {
-        const std::optional<std::uint32_t> index = indexOf(stalls, *stall);
-        return index ? Selection(stalls.stalls[*index]) : Selection();
-    }
-    if (const auto* area = std::get_if<Area>(&selection)) {
-        Area kept = *area;
-        std::erase_if(kept.lanes, [&](LaneId lane) { return lane >= to.lanes.size(); });
-        return kept;
-    }
-    const auto* ref = std::get_if<SliceRef>(&selection);
-    if (ref == nullptr || &from == &to)
-        return selection;
-    if (ref->lane >= to.lanes.size())
+Carrier::Carrier(const Trace& from, const Trace& to, const StallSet& stalls)
+    : m_from(from), m_to(to), m_stalls(stalls), m_lanes(matchLanes(from, to)) {}
+
+std::optional<LaneId> Carrier::lane(LaneId old) const {
+    return old < m_lanes.size() ? m_lanes[old] : std::nullopt;
+}
+
+std::optional<SliceRef> Carrier::slice(SliceRef old) const {
+    if (&m_from == &m_to)
+        return old;
+    const std::optional<LaneId> now = lane(old.lane);
+    if (!now)
         return {};
-    const Slice slice = rowOrInstants(from, *ref).at(ref->index);
-    if (ref->row == kInstantRow) {
-        const Row& instants = to.lanes[ref->lane].instants;
-        const IndexRange same = instants.touching(slice.range());
-        return same.size() > 0 ? Selection(SliceRef{ref->lane, kInstantRow,
-                                                    static_cast<std::uint32_t>(same.first)})
-                               : Selection();
+    const Slice was = rowOrInstants(m_from, old).at(old.index);
+    if (old.row == kInstantRow) {
+        const IndexRange same = m_to.lanes[*now].instants.touching(was.range());
+        if (same.size() == 0)
+            return {};
+        return SliceRef{*now, kInstantRow, static_cast<std::uint32_t>(same.first)};
     }
     // Ids move up when an earlier file of the same timeline grows.
-    const auto idBase = [ref](const Trace& trace) {
-        return trace.sources[trace.lanes[ref->lane].source].sliceIdBase;
-    };
-    const SliceId id = slice.id - idBase(from) + idBase(to);
-    std::optional<SliceRef> found = sliceStartingAt(to, ref->lane, slice.start, id);
+    const SliceId id = was.id - m_from.sources[m_from.lanes[old.lane].source].sliceIdBase +
+                       m_to.sources[m_to.lanes[*now].source].sliceIdBase;
+    std::optional<SliceRef> found = sliceStartingAt(m_to, *now, was.start, id);
     if (!found)
-        found = to.findSlice(id);
-    return found && found->lane == ref->lane ? Selection(*found) : Selection();
+        found = m_to.findSlice(id);
+    return found && found->lane == *now ? found : std::nullopt;
+}
+
+Selection Carrier::selection(const Selection& old) const {
+    if (const auto* ref = std::get_if<SliceRef>(&old)) {
+        const std::optional<SliceRef> found = slice(*ref);
+        return found ? Selection(*found) : Selection();
+    }
+    if (const auto* stall = std::get_if<Stall>(&old)) {
+        const std::optional<LaneId> now = lane(stall->lane);
+        const std::optional<std::uint32_t> index =
+            now ? indexOf(m_stalls, {*stall, *now, stall->waitIndex}) : std::nullopt;
+        return index ? Selection(m_stalls.stalls[*index]) : Selection();
+    }
+    const auto* area = std::get_if<Area>(&old);
+    if (area == nullptr)
+        return old;
+    Area kept{area->range};
+    for (const LaneId id : area->lanes) {
+        if (const std::optional<LaneId> now = lane(id))
+            kept.lanes.push_back(*now);
+    }
+    std::sort(kept.lanes.begin(), kept.lanes.end());
+    return kept;
 }
 
 } // namespace stallview

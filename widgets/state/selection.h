@@ -31,9 +31,22 @@ using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 /// The selected slice, or the slice of the selected stall.
 [[nodiscard]] std::optional<SliceRef> sliceOf(const Trace& trace, const Selection& selection);
 
-/// The same thing in a later snapshot, or nothing if it is gone.
-[[nodiscard]] Selection carriedOver(const Selection& selection, const Trace& from, const Trace& to,
-                                    const StallSet& stalls);
+/// Finds the same things in a later snapshot; nothing for one that is gone.
+class Carrier {
+public:
+    /// All three must outlive this. `stalls` are those of `to`.
+    Carrier(const Trace& from, const Trace& to, const StallSet& stalls);
+
+    [[nodiscard]] std::optional<LaneId> lane(LaneId old) const;
+    [[nodiscard]] std::optional<SliceRef> slice(SliceRef old) const;
+    [[nodiscard]] Selection selection(const Selection& old) const;
+
+private:
+    const Trace& m_from;
+    const Trace& m_to;
+    const StallSet& m_stalls;
+    std::vector<std::optional<LaneId>> m_lanes;
+};
 
 /// The index of a stall in a set, if it is there.
 [[nodiscard]] std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall);

@@ -64,8 +64,14 @@ void ViewState::adopt(AnalysedPtr data) {
     const TimeRange oldWhole = wholeRange();
     AnalysedPtr old = std::exchange(m_data, std::move(data));
     const bool newTrace = !old || old->trace != m_data->trace;
-    Selection carried =
-        old ? carriedOver(m_selection, *old->trace, trace(), *m_data->stalls) : Selection();
+    m_hasGrown = old && newTrace && !old->trace->partial &&
+                 old->stalls->threshold == m_data->stalls->threshold;
+    Selection carried;
+    if (old) {
+        const Carrier carrier(*old->trace, trace(), *m_data->stalls);
+        carried = carrier.selection(m_selection);
+        m_arrangement = renumbered(m_arrangement, [&](LaneId lane) { return carrier.lane(lane); });
+    }
     const bool selectionMoved = carried != m_selection;
     m_selection = std::move(carried);
     m_highlightMarks.reset();

@@ -48,6 +48,8 @@ public:
     [[nodiscard]] const Trace& trace() const noexcept { return *m_data->trace; }
     /// The first trace, or a later snapshot of it. Zoom and selection carry over.
     void setTrace(TracePtr trace);
+    /// Whether data() last changed only in that a whole trace grew, as a followed file does.
+    [[nodiscard]] bool hasGrown() const noexcept { return m_hasGrown; }
 
     /// The threshold asked for; data() catches up with it.
     [[nodiscard]] Nanos threshold() const noexcept;
@@ -134,6 +136,7 @@ private:
 
     TracePtr m_newest;
     AnalysedPtr m_data;
+    bool m_hasGrown = false;
     std::optional<Nanos> m_threshold;
     TimeRange m_range{0, 1};
     std::optional<TimeRange> m_bounds;
