@@ -1,0 +1,111 @@
+// A wide view is drawn from summaries. Here it is held against a picture made from every slice.
+#include "core/model/block_summary.h"
+#include "tests/core/model/random_traces.h"
+#include "widgets/paint/raster_canvas.h"
+#include "widgets/paint/row_painter.h"
+
+#include <QTest>
+
+using namespace stallview;
+using namespace stallview::test;
+
+class ZoomedOutTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aFrameEqualsOneDrawnSliceBySlice();
+};
+
+namespace {
+
+constexpr int kFrameWidth = 1200;
+constexpr int kRowHeight = 4;
+constexpr Nanos kRunLength = 1'200'000'000;
+
+/// Stretches of short slices, each of one state and one density, between gaps and lone slices.
+TracePtr burstyTrace(std::mt19937_64& random) {
+    TraceBuilder builder = randomBuilder(LaneKind::Nested);
+    for (LaneId lane = 1; lane < 6; ++lane)
+        builder.addLane({.name = std::to_string(lane)});
+    for (LaneId lane = 0; lane < builder.laneCount(); ++lane) {
+        for (Nanos now = 0; now < kRunLength;) {
+            const Nanos end = now + static_cast<Nanos>(10'000'000 + random() % 50'000'000);
+            const auto label = static_cast<LabelId>(random() % 7);
+            const Nanos period =
+                std::array<Nanos, 4>{9'000, 10'000, 11'000, kRunLength}[random() % 4];
+            const Nanos busy = std::array<Nanos, 4>{1, 2'600, 4'400, 8'800}[random() % 4];
+            for (; now < end; now += period)
+                builder.addSlice(lane, {now, busy * std::min<Nanos>(period, 11'000) / 10'000, label,
+                                        builder.newSliceIds()});
+            now = end + 11'000;
+        }
+    }
+    return std::make_shared<const Trace>(std::move(builder).build({}));
+}
+
+/// Each column takes the state that has most of it, as strong as all of them fill it.
+std::vector<QRgb> bruteForceColumns(const Row& row, const PixelGrid& grid,
+                                    const SliceColours& colours, QRgb background) {
+    std::vector<std::array<double, kMaxStates>> shares(kFrameWidth);
+    row.forEach([&](const Slice& slice, std::size_t index) {
+        const double from = grid.x(slice.start);
+        const double to = grid.x(slice.end());
+        for (double x = std::max(0.0, std::floor(from)); x <= to && x < kFrameWidth; ++x)
+            shares[static_cast<std::size_t>(x)][row.state(index)] +=
+                std::min(to, x + 1) - std::max(from, x) + 1e-12;
+    });
+    std::vector<QRgb> columns;
+    for (const auto& ofStates : shares) {
+        const auto* most = std::max_element(ofStates.begin(), ofStates.end());
+        const double total = std::accumulate(ofStates.begin(), ofStates.end(), 0.0);
+        columns.push_back(total > 0 ? colours.merged(static_cast<StateId>(most - ofStates.begin()),
+                                                     0, static_cast<float>(total))
+                                    : background);
+    }
+    return columns;
+}
+
+} // namespace
+
+void ZoomedOutTest::aFrameEqualsOneDrawnSliceBySlice() {
+    std::mt19937_64 random(7);
+    const AnalysedPtr analysed = analyse(burstyTrace(random), kSecond);
+    const std::vector<Lane>& lanes = analysed->trace->lanes;
+    const Theme theme = Theme::make(false);
+    const QRgb background = theme.background.rgb();
+    GlyphCache glyphs(QFont(), 1);
+    for (const TimeRange range : {analysed->trace->extent(), TimeRange{123'456'789, 987'654'321}}) {
+        const Scene scene{*analysed, theme, PixelGrid(range, kFrameWidth)};
+        QVERIFY(lanes[0].rows[0].blocks()[0]->summary()->finestCellWidth() <
+                scene.grid.nanosPerPixel());
+        QImage frame(kFrameWidth, kRowHeight * static_cast<int>(lanes.size()),
+                     QImage::Format_RGB32);
+        frame.fill(background);
+        RasterCanvas canvas(frame, 1, glyphs);
+        RowPainter painter(canvas, scene);
+        int different = 0;
+        for (int lane = 0; lane < std::ssize(lanes); ++lane) {
+            const Row& row = lanes[lane].rows[0];
+            painter.paintSlices(row, {lane * kRowHeight, kRowHeight}, nullptr, false);
+            const std::vector<QRgb> exact =
+                bruteForceColumns(row, scene.grid, painter.colours(), background);
+            for (int x = 0; x < kFrameWidth; ++x) {
+                const QRgb drawn = frame.pixel(x, lane * kRowHeight);
+                if (drawn == exact[x])
+                    continue;
+                ++different;
+                const QByteArray where = QString("lane %1, column %2").arg(lane).arg(x).toUtf8();
+                QVERIFY2(drawn != background, where);
+                // A summary blurs an edge by up to a pixel.
+                QVERIFY2(exact[std::max(x - 1, 0)] != exact[x] ||
+                             exact[std::min(x + 1, kFrameWidth - 1)] != exact[x],
+                         where);
+            }
+        }
+        qInfo("%d of %d columns differ", different, kFrameWidth * static_cast<int>(lanes.size()));
+        QVERIFY(different < kFrameWidth * std::ssize(lanes) / 50);
+    }
+}
+
+QTEST_MAIN(ZoomedOutTest)
+#include "zoomed_out_test.moc"
