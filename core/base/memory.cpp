@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <malloc.h>
 #include <string>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -60,6 +61,14 @@ std::uint64_t defaultMemoryLimit() {
         return allowed / 5 * 4;
     }();
     return limit;
+}
+
+void tuneAllocator() {
+    // Readers allocate and free blocks of a few hundred KiB, which by default would each cost a
+    // system call and fresh pages.
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TOP_PAD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
 } // namespace stallview

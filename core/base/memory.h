@@ -18,4 +18,7 @@ public:
 /// 80% of the least of the machine's memory, the cgroup's cap and `ulimit -v`.
 [[nodiscard]] std::uint64_t defaultMemoryLimit();
 
+/// Suits the process's allocator to loading. For a program to call once, at its start.
+void tuneAllocator();
+
 } // namespace stallview

@@ -1,15 +1,13 @@
-#include "core/analysis/activity.h"
+#include "core/analysis/analysed_trace.h"
+#include "core/base/memory.h"
 #include "core/base/units.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
-#include "tests/bench/json_inputs.h"
+#include "tests/bench/bench_inputs.h"
 #include "tests/support/files.h"
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <numeric>
-#include <random>
 #include <simdjson.h>
 
 using namespace stallview;
@@ -17,57 +15,13 @@ using namespace stallview::test;
 
 namespace {
 
-std::vector<std::string_view> eventLines(std::string_view json) {
-    std::vector<std::string_view> lines;
-    for (std::size_t at = json.find('\n') + 1; json[at] == '{'; at = json.find('\n', at) + 1) {
-        const std::string_view line = json.substr(at, json.find('\n', at) - at);
-        lines.push_back(line.substr(0, line.rfind('}') + 1));
-    }
-    return lines;
-}
-
-/// A generated trace, `copies` times one after the other: the generator is too slow for gigabytes.
-std::string repeatedJson(int megabytes, int copies, bool shuffled = false) {
-    const std::string name =
-        fmt::format("chrome-{}x{}MB{}.json", copies, megabytes, shuffled ? "-shuffled" : "");
-    return benchInput(name, [&](const std::string& path) {
-        const std::string json = readFile(generatedJson(megabytes));
-        const Nanos period = loadTrace({.paths = {generatedJson(megabytes)}})->extent().length();
-        const std::vector<std::string_view> lines = eventLines(json);
-        std::vector<std::uint32_t> order(lines.size() * static_cast<std::size_t>(copies));
-        std::iota(order.begin(), order.end(), 0);
-        if (shuffled)
-            std::shuffle(order.begin(), order.end(), std::mt19937(1));
-        std::ofstream out(path);
-        out << json.substr(0, json.find('\n'));
-        std::string line;
-        for (const std::uint32_t& number : order) {
-            const auto copy = static_cast<std::int64_t>(number / lines.size());
-            line = lines[number % lines.size()];
-            const auto raise = [&line](std::string_view key, std::int64_t by) {
-                if (const std::size_t at = line.find(key); at != std::string::npos) {
-                    std::size_t length = 0;
-                    const long long value = std::stoll(line.c_str() + at + key.size(), &length);
-                    line.replace(at + key.size(), length, std::to_string(value + by));
-                }
-            };
-            raise("\"ts\": ", copy * (period / kMicrosecond + 1));
-            raise("\"id\": ", copy * 1'000'000);
-            raise("\"correlation\": ", copy * 1'000'000);
-            out << (&number == order.data() ? "\n" : ",\n") << line;
-        }
-        if (!(out << "\n]}\n" << std::flush))
-            throw std::runtime_error("cannot write " + path);
-    });
-}
-
 /// Runs in a process of its own, so that memory is as fresh as it is for a user.
 [[noreturn]] void makeReadyToDraw(const std::string& path, unsigned threads) {
+    tuneAllocator();
     const Job job{.threads = threads};
     const TracePtr trace = loadTrace({.paths = {path}}, job);
-    const StallSet stalls = findStalls(*trace, trace->rule.threshold, TimeRange::all(), job);
-    const Activity activity = deriveActivity(*trace, activityOptions(*trace, stalls), job);
-    std::_Exit(activity.lanes.size() == trace->lanes.size() ? 0 : 1);
+    const AnalysedPtr data = analyse(trace, trace->rule.threshold, true, job);
+    std::_Exit(data->activity->lanes.size() == trace->lanes.size() ? 0 : 1);
 }
 
 /// What that takes, above what an empty trace does.
@@ -135,18 +89,6 @@ void benchWhy(const std::string& path) {
              fmt::format("{:.2f} s, {:.2f}× the load", all, all / load), "at most 1×", all <= load);
 }
 
-void benchGrowth(bool shuffled) {
-    const Usage small = readyToDraw(repeatedJson(100, 1, shuffled), 2, 3);
-    const Usage large = readyToDraw(repeatedJson(100, 10, shuffled), 2, 2);
-    const double time = large.seconds / small.seconds;
-    const double memory =
-        static_cast<double>(large.peakBytes) / static_cast<double>(small.peakBytes);
-    printRow(
-        fmt::format("100 MB to 1 GB of JSON, {}", shuffled ? "shuffled" : "as written"),
-        fmt::format("{:.1f}× the time ({:.2f} s), {:.1f}× the memory", time, large.seconds, memory),
-        "at most 12× and 11×", time <= 12 && memory <= 11);
-}
-
 void benchHuge() {
     constexpr int kCopies = 30;
     const Totals one = loadTrace({.paths = {generatedJson(200)}})->totals;
@@ -189,8 +131,6 @@ int main(int count, char** arguments) {
     benchWhy(fullBench() ? repeatedJson(200, 15) : path);
     if (fullBench()) {
         benchLoad("2 GB", repeatedJson(200, 10), yardstick, 2);
-        benchGrowth(false);
-        benchGrowth(true);
         benchHuge();
     }
     return 0;

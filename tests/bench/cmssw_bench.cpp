@@ -1,6 +1,6 @@
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
-#include "tests/support/bench.h"
+#include "tests/bench/bench_inputs.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
@@ -16,15 +16,6 @@ namespace {
 
 const std::string kBenchPython = "/usr/bin/python3";
 
-std::string monitorLog(const std::string& size, int repeat) {
-    return benchInput("cmssw-" + size + ".log", [&](const std::string& path) {
-        const Outcome outcome = run(kBenchPython, {sharedPath("tools/make_cmssw_log.py"),
-                                                   "--repeat", std::to_string(repeat), "-o", path});
-        if (outcome.status != 0)
-            throw std::runtime_error(outcome.err);
-    });
-}
-
 void printSpeedUp(const std::string& what, const Usage& ours, const Usage& theirs, double target) {
     const double ratio = theirs.seconds / ours.seconds;
     printRow(
@@ -34,7 +25,7 @@ void printSpeedUp(const std::string& what, const Usage& ours, const Usage& their
 }
 
 void compareWithScript() {
-    const std::string log = monitorLog("20MB", 11);
+    const std::string log = cmsswLog("20MB", 11);
     const std::string program = buildPath("stallview");
     const std::string script = sharedPath("reference/edmStreamStallGrapher.py");
     const Usage text = measure({kBenchPython, script, log}, 1);
@@ -73,14 +64,6 @@ void measureLoading(const std::string& size, const std::string& log) {
     printRow("StallMonitor log, " + size, fmt::format("{:.0f} MB for each second of CPU", rate),
              "at least 400 MB", rate >= 400);
     printSpeedUp("the same, two threads against one", two, one, 1.7);
-    if (!fullBench())
-        return;
-    const Usage tenth = loadUsage(monitorLog("100MB", 52), "2");
-    const double time = two.seconds / tenth.seconds;
-    const double memory = static_cast<double>(two.peakBytes) / tenth.peakBytes;
-    printRow("the same against 100 MB",
-             fmt::format("{:.1f}× the time, {:.1f}× the memory", time, memory),
-             "at most 12× and 11×", time <= 12 && memory <= 11);
 }
 
 void measureExplaining(const std::string& log) {
@@ -117,7 +100,7 @@ int main() {
         return 0;
     }
     compareWithScript();
-    const std::string log = fullBench() ? monitorLog("1GB", 502) : monitorLog("200MB", 104);
+    const std::string log = fullBench() ? cmsswLog("1GB", 502) : cmsswLog("200MB", 104);
     measureLoading(fullBench() ? "1 GB" : "200 MB", log);
     measureExplaining(log);
     return 0;

@@ -1,9 +1,7 @@
 #include "core/base/error.h"
 #include "core/formats/darshan/darshan_format.h"
-#include "core/formats/darshan/simulation/simulation.h"
-#include "core/io/output_file.h"
 #include "core/load/loader.h"
-#include "tests/support/bench.h"
+#include "tests/bench/bench_inputs.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 
@@ -65,20 +63,8 @@ void measureReasoning(const std::string& path, double loadSeconds) {
 } // namespace
 
 int main() {
-    const darshan::Simulation simulation{.ranks = 250,
-                                         .ranksPerHost = 25,
-                                         .steps = 100,
-                                         .readsPerStep = 397,
-                                         .sharedInput = true,
-                                         .contention = 0.1,
-                                         .stragglers = 0.1,
-                                         .slowReads = 0.1};
-    const std::string path = benchInput("darshan-10M.darshan", [&](const std::string& target) {
-        OutputFile file(target);
-        file.write(darshan::simulateLog(simulation));
-        file.commit();
-    });
-
+    const darshan::Simulation simulation = darshanJob(100);
+    const std::string path = darshanLog(simulation);
     const Usage load = measure({buildPath("stallview"), "info", path});
     const std::string log = readFile(path);
     const double zlib = bestSeconds(2, [&] { inflateRegions(log); });

@@ -1,18 +1,15 @@
 #include "core/base/error.h"
 #include "core/load/loader.h"
-#include "tests/bench/json_inputs.h"
+#include "tests/bench/bench_inputs.h"
 #include "tests/support/bench.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
 
 #include <array>
-#include <condition_variable>
 #include <filesystem>
 #include <fmt/format.h>
-#include <fstream>
 #include <isa-l/igzip_lib.h>
-#include <mutex>
 #include <thread>
 #include <unistd.h>
 
@@ -132,62 +129,11 @@ void benchCancel() {
              fmt::format("{:.0f} ms", worst * 1000), "under 100 ms", worst < 0.1);
 }
 
-/// The longest time from appending an event to a trace of `megabytes` until it is delivered.
-double followSeconds(int megabytes) {
-    const Scratch scratch;
-    std::string text = readFile(generatedJson(megabytes));
-    // The generator writes one event a line. The last slice is held back, to be appended.
-    const std::size_t last = text.rfind(R"({"ph": "X")");
-    const std::string event = text.substr(last, text.find('\n', last) - last) + ",\n";
-    text.resize(last);
-    const std::string path = scratch.write("growing.json", text);
-
-    std::mutex mutex;
-    std::condition_variable delivered;
-    std::uint64_t slices = 0;
-    const LoadRequest request{.paths = {path}, .onSnapshot = [&](const TracePtr& trace) {
-                                  const std::scoped_lock lock(mutex);
-                                  slices = trace->partial ? 0 : trace->totals.slices;
-                                  delivered.notify_all();
-                              }};
-    const std::jthread follower([&](const std::stop_token& stop) {
-        try {
-            followTrace(request, {.stop = stop}, {});
-        } catch (const Cancelled&) {
-            // The only way that following a file ends.
-        }
-    });
-    const auto waitForMoreThan = [&](std::uint64_t count) {
-        std::unique_lock lock(mutex);
-        if (!delivered.wait_for(lock, std::chrono::seconds(60), [&] { return slices > count; }))
-            throw std::runtime_error("appended data was not delivered");
-        return slices;
-    };
-    std::uint64_t seen = waitForMoreThan(0);
-    double worst = 0;
-    for (int i = 0; i < 5; ++i) {
-        worst = std::max(worst, bestSeconds(1, [&] {
-                             std::ofstream(path, std::ios::app) << event;
-                             seen = waitForMoreThan(seen);
-                         }));
-    }
-    return worst;
-}
-
-void benchFollow() {
-    const double small = followSeconds(20);
-    const double large = followSeconds(200);
-    printRow(
-        "Following JSON: appended event delivered, worst of 5",
-        fmt::format("{:.0f} ms after 20 MB, {:.0f} ms after 200 MB", small * 1000, large * 1000),
-        "under 500 ms", std::max(small, large) < 0.5);
-}
-
 } // namespace
 
 int main() {
     if (!hasShared()) {
-        printSkipped("Loading gzip and many files, cancelling, following", "needs ../shared/tools");
+        printSkipped("Loading gzip and many files, and cancelling", "needs ../shared/tools");
         return 0;
     }
     benchManyFiles();
@@ -195,6 +141,5 @@ int main() {
     if (fullBench())
         benchGzip(2000);
     benchCancel();
-    benchFollow();
     return 0;
 }

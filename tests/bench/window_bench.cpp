@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "core/base/units.h"
 #include "core/model/trace_builder.h"
-#include "tests/bench/json_inputs.h"
+#include "tests/bench/bench_inputs.h"
 #include "tests/support/bench.h"
 #include "tests/support/paths.h"
 #include "widgets/state/navigation.h"
@@ -158,6 +158,14 @@ void measureShape(const TraceShape& shape, bool isMain) {
         measureQuestions(trace);
 }
 
+void measureStart() {
+    const Scratch scratch;
+    const double seconds =
+        measure({buildPath("stallview"), "--screenshot", scratch.path("window.png")}, 5).seconds;
+    printRow("Start the program, paint its empty window offscreen, save that as a PNG and exit",
+             inMilliseconds(seconds), "under 300 ms", seconds < 0.3);
+}
+
 /// Loads a real file in the real window, and times the gaps between ticks of a 1 ms timer.
 void measurePauses() {
     const char* what =
@@ -172,10 +180,13 @@ void measurePauses() {
     window.show();
     waitForWorkers();
     QElapsedTimer clock;
-    qint64 longest = 0;
+    const char* activity = "load";
+    std::pair longest(qint64{0}, activity);
     QTimer ticker;
-    QObject::connect(&ticker, &QTimer::timeout,
-                     [&] { longest = std::max(longest, clock.restart()); });
+    QObject::connect(&ticker, &QTimer::timeout, [&] {
+        if (const qint64 pause = clock.restart(); pause > longest.first)
+            longest = {pause, activity};
+    });
     clock.start();
     ticker.start(1);
     QElapsedTimer sinceOpen;
@@ -186,36 +197,29 @@ void measurePauses() {
     const qint64 firstLanes = sinceOpen.elapsed();
     waitForWorkers();
     ViewState& state = *window.workspace().currentState();
-    const std::array<std::function<void()>, 5> steps{
-        [&] { state.setThreshold(kMicrosecond); }, [&] { goToWorstStall(state); },
-        [&] { state.setSearch(SearchQuery{"aten"}); },
-        [&] { window.findChild<QAction*>("copyFigure")->trigger(); },
-        [&] { window.workspace().closeTab(0); }};
-    for (const std::function<void()>& step : steps) {
-        step();
+    const auto step = [&](const char* name, const std::function<void()>& action) {
+        activity = name;
+        action();
         waitForWorkers();
-    }
+    };
+    step("threshold", [&] { state.setThreshold(kMicrosecond); });
+    step("going to a stall", [&] { goToWorstStall(state); });
+    step("search", [&] { state.setSearch(SearchQuery{"aten"}); });
+    step("copy figure", [&] { window.findChild<QAction*>("copyFigure")->trigger(); });
+    step("close", [&] { window.workspace().closeTab(0); });
     printRow("First lanes on screen while 200 MB of JSON load", fmt::format("{} ms", firstLanes),
              "under 500 ms", firstLanes < 500);
-    printRow(what, fmt::format("{} ms", longest), "under 50 ms", longest < 50);
+    printRow(what, fmt::format("{} ms, in {}", longest.first, longest.second), "under 50 ms",
+             longest.first < 50);
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    QElapsedTimer sinceStart;
-    sinceStart.start();
+    tuneAllocator();
     const QApplication application(argc, argv);
     setUpAppearance();
-    {
-        MainWindow window;
-        window.show();
-        window.repaint();
-        QApplication::processEvents();
-        printRow("From main() to the empty window painted, offscreen",
-                 fmt::format("{} ms", sinceStart.elapsed()), "under 300 ms",
-                 sinceStart.elapsed() < 300);
-    }
+    measureStart();
     measurePauses();
     measureShape({"10 million slices", 10'000'000}, true);
     measureShape({.title = "100,000 lanes", .slices = 10'000'000, .lanes = 100'000}, false);
