@@ -33,7 +33,8 @@ private slots:
 
 namespace {
 
-constexpr const char* kEndless = "with recursive n(i) as (select 1 union all select i + 1 from n) ";
+constexpr const char* kCountForEver =
+    "with recursive n(i) as (select 1 union all select i + 1 from n) ";
 
 QString said(const TracePtr& trace, const std::string& sql, std::vector<Value> parameters = {}) {
     return QString::fromStdString(answer(trace, sql, std::move(parameters)));
@@ -193,7 +194,7 @@ void SqlQueryTest::refusesAllButReading() {
 
 void SqlQueryTest::runawayQueryIsCancelled() {
     std::stop_source stop;
-    Query query({singleTrace(), 0, std::string(kEndless) + "select count(*) from n", {}},
+    Query query({singleTrace(), 0, std::string(kCountForEver) + "select count(*) from n", {}},
                 {.stop = stop.get_token()});
     const std::jthread stopper([&] {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -204,7 +205,7 @@ void SqlQueryTest::runawayQueryIsCancelled() {
 }
 
 void SqlQueryTest::runawayQueryKeepsWithinMemory() {
-    const std::string endless = kEndless;
+    const std::string endless = kCountForEver;
     for (const std::string& sql : std::vector<std::string>{
              "select length(randomblob(900000000))",
              endless + "select length(group_concat(zeroblob(1000) || i)) from n",
