@@ -2,11 +2,13 @@
 
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/load/demo.h"
 #include "core/model/source_paths.h"
 
 #include <charconv>
+#include <fmt/format.h>
 
 namespace stallview {
 namespace {
@@ -51,6 +53,18 @@ Nanos parseThreshold(const std::string& text) {
 std::vector<Option> operator+(std::vector<Option> a, const std::vector<Option>& b) {
     a.insert(a.end(), b.begin(), b.end());
     return a;
+}
+
+std::size_t choiceOf(const Arguments& arguments, const std::string& name,
+                     const std::vector<std::string>& choices, std::size_t fallback) {
+    const std::optional<std::string> value = arguments.value(name);
+    if (!value)
+        return fallback;
+    const auto found = std::find(choices.begin(), choices.end(), asciiLower(*value));
+    if (found == choices.end())
+        throw UsageError(fmt::format("--{} takes one of {}, not \"{}\"", name,
+                                     fmt::join(choices, ", "), *value));
+    return static_cast<std::size_t>(found - choices.begin());
 }
 
 std::vector<Option> loadOptions() {

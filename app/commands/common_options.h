@@ -9,6 +9,11 @@ namespace stallview {
 /// Joins lists of options.
 [[nodiscard]] std::vector<Option> operator+(std::vector<Option> a, const std::vector<Option>& b);
 
+/// The place of the option's value, in any case, among `choices`; `fallback` if it is not given.
+/// Throws UsageError that lists them.
+std::size_t choiceOf(const Arguments& arguments, const std::string& name,
+                     const std::vector<std::string>& choices, std::size_t fallback = 0);
+
 /// --jobs, --max-memory, --strict, --time-unit, --clock-offset, --wait-name, --demo
 [[nodiscard]] std::vector<Option> loadOptions();
 [[nodiscard]] Job jobOf(const Arguments& arguments);

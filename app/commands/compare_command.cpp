@@ -1,5 +1,6 @@
 #include "app/commands/command.h"
 #include "app/commands/common_options.h"
+#include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
 #include "app/commands/terminal.h"
 #include "core/analysis/compare_table.h"
@@ -88,8 +89,7 @@ void writeComparisonFigure(const Arguments& arguments, const std::string& path,
             inputs.push_back(std::move(input));
     }
     startHeadlessQt();
-    const Page page =
-        withSize(comparisonPage(runs, comparison), arguments.value("size"), arguments.value("dpi"));
+    const Page page = pageOf(arguments, path, comparisonPage(runs, comparison));
     writePage(path, page, comparisonFigure(runs, comparison, page, jobOf(arguments)), inputs);
 }
 
@@ -97,12 +97,10 @@ int runCompare(const Arguments& arguments) {
     const OutputStyle style = styleOf(arguments);
     const std::optional<double> limit = compareLimitOf(arguments);
     const auto figure = arguments.value("output");
-    if (figure) { // a mistake should show before the wait for two loads
-        (void)pageFormatOf(*figure);
-        (void)withSize({}, arguments.value("size"), arguments.value("dpi"));
-    } else if (arguments.has("size") || arguments.has("dpi")) {
+    if (figure)
+        checkFigureOptions(arguments, *figure);
+    else if (arguments.has("size") || arguments.has("dpi"))
         throw UsageError("--size and --dpi apply to a figure: add -o FIGURE.");
-    }
     if (arguments.operands[0] == "-" && arguments.operands[1] == "-")
         throw UsageError("only one of the runs can come from standard input.");
 

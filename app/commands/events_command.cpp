@@ -9,21 +9,14 @@
 #include "core/write/json_writer.h"
 
 #include <array>
-#include <fmt/format.h>
 
 namespace stallview {
 namespace {
 
-EventOrder eventOrderOf(const std::string& word) {
-    if (word == "start")
-        return EventOrder::Start;
-    if (word == "end")
-        return EventOrder::End;
-    if (word == "dur")
-        return EventOrder::LongestFirst;
-    if (word == "file")
-        return EventOrder::File;
-    throw UsageError(fmt::format("--sort takes start, end, dur or file, not \"{}\"", word));
+EventOrder eventOrderOf(const Arguments& arguments) {
+    constexpr std::array kOrders{EventOrder::Start, EventOrder::End, EventOrder::LongestFirst,
+                                 EventOrder::File};
+    return kOrders[choiceOf(arguments, "sort", {"start", "end", "dur", "file"})];
 }
 
 /// A pid or tid is a label, but scripts expect a number where it is one.
@@ -132,7 +125,7 @@ private:
 int runEvents(const Arguments& arguments) {
     EventFilter filter{.process = arguments.value("process"),
                        .thread = arguments.value("thread"),
-                       .order = eventOrderOf(arguments.value("sort").value_or("start"))};
+                       .order = eventOrderOf(arguments)};
     if (const auto name = arguments.value("name"))
         filter.name = Pattern(*name, Pattern::Syntax::Regex);
     const OutputStyle style = styleOf(arguments);

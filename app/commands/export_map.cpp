@@ -1,6 +1,7 @@
 #include "app/commands/export_map.h"
 
 #include "app/commands/common_options.h"
+#include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
@@ -26,9 +27,9 @@ public:
         for (const char* key : {"phase", "reset", "value", "colours", "script"})
             if (const std::optional<std::string> value = arguments.value(key))
                 m_settings[key] = *value;
-        requireOneOf("phase", {"load", "run", "extract", "none"});
-        requireOneOf("value", {"latest", "total"});
-        requireOneOf("map-format", {"png", "pdf", "svg"});
+        choiceOf(arguments, "phase", {"load", "run", "extract", "none"});
+        choiceOf(arguments, "value", {"latest", "total"});
+        choiceOf(arguments, "map-format", {"png", "pdf", "svg"});
     }
 
     void list() const {
@@ -74,13 +75,6 @@ public:
     }
 
 private:
-    void requireOneOf(std::string_view option, const std::vector<std::string>& choices) const {
-        const std::optional<std::string> value = m_arguments.value(option);
-        if (value && std::count(choices.begin(), choices.end(), asciiLower(*value)) == 0)
-            throw UsageError(fmt::format("--{} is one of {}, not \"{}\"", option,
-                                         fmt::join(choices, ", "), *value));
-    }
-
     static void requireMap(const Section& section) {
         if (const auto* reason = std::get_if<Paragraph>(&section.content))
             throw Error(reason->text);
@@ -120,8 +114,7 @@ private:
 
     void write(const Section& section, const std::string& path) const {
         startHeadlessQt();
-        const Page page =
-            withSize(sectionPage(section), m_arguments.value("size"), m_arguments.value("dpi"));
+        const Page page = pageOf(m_arguments, path, sectionPage(section));
         writePage(path, page, sectionFigure(section, page), inputPaths(m_arguments, *m_trace));
     }
 

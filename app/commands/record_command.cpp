@@ -1,3 +1,4 @@
+#include "app/commands/child_process.h"
 #include "app/commands/command.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
@@ -6,12 +7,9 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace stallview {
@@ -51,62 +49,6 @@ TimerName parseTimerName(const std::string& text) {
     }
 }
 
-struct CommandEnd {
-    int status = ExitDone; ///< as a shell would give it
-    std::optional<std::string> failure;
-};
-
-/// Runs the command. A signal that would end this program goes to the command instead, so that
-/// its end is still recorded.
-CommandEnd runTimedCommand(std::vector<std::string> words) {
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (std::string& word : words)
-        pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-
-    sigset_t awaited;
-    sigset_t original;
-    sigset_t restored;
-    sigemptyset(&awaited);
-    for (const int number : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP})
-        sigaddset(&awaited, number);
-    sigemptyset(&restored);
-    sigaddset(&restored, SIGPIPE);
-    sigaddset(&restored, SIGXFSZ);
-    std::signal(SIGCHLD, SIG_DFL);
-    pthread_sigmask(SIG_BLOCK, &awaited, &original);
-
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &original);
-    posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, pointers.front(), nullptr, &attributes, pointers.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) {
-        const std::string reason = fmt::format("cannot run {}: {}", words[0], std::strerror(error));
-        printMessage(reason);
-        return {error == ENOENT ? 127 : 126, reason};
-    }
-
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t signal{};
-        // What the terminal sends has reached the command already.
-        if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
-            signal.si_code != SI_KERNEL)
-            kill(child, signal.si_signo);
-    }
-    if (WIFSIGNALED(status))
-        return {128 + WTERMSIG(status), fmt::format("killed by signal {}", WTERMSIG(status))};
-    if (WEXITSTATUS(status) != 0)
-        return {WEXITSTATUS(status), fmt::format("exit status {}", WEXITSTATUS(status))};
-    return {};
-}
-
 int recordTimedCommand(const std::string& folder, const TimerName& name,
                        std::vector<std::string> words) {
     // Opened first, so that a bad folder fails before the command runs and a kill leaves a trace.
@@ -114,7 +56,7 @@ int recordTimedCommand(const std::string& folder, const TimerName& name,
     const std::int64_t category = spinnaker::record(folder, {&opening, 1});
 
     const auto start = std::chrono::steady_clock::now();
-    const CommandEnd end = runTimedCommand(std::move(words));
+    const CommandEnd end = runChild(std::move(words));
     const Nanos duration =
         (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1) * kMicrosecond;
 
