@@ -1,6 +1,8 @@
 #include "app/commands/common_options.h"
 #include "app/commands/export_map.h"
+#include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
+#include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/pattern.h"
 #include "core/base/units.h"
@@ -8,25 +10,11 @@
 #include "core/write/table_writer.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/figure/figure_frame.h"
+#include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
 namespace stallview {
 namespace {
-
-/// The place of the option's value among `choices`; `fallback` if it is not given.
-std::size_t exportChoice(const Arguments& arguments, const std::string& name,
-                         const std::vector<std::string>& choices, std::size_t fallback) {
-    const std::optional<std::string> value = arguments.value(name);
-    if (!value)
-        return fallback;
-    std::string list;
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-        if (choices[i] == *value)
-            return i;
-        list.append(i > 0 ? ", " : "").append(choices[i]);
-    }
-    throw UsageError("--" + name + " takes one of " + list + ", not \"" + *value + "\"");
-}
 
 /// The look of the figure: the view's, changed by what the command line says.
 FigureOptions figureStyle(const Arguments& arguments, const SavedView& view) {
@@ -37,12 +25,12 @@ FigureOptions figureStyle(const Arguments& arguments, const SavedView& view) {
     options.showStack = view.display.showStack && !arguments.has("no-stack");
     options.showLegend = !arguments.has("no-legend");
     options.showOffloaded = view.display.showOffloaded;
-    options.axisUnit = kUnits[exportChoice(arguments, "unit", {"auto", "ns", "us", "ms", "s"}, 0)];
-    options.palette = static_cast<Palette>(exportChoice(
-        arguments, "palette", {"default", "grapher"}, static_cast<std::size_t>(view.palette)));
+    options.axisUnit = kUnits[choiceOf(arguments, "unit", {"auto", "ns", "us", "ms", "s"})];
+    options.palette = static_cast<Palette>(choiceOf(arguments, "palette", {"default", "grapher"},
+                                                    static_cast<std::size_t>(view.palette)));
     options.colourMode =
-        static_cast<ColourMode>(exportChoice(arguments, "colour-by", {"state", "name"},
-                                             static_cast<std::size_t>(view.display.colourMode)));
+        static_cast<ColourMode>(choiceOf(arguments, "colour-by", {"state", "name"},
+                                         static_cast<std::size_t>(view.display.colourMode)));
     return options;
 }
 
@@ -66,9 +54,7 @@ int runExport(const Arguments& arguments) {
     const std::optional<std::string> output = arguments.value("output");
     if (!output)
         throw UsageError("export needs -o OUT.pdf, OUT.svg or OUT.png");
-    // All that can be wrong in the command is found before the load.
-    static_cast<void>(pageFormatOf(*output));
-    static_cast<void>(withSize({}, arguments.value("size"), arguments.value("dpi")));
+    checkFigureOptions(arguments, *output);
     const Pattern lanePattern(arguments.value("lanes").value_or(""), Pattern::Syntax::Regex);
     const SavedView view =
         arguments.has("view") ? readViewFile(*arguments.value("view")) : SavedView{};
@@ -99,12 +85,16 @@ int runExport(const Arguments& arguments) {
                          (trace->lanes.empty()
                               ? ""
                               : "; they have names such as \"" + trace->lanePath(0) + "\""));
+    if (!arguments.has("lanes") && arrangement.filter.empty()) {
+        if (const std::size_t dropped = dropCrowdingSummaries(*trace, *options.lanes))
+            printMessage("note: left out " + formatCount(dropped, "lane") +
+                         " that only sum up others; --lanes . draws every lane");
+    }
 
     std::vector<std::string> inputs = inputPaths(arguments, *trace);
     inputs.insert(inputs.end(), request.paths.begin(), request.paths.end());
     startHeadlessQt();
-    const Page page =
-        withSize(figurePage(*trace, options), arguments.value("size"), arguments.value("dpi"));
+    const Page page = pageOf(arguments, *output, figurePage(*trace, options));
     writePage(*output, page, timelineFigure(data, options, page, job), inputs);
     if (const std::optional<std::string> path = arguments.value("numbers")) {
         OutputFile file(*path, inputs);

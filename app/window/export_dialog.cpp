@@ -3,8 +3,8 @@
 #include "core/io/output_file.h"
 #include "core/model/source_paths.h"
 #include "core/write/table_writer.h"
-#include "widgets/panels/saving.h"
-#include "widgets/state/saved_view.h"
+#include "widgets/common/file_dialogs.h"
+#include "widgets/state/view_figure.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -22,19 +22,6 @@ namespace {
 constexpr double kPixelsInAMillimetre = 96 / 25.4;
 
 } // namespace
-
-FigureOptions figureOfView(const ViewState& state) {
-    const DisplayOptions& display = state.display();
-    return {.range = state.range(),
-            .threshold = state.data()->stalls->threshold,
-            .lanes = figureLanes(*state.data(), state.arrangement()),
-            .showLanes = display.showLanes,
-            .showStack = display.showStack,
-            .showOffloaded = display.showOffloaded,
-            .palette = CurrentTheme::get().palette,
-            .colourMode = display.colourMode,
-            .markers = state.markers()};
-}
 
 void copyFigure(BackgroundTask& task, const AnalysedPtr& analysed, const FigureOptions& options,
                 const Page& page) {
@@ -146,8 +133,7 @@ QLayout* ExportDialog::makeButtons() {
     row->addStretch(1);
     add(tr("Close"), [this] { reject(); });
     add(tr("&Export…"), [this] {
-        exportTo(askSavePath(this, tr("Export figure"), "timeline.pdf",
-                             {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)"}));
+        exportTo(askSaveFigurePath(this, "timeline"));
     })->setDefault(true);
     return row;
 }

@@ -13,9 +13,6 @@ class QLineEdit;
 
 namespace stallview {
 
-/// What the window shows now, as the options of a figure.
-[[nodiscard]] FigureOptions figureOfView(const ViewState& state);
-
 /// Draws the figure on `task`'s worker, then puts it on the clipboard.
 void copyFigure(BackgroundTask& task, const AnalysedPtr& analysed, const FigureOptions& options,
                 const Page& page);

@@ -3,10 +3,11 @@
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "core/formats/registry.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/icons.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
-#include "widgets/panels/saving.h"
+#include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
 #include <QFileDialog>
@@ -113,7 +114,7 @@ QStringList WindowActions::askForTraces(const QString& caption) const {
     const QString folder = m_preferences.recentFiles.isEmpty()
                                ? QString()
                                : QFileInfo(m_preferences.recentFiles.front()).path();
-    return QFileDialog::getOpenFileNames(&m_window, caption, folder);
+    return askOpenPaths(&m_window, caption, folder);
 }
 
 void WindowActions::listRecentFiles(QMenu* menu) {

@@ -3,7 +3,6 @@
 #include "widgets/common/icons.h"
 #include "widgets/common/theme.h"
 #include "widgets/paint/canvas.h"
-#include "widgets/paint/chevron.h"
 
 #include <QPainter>
 #include <QStyleOption>
@@ -55,6 +54,26 @@ void paintButton(QPainter& painter, const QStyleOption& option, bool chip) {
                chip ? 9 : 4);
 }
 
+void paintCheckBox(QPainter& painter, const QStyleOption& option) {
+    const Theme& theme = CurrentTheme::get();
+    const bool on = option.state.testFlag(QStyle::State_On);
+    const QColor edge = !option.state.testFlag(QStyle::State_Enabled) ? theme.border
+                        : on                                          ? theme.accent
+                                                                      : theme.mutedText;
+    const QRectF box = option.rect;
+    roundedBox(painter, box, on ? edge : theme.background, edge, 3);
+    if (!on)
+        return;
+    const auto at = [&box](double x, double y) {
+        return box.topLeft() + QPointF(x * box.width(), y * box.height());
+    };
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(theme.background, 1.7, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.drawPolyline(QPolygonF({at(0.25, 0.52), at(0.43, 0.7), at(0.75, 0.32)}));
+    painter.restore();
+}
+
 } // namespace
 
 void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option,
@@ -72,16 +91,12 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_FrameTabBarBase:
         bottomRule(*painter, option->rect, theme.border);
         return;
-    case PE_IndicatorHeaderArrow:
-        if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option)) {
-            // Qt's SortUp is a descending order, which is shown pointing down.
-            painter->save();
-            painter->translate(QRectF(option->rect).center());
-            painter->scale(0.85,
-                           header->sortIndicator == QStyleOptionHeader::SortUp ? 0.85 : -0.85);
-            paintChevron(*painter, {}, true, theme.mutedText);
-            painter->restore();
-        }
+    case PE_IndicatorCheckBox:
+        paintCheckBox(*painter, *option);
+        return;
+    case PE_PanelTipLabel:
+        painter->fillRect(option->rect, towards(theme.border, theme.mutedText, 0.3));
+        painter->fillRect(option->rect.adjusted(1, 1, -1, -1), option->palette.toolTipBase());
         return;
     case PE_FrameTabWidget:
     case PE_FrameStatusBarItem:
@@ -165,6 +180,15 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
     }
 }
 
+QRect FlatStyle::subElementRect(SubElement element, const QStyleOption* option,
+                                const QWidget* widget) const {
+    const QRect rect = QProxyStyle::subElementRect(element, option, widget);
+    const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+    const bool framedField =
+        element == SE_LineEditContents && frame != nullptr && frame->lineWidth > 0;
+    return framedField ? rect.adjusted(3, 0, 0, 0) : rect;
+}
+
 int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
                            const QWidget* widget) const {
     switch (metric) {
@@ -174,6 +198,8 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
         return 18;
     case PM_HeaderMargin:
         return 5;
+    case PM_ToolTipLabelFrameWidth:
+        return 4;
     case PM_ToolBarItemSpacing:
         return 2;
     case PM_TabBarTabShiftVertical:

@@ -12,7 +12,9 @@
 #include "widgets/stalls/stall_panel.h"
 #include "widgets/state/navigation.h"
 
+#include <QScopedValueRollback>
 #include <QTabWidget>
+#include <QToolButton>
 
 namespace stallview {
 namespace {
@@ -46,19 +48,29 @@ AnalysedPtr laneOfSpans(const std::string& title, const std::vector<ResultSpan>&
     return analyse(std::make_shared<const Trace>(std::move(builder).build(job)), 0, true, job);
 }
 
+bool hasSelection(const ViewState& state) {
+    return !std::holds_alternative<std::monostate>(state.selection());
+}
+
 } // namespace
 
 LowerDock::LowerDock(ViewState& state, QWidget* parent)
     : QSplitter(Qt::Horizontal, parent), m_state(state), m_pages(new QTabWidget(this)),
-      m_details(new DetailsPane(state, this)), m_stalls(new StallPanel(state, m_pages)),
-      m_causes(new PanelView), m_statistics(new StatisticsView(state, m_pages)),
-      m_report(new PanelBrowser), m_sql(new SqlPanel), m_messages(new TableView) {
+      m_resize(new QToolButton(m_pages)), m_details(new DetailsPane(state, this)),
+      m_stalls(new StallPanel(state, m_pages)), m_causes(new PanelView),
+      m_statistics(new StatisticsView(state, m_pages)), m_report(new PanelBrowser),
+      m_sql(new SqlPanel), m_messages(new TableView) {
     setChildrenCollapsible(false);
     setStretchFactor(0, 3);
     setStretchFactor(1, 2);
     setSizes({3000, 2000});
     m_pages->setDocumentMode(true);
     m_pages->setMinimumSize(320, 110);
+    m_resize->setObjectName("resizeTables");
+    m_resize->setText(tr("Enlarge"));
+    m_resize->setToolTip(tr("Enlarge or shrink the tables (T)"));
+    m_resize->setAutoRaise(true);
+    m_pages->setCornerWidget(m_resize);
     m_details->setMinimumWidth(200);
     m_pages->addTab(m_stalls, tr("Stalls"));
     m_pages->addTab(m_causes, tr("Causes"));
@@ -71,7 +83,15 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
 
     connect(&state, &ViewState::dataChanged, this, &LowerDock::refresh);
     connect(&state, &ViewState::selectionChanged, this, &LowerDock::followSelection);
-    connect(m_pages, &QTabWidget::currentChanged, this, &LowerDock::fitDetails);
+    connect(m_pages, &QTabWidget::currentChanged, this, [this] {
+        // The wide pages get the whole width until something new is selected.
+        m_details->setVisible(page() <= Causes || (page() == Statistics && hasSelection(m_state)));
+    });
+    connect(m_pages, &QTabWidget::tabBarClicked, this, [this](int index) {
+        if (index >= 0)
+            showPage(static_cast<Page>(index));
+    });
+    connect(m_resize, &QToolButton::clicked, this, &LowerDock::resizeRequested);
     connect(m_causes, &PanelView::linkActivated, this, &LowerDock::followLink);
     connect(m_report, &PanelBrowser::linkActivated, this, &LowerDock::followLink);
     connect(m_sql, &SqlPanel::linkActivated, this, &LowerDock::followLink);
@@ -126,20 +146,23 @@ void LowerDock::followSelection() {
         m_pages->setCurrentIndex(Statistics);
     else if (std::holds_alternative<Stall>(selection) && page() == Statistics)
         m_pages->setCurrentIndex(Stalls);
-    fitDetails();
+    if (!m_keepWidths)
+        m_details->setVisible(page() <= Causes || hasSelection(m_state));
 }
 
-void LowerDock::fitDetails() {
-    // The wide pages get the whole width unless something is selected.
-    m_details->setVisible(page() <= Causes ||
-                          !std::holds_alternative<std::monostate>(m_state.selection()));
+void LowerDock::resizeEvent(QResizeEvent* event) {
+    QSplitter::resizeEvent(event);
+    m_resize->setText(2 * height() > parentWidget()->height() ? tr("Shrink") : tr("Enlarge"));
 }
 
 void LowerDock::followLink(const Link& link) {
-    if (link.panel.empty())
+    if (link.panel.empty()) {
+        // Details that appeared now would move the table that has just been clicked.
+        const QScopedValueRollback keep(m_keepWidths, true);
         follow(m_state, link);
-    else if (m_report->showPanel(link.panel, link.settings))
+    } else if (m_report->showPanel(link.panel, link.settings)) {
         showPage(Report);
+    }
 }
 
 void LowerDock::addResultLane(const QString& title, const std::vector<ResultSpan>& spans) {

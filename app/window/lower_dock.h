@@ -5,6 +5,7 @@
 #include <QSplitter>
 
 class QTabWidget;
+class QToolButton;
 
 namespace stallview {
 
@@ -30,16 +31,23 @@ public:
     [[nodiscard]] Page page() const;
     void showPage(Page page);
 
+signals:
+    /// For most of the height, or to give it back.
+    void resizeRequested();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void refresh();
     void listMessages(const Trace& trace);
     void followSelection();
-    void fitDetails();
     void followLink(const Link& link);
     void addResultLane(const QString& title, const std::vector<ResultSpan>& spans);
 
     ViewState& m_state;
     QTabWidget* m_pages;
+    QToolButton* m_resize;
     DetailsPane* m_details;
     StallPanel* m_stalls;
     PanelView* m_causes;
@@ -47,6 +55,7 @@ private:
     PanelBrowser* m_report;
     SqlPanel* m_sql;
     TableView* m_messages;
+    bool m_keepWidths = false;
     BackgroundTask m_makingLane;
 };
 

@@ -1,4 +1,5 @@
 #include "app/window/preferences.h"
+#include "widgets/state/view_state.h"
 
 #include <QFileInfo>
 #include <QSettings>
@@ -47,6 +48,13 @@ void Preferences::addRecent(const QString& path) {
     recentFiles.removeAll(absolute);
     recentFiles.prepend(absolute);
     recentFiles = recentFiles.mid(0, kRecentFiles);
+}
+
+void Preferences::applyTo(ViewState& state) const {
+    DisplayOptions display = state.display();
+    display.colourMode = colourMode;
+    display.wheelZooms = wheelZooms;
+    state.setDisplay(display);
 }
 
 } // namespace stallview

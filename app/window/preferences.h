@@ -8,6 +8,8 @@ class QSettings;
 
 namespace stallview {
 
+class ViewState;
+
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };
 
 /// The places of a tab's splitters.
@@ -35,6 +37,8 @@ struct Preferences {
     void write(QSettings& settings) const;
 
     void addRecent(const QString& path);
+    /// The choices that hold for every timeline.
+    void applyTo(ViewState& state) const;
 };
 
 } // namespace stallview

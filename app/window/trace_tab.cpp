@@ -4,11 +4,13 @@
 #include "app/window/load_bar.h"
 #include "app/window/lower_dock.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/timeline/lane_area.h"
 #include "widgets/timeline/timeline_view.h"
 
 #include <QKeyEvent>
 #include <QLabel>
 #include <QSplitter>
+#include <QTimer>
 #include <QVBoxLayout>
 #include <utility>
 
@@ -19,8 +21,7 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
       m_waiting(new QLabel(this)), m_splitter(new QSplitter(Qt::Vertical, this)),
       m_timeline(new TimelineView(m_state, m_splitter)),
       m_dock(new LowerDock(m_state, m_splitter)) {
-    m_state.setDisplay(
-        {.colourMode = preferences.colourMode, .wheelZooms = preferences.wheelZooms});
+    preferences.applyTo(m_state);
     m_waiting->setTextFormat(Qt::PlainText);
     m_waiting->setAlignment(Qt::AlignCenter);
     m_waiting->setForegroundRole(QPalette::PlaceholderText);
@@ -45,6 +46,7 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     connect(&m_loader, &TraceLoader::failed, this, &TraceTab::stopLoading);
     connect(&m_loader, &TraceLoader::noticed, this,
             [this](const QString& notice) { m_banner->announce(Banner::Tone::Notice, notice); });
+    connect(m_dock, &LowerDock::resizeRequested, this, &TraceTab::toggleLargeTables);
     connect(m_loadBar, &LoadBar::cancelled, this, &TraceTab::cancelLoad);
     connect(&m_state, &ViewState::dataChanged, this, &TraceTab::showTrace, Qt::QueuedConnection);
     connect(&m_state, &ViewState::failed, this, &TraceTab::stopLoading);
@@ -105,6 +107,7 @@ void TraceTab::showTrace() {
     if (m_splitter->isHidden()) {
         m_waiting->hide();
         m_splitter->show();
+        m_banner->hide(); // it may still say that there is nothing to read yet
         if (m_state.trace().lanes.empty() && !m_state.trace().partial) {
             toggleLargeTables();
             m_dock->showPage(LowerDock::Report);
@@ -115,12 +118,14 @@ void TraceTab::showTrace() {
         return;
     if (m_loading && m_wholeTraceArrived && &m_state.trace() != m_replaced) {
         m_loading = false;
-        m_everLoaded = true;
+        const bool first = !std::exchange(m_everLoaded, true);
         m_origin = m_requested;
         m_canReadAgain = m_origin.hasFiles();
         m_loadBar->end();
         if (m_view)
             m_view->applyTo(m_state);
+        else if (first)
+            QTimer::singleShot(0, &m_timeline->lanes(), &LaneArea::keepMainStallsInView);
         m_view.reset();
         emit statusChanged();
         emit loaded();

@@ -132,12 +132,8 @@ void WindowActions::makeLanesMenu(QMenu* menu) {
 }
 
 void WindowActions::applyDisplayPreferences() {
-    for (ViewState* state : m_workspace.findChildren<ViewState*>()) {
-        DisplayOptions display = state->display();
-        display.colourMode = m_preferences.colourMode;
-        display.wheelZooms = m_preferences.wheelZooms;
-        state->setDisplay(display);
-    }
+    for (ViewState* state : m_workspace.allStates())
+        m_preferences.applyTo(*state);
 }
 
 void WindowActions::makeColoursMenu(QMenu* menu) {

@@ -106,6 +106,15 @@ ViewState* Workspace::currentState() const {
     return state != nullptr && state->data() ? state : nullptr;
 }
 
+std::vector<ViewState*> Workspace::allStates() const {
+    std::vector<ViewState*> states;
+    for (TraceTab* tab : findChildren<TraceTab*>())
+        states.push_back(&tab->state());
+    for (CompareView* view : findChildren<CompareView*>())
+        states.insert(states.end(), {&view->views().state(0), &view->views().state(1)});
+    return states;
+}
+
 bool Workspace::isBusy() const {
     const QList<TraceTab*> all = findChildren<TraceTab*>();
     return m_runningTasks > 0 || std::any_of(all.begin(), all.end(),
@@ -248,6 +257,7 @@ void Workspace::addComparison(const TracePtr& a, const TracePtr& b, const QStrin
     }
     auto* view = new CompareView(a, b, m_tabs);
     for (const std::size_t run : {0, 1}) {
+        m_preferences.applyTo(view->views().state(run));
         for (const auto signal : {&ViewState::dataChanged, &ViewState::selectionChanged})
             connect(&view->views().state(run), signal, this, &Workspace::currentChanged);
     }

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] TraceTab* currentTrace() const;
     /// Null until the current tab has something to show.
     [[nodiscard]] ViewState* currentState() const;
+    /// Of every tab, with both runs of a comparison.
+    [[nodiscard]] std::vector<ViewState*> allStates() const;
     /// Whether files are still being sorted into tabs, or any tab is loading.
     [[nodiscard]] bool isBusy() const;
     void rememberLayout();

@@ -1,11 +1,12 @@
 #include "widgets/compare/compare_view.h"
 
 #include "core/analysis/compare_table.h"
+#include "core/model/source_paths.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_figure.h"
-#include "widgets/panels/saving.h"
 #include "widgets/panels/table_view.h"
-#include "widgets/state/saved_view.h"
+#include "widgets/state/view_figure.h"
 #include "widgets/timeline/lane_labels.h"
 #include "widgets/timeline/legend_bar.h"
 #include "widgets/timeline/overview_strip.h"
@@ -115,8 +116,8 @@ QWidget* CompareView::makeToolBar() {
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins(8, 5, 8, 3);
-    auto* atStart = new QPushButton(tr("Align at &Start"));
-    auto* atSelection = new QPushButton(tr("&Align at Selection"));
+    auto* atStart = new QPushButton(tr("Align at &start"));
+    auto* atSelection = new QPushButton(tr("&Align at selection"));
     atSelection->setToolTip(tr("Select a slice in either run, or one in each, to line them up"));
     atSelection->setEnabled(false);
     QLabel* alignment = plainLabel();
@@ -124,7 +125,7 @@ QWidget* CompareView::makeToolBar() {
     m_normalise = new QCheckBox;
     m_normalise->setChecked(true);
     auto* stacks = new QCheckBox(tr("Stack &plots"));
-    auto* exporter = new QPushButton(tr("E&xport Figure…"));
+    auto* exporter = new QPushButton(tr("E&xport figure…"));
     exporter->setEnabled(false);
     layout->addWidget(atStart);
     layout->addWidget(atSelection);
@@ -158,6 +159,16 @@ QWidget* CompareView::makeToolBar() {
 QWidget* CompareView::makeRun(std::size_t run, const QString& title) {
     m_timelines[run] = new TimelineView(m_views.state(run));
     connect(m_timelines[run], &TimelineView::hintChanged, this, &CompareView::hintChanged);
+    ViewState* state = &m_views.state(run);
+    connect(state, &ViewState::searchChanged, this, [this, state] {
+        // Or a chosen row might only dim the lanes that are in view.
+        if (!m_table->selectionModel()->hasSelection() || !state->hits() || state->isSearching())
+            return;
+        if (const std::optional<SliceRef> hit = state->hits()->firstFrom(state->range().begin))
+            state->reveal(hit->lane, state->arrangement().isExpanded(state->trace(), hit->lane)
+                                         ? std::optional(hit->row)
+                                         : std::nullopt);
+    });
     QLabel* heading = plainLabel(title);
     QFont heavy;
     heavy.setWeight(QFont::DemiBold);
@@ -241,22 +252,17 @@ void CompareView::exportFigure(const QString& path) {
     if (!m_comparison || !m_views.isReady())
         return;
     ComparedTimelines runs;
+    std::vector<std::string> inputs;
     for (std::size_t run = 0; run < 2; ++run) {
-        const ViewState& state = m_views.state(run);
-        runs[run] = {m_views.trace(run),
-                     {.range = state.range(),
-                      .threshold = state.threshold(),
-                      .lanes = figureLanes(*state.data(), state.arrangement()),
-                      .showStack = state.display().showStack,
-                      .palette = CurrentTheme::get().palette,
-                      .colourMode = state.display().colourMode,
-                      .markers = state.markers()}};
+        runs[run] = {m_views.trace(run), figureOfView(m_views.state(run))};
+        for (std::string& input : sourcePaths(*m_views.trace(run)))
+            inputs.push_back(std::move(input));
     }
-    saveInBackground(this, path,
-                     [runs, result = m_comparison](const std::string& name, const Job& job) {
-                         const Page page = comparisonPage(runs, *result);
-                         writePage(name, page, comparisonFigure(runs, *result, page, job));
-                     });
+    saveInBackground(
+        this, path, [runs, inputs, result = m_comparison](const std::string& name, const Job& job) {
+            const Page page = comparisonPage(runs, *result);
+            writePage(name, page, comparisonFigure(runs, *result, page, job), inputs);
+        });
 }
 
 void CompareView::askToExport() {

@@ -18,6 +18,8 @@ std::vector<Track> figureTracks(const Trace& trace, const FigureOptions& options
         for (const LaneId lane : trace.groups[group].lanes)
             lanes.push_back({lane, trace.lanes[lane].kind != LaneKind::Concurrent});
     }
+    if (!options.lanes)
+        dropCrowdingSummaries(trace, lanes);
     std::erase_if(lanes, [&](FigureLane lane) {
         return trace.lanes[lane.lane].kind == LaneKind::PlotCounter;
     });
@@ -57,6 +59,18 @@ unsigned statesShown(const FigureFrame& frame, const std::vector<Track>& tracks,
 }
 
 } // namespace
+
+std::size_t dropCrowdingSummaries(const Trace& trace, std::vector<FigureLane>& lanes) {
+    constexpr std::size_t kFew = 32;
+    const auto isSummary = [&trace](FigureLane shown) {
+        const Lane& lane = trace.lanes[shown.lane];
+        return lane.kind == LaneKind::Outline && lane.waits.empty() && lane.sliceCount() == 1;
+    };
+    const auto count =
+        static_cast<std::size_t>(std::count_if(lanes.begin(), lanes.end(), isSummary));
+    const std::size_t others = lanes.size() - count;
+    return others > 0 && count > std::max(kFew, others) ? std::erase_if(lanes, isSummary) : 0;
+}
 
 TimeRange figureRange(const Trace& trace, const FigureOptions& options) {
     if (options.range.length() > 0)

@@ -44,4 +44,8 @@ struct FigureFrame {
     [[nodiscard]] QRectF plot() const { return options.showStack ? stack : lanes; }
 };
 
+/// Takes out the lanes that are one slice summing up others, if they are so many that they would
+/// leave no room for the rest. Returns how many went.
+std::size_t dropCrowdingSummaries(const Trace& trace, std::vector<FigureLane>& lanes);
+
 } // namespace stallview

@@ -1,6 +1,7 @@
 #include "widgets/figure/page.h"
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
@@ -146,9 +147,15 @@ Page withSize(Page page, const std::optional<std::string>& size,
 
 QImage renderImage(const Page& page, const PagePainter& paint) {
     checkLimits(page);
-    QImage image(pixelSize(page).toSize(), QImage::Format_RGB32);
+    // Under a cgroup's cap the allocation would succeed, and filling it would end the process.
+    const QSize size = pixelSize(page).toSize();
+    const std::uint64_t bytes = std::uint64_t{4} * size.width() * size.height();
+    QImage image = residentMemory() + bytes <= defaultMemoryLimit()
+                       ? QImage(size, QImage::Format_RGB32)
+                       : QImage();
     if (image.isNull())
-        throw Error("there is not enough memory for a figure of that size");
+        throw Error("a figure of that size needs " + formatBytes(bytes) +
+                    ", and there is not that much memory; lower its size or resolution");
     image.fill(Qt::white);
     const auto setResolution = [&image](double dotsPerInch) {
         image.setDotsPerMeterX(qRound(dotsPerInch / 0.0254));

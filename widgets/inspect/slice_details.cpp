@@ -148,7 +148,8 @@ Details describeStall(const DetailsRequest& request, const Stall& stall, const J
 
     const std::optional<SliceRef> own = sliceOf(trace, stall);
     const bool isTheWait = own && trace.slice(*own).range() == stall.range();
-    if (own)
+    const std::vector<SliceRef>& blamed = details.relations.blamed;
+    if (own && (blamed.empty() || blamed.front() != *own))
         details.lines.push_back(sliceLine(trace, isTheWait ? "Slice" : "Kept waiting", *own));
     for (Line& line : timeLines(trace, "Start", stall.start))
         details.lines.push_back(std::move(line));

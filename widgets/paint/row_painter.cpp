@@ -129,7 +129,11 @@ void RowPainter::decorate(const Wide& wide, bool hatched) {
     const int unit = m_canvas.pixels(1);
     const QRgb background = m_scene.theme.background.rgb();
     QRect textRect = rect.adjusted(3 * unit, 0, -2 * unit, 0);
-    const std::string_view name = trace.strings[label.name];
+    std::string_view name = trace.strings[label.name];
+    // Paths differ at their ends, so one that does not fit loses its folders first.
+    if (name.starts_with('/') && !name.ends_with('/') &&
+        m_canvas.textWidth(name, textRect.width()) > textRect.width())
+        name.remove_prefix(name.rfind('/') + 1);
     if (hatched) {
         // Around the name, which stays readable.
         const int nameWidth =

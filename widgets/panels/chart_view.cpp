@@ -3,9 +3,9 @@
 #include "core/io/output_file.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/panels/links.h"
-#include "widgets/panels/saving.h"
 #include "widgets/panels/section_figure.h"
 
 #include <QApplication>
@@ -307,7 +307,7 @@ void ChartView::askToSave(bool asFigure) {
     const QPointer<ChartView> self(this);
     const QString name = toQt(m_section->key).replace('/', '_');
     const QString path = asFigure ? askSaveFigurePath(this, name)
-                                  : askSavePath(this, tr("Save Numbers"), name, {"CSV (*.csv)"});
+                                  : askSavePath(this, tr("Save numbers"), name, {"CSV (*.csv)"});
     if (self && !path.isEmpty())
         asFigure ? exportFigure(path) : saveCsv(path);
 }
@@ -322,14 +322,14 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
             if (m_chart)
                 zoom(factor, m_chart->area().center());
         };
-        menu->addAction(tr("Zoom &In"), Qt::Key_Plus, this, [zoomBy] { zoomBy(2); });
-        menu->addAction(tr("Zoom &Out"), Qt::Key_Minus, this, [zoomBy] { zoomBy(0.5); });
-        menu->addAction(tr("Show &All"), Qt::Key_0, this, [this] { setWindow(kWholeChart); });
+        menu->addAction(tr("Zoom &in"), Qt::Key_Plus, this, [zoomBy] { zoomBy(2); });
+        menu->addAction(tr("Zoom &out"), Qt::Key_Minus, this, [zoomBy] { zoomBy(0.5); });
+        menu->addAction(tr("Show &all"), Qt::Key_0, this, [this] { setWindow(kWholeChart); });
         menu->addSeparator();
     }
-    menu->addAction(tr("&Copy Image"), QKeySequence::Copy, this, &ChartView::copyImage);
+    menu->addAction(tr("&Copy image"), QKeySequence::Copy, this, &ChartView::copyImage);
     addDialogAction(*menu, tr("&Export as PDF, SVG or PNG…"), this, [this] { askToSave(true); });
-    addDialogAction(*menu, tr("&Save Numbers as CSV…"), this, [this] { askToSave(false); });
+    addDialogAction(*menu, tr("&Save numbers as CSV…"), this, [this] { askToSave(false); });
     menu->popup(event->globalPos());
 }
 

@@ -130,7 +130,9 @@ void ControlBar::arrange() {
             corner = {kMargin, corner.y() + rowHeight + 4};
         if (item.label)
             item.label->setGeometry(corner.x(), corner.y(), labelWidth, rowHeight);
-        item.editor->setGeometry(corner.x() + labelWidth, corner.y(), editorWidth, rowHeight);
+        // Fixed, or a list whose choices have changed would grow over its neighbour.
+        item.editor->setFixedSize(editorWidth, rowHeight);
+        item.editor->move(corner.x() + labelWidth, corner.y());
         corner.rx() += labelWidth + editorWidth + line;
     }
     setFixedHeight(m_items.empty() ? 0 : corner.y() + rowHeight);

@@ -6,6 +6,13 @@
 
 namespace stallview {
 
+void paintEmptyText(QWidget& viewport, const QString& text) {
+    QPainter painter(&viewport);
+    painter.setPen(CurrentTheme::get().mutedText);
+    painter.drawText(viewport.rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                     text);
+}
+
 void PaddedDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                            const QModelIndex& index) const {
     QStyleOptionViewItem item = option;

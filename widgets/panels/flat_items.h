@@ -9,6 +9,9 @@ namespace stallview {
 /// Between a cell's edge and its text.
 inline constexpr int kItemInset = 8;
 
+/// Says in the middle of a view why it has no rows.
+void paintEmptyText(QWidget& viewport, const QString& text);
+
 /// One line of text with room on both sides, so that a number never touches the name after it.
 class PaddedDelegate : public QStyledItemDelegate {
 public:

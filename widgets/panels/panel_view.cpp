@@ -18,7 +18,7 @@ namespace stallview {
 PanelView::PanelView(QWidget* parent)
     : QWidget(parent), m_bar(new ControlBar(this)), m_board(new SectionBoard(this)),
       m_notice(new QWidget(this)), m_message(new QLabel(m_notice)),
-      m_reset(new QPushButton(tr("Reset Settings"), m_notice)), m_busy(new QProgressBar(this)) {
+      m_reset(new QPushButton(tr("Reset settings"), m_notice)), m_busy(new QProgressBar(this)) {
     m_message->setTextFormat(Qt::PlainText);
     m_message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_message->setWordWrap(true);

@@ -5,6 +5,7 @@
 #include "core/write/table_writer.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/panels/chart.h"
+#include "widgets/panels/column_widths.h"
 
 #include <QPainter>
 #include <QPicture>
@@ -79,21 +80,6 @@ Strip rowStrip(std::vector<PrintedCell> cells, const QFont& font, double lineHei
                 painter.setPen(QPen(rule, 0.6));
                 painter.drawLine(QLineF(0, height, x, height));
             }};
-}
-
-/// Narrows the widest text columns until the table fits, or they reach `narrowest`.
-void narrowText(std::vector<double>& widths, const Table& table, double room, double narrowest) {
-    while (std::accumulate(widths.begin(), widths.end(), 0.0) > room) {
-        double* widest = nullptr;
-        for (std::size_t i = 0; i < widths.size(); ++i) {
-            if (table.columns[i].kind == ColumnKind::Text &&
-                widths[i] > (widest ? *widest : narrowest))
-                widest = &widths[i];
-        }
-        if (!widest)
-            return;
-        *widest -= 2;
-    }
 }
 
 PagePainter recordedChart(Chart& chart, QSize size, const ChartLook& look) {

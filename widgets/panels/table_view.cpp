@@ -2,11 +2,11 @@
 
 #include "core/io/output_file.h"
 #include "core/write/table_writer.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/common/theme.h"
+#include "widgets/panels/column_widths.h"
 #include "widgets/panels/flat_items.h"
 #include "widgets/panels/links.h"
-#include "widgets/panels/saving.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -275,22 +275,8 @@ void TableView::fitColumns() {
     if (m_userSetWidths || m_naturalWidths.empty())
         return;
     std::vector<int> widths = m_naturalWidths;
-    int spare = viewport()->width() - std::accumulate(widths.begin(), widths.end(), 0);
-    // Text gives way, widest first; numbers are never cut.
-    const int narrowest = fontMetrics().averageCharWidth() * 18;
-    while (spare < 0) {
-        int* widest = nullptr;
-        for (std::size_t column = 0; column < widths.size(); ++column) {
-            if (table()->columns[column].kind == ColumnKind::Text &&
-                widths[column] > (widest ? *widest : narrowest))
-                widest = &widths[column];
-        }
-        if (!widest)
-            break;
-        const int cut = std::min(-spare, 8);
-        *widest -= cut;
-        spare += cut;
-    }
+    narrowText(widths, *table(), viewport()->width(), fontMetrics().averageCharWidth() * 18);
+    const int spare = viewport()->width() - std::accumulate(widths.begin(), widths.end(), 0);
     if (spare < -viewport()->width() / 2) // it scrolls anyway, so the text may as well be read
         widths = m_naturalWidths;
     // Spare room is shared, but not so much that a name is far from its numbers.
@@ -335,10 +321,10 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     if (const auto link = linkAt(currentIndex())) {
-        menu->addAction(link->panel.empty() ? tr("S&how in Timeline") : tr("S&how Details"),
+        menu->addAction(link->panel.empty() ? tr("S&how in timeline") : tr("S&how details"),
                         Qt::Key_Return, this, [this, link] { emit linkActivated(*link); });
     }
-    QMenu* sorting = menu->addMenu(tr("Sort &By"));
+    QMenu* sorting = menu->addMenu(tr("Sort &by"));
     for (int column = 0; column < m_model->columnCount(); ++column) {
         QString title = m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
         QAction* action = sorting->addAction(title.replace('&', "&&"), this, [this, column] {
@@ -350,12 +336,12 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
     }
     menu->addSeparator();
     if (const QString cell = currentIndex().data().toString(); !cell.isEmpty())
-        menu->addAction(tr("Copy C&ell"), [cell] { QApplication::clipboard()->setText(cell); });
-    menu->addAction(tr("&Copy Rows"), QKeySequence::Copy, this, &TableView::copyRows);
-    menu->addAction(tr("Select &All"), QKeySequence::SelectAll, this, &TableView::selectAll);
+        menu->addAction(tr("Copy c&ell"), [cell] { QApplication::clipboard()->setText(cell); });
+    menu->addAction(tr("&Copy rows"), QKeySequence::Copy, this, &TableView::copyRows);
+    menu->addAction(tr("Select &all"), QKeySequence::SelectAll, this, &TableView::selectAll);
     addDialogAction(*menu, tr("&Save as CSV…"), this, [this] {
         const QPointer<TableView> self(this);
-        const QString path = askSavePath(this, tr("Save Table"), "table", {"CSV (*.csv)"});
+        const QString path = askSavePath(this, tr("Save table"), "table", {"CSV (*.csv)"});
         if (self && !path.isEmpty())
             saveCsv(path);
     });
@@ -364,6 +350,8 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
 
 void TableView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
+    if (m_model->rowCount() == 0)
+        return paintEmptyText(*viewport(), m_emptyText);
     QPainter painter(viewport());
     // The stripes go on past the last column.
     const int end = horizontalHeader()->length() - horizontalOffset();
@@ -371,11 +359,6 @@ void TableView::paintEvent(QPaintEvent* event) {
          row < m_model->rowCount() && rowViewportPosition(row) < height(); row += 2)
         painter.fillRect(end, rowViewportPosition(row), width(), rowHeight(row),
                          palette().alternateBase());
-    if (m_model->rowCount() > 0)
-        return;
-    painter.setPen(CurrentTheme::get().mutedText);
-    painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     m_emptyText);
 }
 
 void TableView::resizeEvent(QResizeEvent* event) {

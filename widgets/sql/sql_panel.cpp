@@ -4,9 +4,9 @@
 #include "core/base/units.h"
 #include "core/formats/registry.h"
 #include "core/sql/examples.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/panels/links.h"
-#include "widgets/panels/saving.h"
 #include "widgets/panels/table_view.h"
 #include "widgets/sql/query_editor.h"
 #include "widgets/sql/query_history.h"
@@ -127,7 +127,7 @@ QWidget* SqlPanel::makeResultPane() {
     QSizePolicy elastic(QSizePolicy::Ignored, QSizePolicy::Preferred);
     elastic.setHorizontalStretch(1);
     m_status->setSizePolicy(elastic);
-    m_addLane = newPaneButton("addLane", tr("Add as Lane"),
+    m_addLane = newPaneButton("addLane", tr("Add as lane"),
                               tr("Draw the rows on the timeline. Needs columns ts and dur."));
     m_save = newPaneButton("save", tr("Save CSV…"), tr("Save the rows that are shown"));
 
@@ -160,7 +160,7 @@ void SqlPanel::listHistory(QMenu* menu) {
     if (history.isEmpty())
         menu->addAction(tr("Queries that you run are kept here"))->setEnabled(false);
     else
-        menu->addAction(tr("Clear History"), clearQueryHistory);
+        menu->addAction(tr("Clear history"), clearQueryHistory);
 }
 
 void SqlPanel::addQueryAction(QMenu* menu, QString title, const QString& sql) {
@@ -197,6 +197,11 @@ void SqlPanel::keyPressEvent(QKeyEvent* event) {
         cancel();
     else
         QWidget::keyPressEvent(event);
+}
+
+void SqlPanel::resizeEvent(QResizeEvent* /*event*/) {
+    // Without room for all three panes, the result matters more than the list of tables.
+    m_schema->parentWidget()->setVisible(width() >= 62 * fontMetrics().height());
 }
 
 void SqlPanel::run() {
@@ -253,7 +258,7 @@ void SqlPanel::requestLane() {
 }
 
 void SqlPanel::saveResult() {
-    const QString path = askSavePath(this, tr("Save Result"), "result.csv", {tr("CSV (*.csv)")});
+    const QString path = askSavePath(this, tr("Save result"), "result.csv", {tr("CSV (*.csv)")});
     if (!path.isEmpty())
         m_result->saveCsv(path);
 }

@@ -4,10 +4,11 @@
 #include "core/io/output_file.h"
 #include "core/model/source_paths.h"
 #include "core/write/table_writer.h"
+#include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/paint/chevron.h"
 #include "widgets/paint/slice_colours.h"
-#include "widgets/panels/saving.h"
+#include "widgets/panels/flat_items.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -71,6 +72,7 @@ std::string namesAsCsv(const StallListing& listing, char separator) {
 } // namespace
 
 StallView::StallView(StallModel& model, QWidget* parent) : QTableView(parent), m_model(model) {
+    setHorizontalHeader(new FlatHeader(this));
     setModel(&model);
     setItemDelegate(new StallDelegate(this));
     setAccessibleName(tr("Stalls"));
@@ -83,7 +85,6 @@ StallView::StallView(StallModel& model, QWidget* parent) : QTableView(parent), m
     verticalHeader()->setMinimumSectionSize(0);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
     QHeaderView& header = *horizontalHeader();
-    header.setHighlightSections(false);
     header.setSortIndicatorShown(true);
     header.setSortIndicator(StallListing::Total, Qt::DescendingOrder);
     header.setDefaultSectionSize(fontMetrics().horizontalAdvance("Longest") + 36);
@@ -98,12 +99,8 @@ void StallView::setEmptyText(const QString& text) {
 
 void StallView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
-    if (m_model.rowCount() > 0)
-        return;
-    QPainter painter(viewport());
-    painter.setPen(CurrentTheme::get().mutedText);
-    painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     m_emptyText);
+    if (m_model.rowCount() == 0)
+        paintEmptyText(*viewport(), m_emptyText);
 }
 
 void StallView::copyRows() {
@@ -198,12 +195,12 @@ void StallView::contextMenuEvent(QContextMenuEvent* event) {
             QApplication::clipboard()->setText(toQt(namesAsCsv(m_model.listing(), '\t')));
     });
     for (const bool everyStall : {false, true}) {
-        menu->addAction(everyStall ? tr("Save every stall as CSV…") : tr("Save the table as CSV…"),
-                        this, [this, everyStall] {
-                            saveCsv(
-                                askSavePath(this, tr("Save as CSV"), "stalls.csv", {"CSV (*.csv)"}),
-                                everyStall);
-                        });
+        addDialogAction(
+            *menu, everyStall ? tr("Save every stall as CSV…") : tr("Save the table as CSV…"), this,
+            [this, everyStall] {
+                saveCsv(askSavePath(this, tr("Save as CSV"), "stalls.csv", {"CSV (*.csv)"}),
+                        everyStall);
+            });
     }
     menu->popup(event->globalPos());
 }

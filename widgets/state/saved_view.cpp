@@ -79,24 +79,4 @@ void SavedView::applyTo(ViewState& state) const {
     state.setRange(rangeFor(state.trace()).value_or(state.wholeRange()), ViewState::Move::Silent);
 }
 
-std::vector<FigureLane> figureLanes(const AnalysedTrace& data, const Arrangement& arrangement) {
-    std::vector<Track> tracks = pinnedTracks(*data.trace, arrangement);
-    // A figure has no summary strips, so a closed group shows its lanes, each on one band.
-    Arrangement opened = arrangement;
-    opened.groupExpanded.clear();
-    opened.allGroupsExpanded = true;
-    for (Track track : scrollingTracks(data, opened)) {
-        if (track.kind != Track::Kind::Lane)
-            continue;
-        track.expanded = track.expanded && arrangement.isGroupExpanded(
-                                               *data.trace, data.trace->lanes[track.id].group);
-        tracks.push_back(track);
-    }
-    std::vector<FigureLane> lanes;
-    lanes.reserve(tracks.size());
-    for (const Track& track : tracks)
-        lanes.push_back({track.id, track.expanded});
-    return lanes;
-}
-
 } // namespace stallview

@@ -41,8 +41,4 @@ struct SavedView {
     void applyTo(ViewState& state) const;
 };
 
-/// The lanes that the window would show, for a figure.
-[[nodiscard]] std::vector<FigureLane> figureLanes(const AnalysedTrace& data,
-                                                  const Arrangement& arrangement);
-
 } // namespace stallview

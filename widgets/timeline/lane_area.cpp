@@ -90,16 +90,51 @@ void LaneArea::showRelations() {
     const std::vector<SliceRef>& blamed = state().relations().blamed;
     if (!std::exchange(m_mayScrollToBlame, false) || stall == nullptr || blamed.empty())
         return;
+    const LaneId lane = stall->lane;
+    const SliceRef chief = blamed.front();
     const std::optional<QRectF> own = rectOf(*stall);
-    const std::optional<QRectF> chief = rectOf(blamed.front());
-    if (!own || !chief || m_viewport.placeOf(stall->lane)->pinned ||
-        m_viewport.placeOf(blamed.front().lane)->pinned)
+    if (!own || !rectOf(chief) || m_viewport.placeOf(chief.lane)->pinned)
         return;
-    const QRectF both = own->united(*chief);
-    const LaneParts::Part part{qFloor((both.top() - 2) * scale()),
-                               qCeil((both.height() + 4) * scale())};
-    if (part.height + m_viewport.scrolling().metrics().header <= m_viewport.pageHeight())
-        m_scrollBar->setValue(m_viewport.scrollToShow(part));
+    const auto partOf = [this](const QRectF& rect) {
+        return LaneParts::Part{qFloor((rect.top() - 2) * scale()),
+                               qCeil((rect.height() + 4) * scale())};
+    };
+    if (!m_viewport.placeOf(lane)->pinned) {
+        const LaneParts::Part both = partOf(own->united(*rectOf(chief)));
+        if (both.height + m_viewport.scrolling().metrics().header <= m_viewport.pageHeight()) {
+            m_scrollBar->setValue(m_viewport.scrollToShow(both));
+            return;
+        }
+        if (chief.lane != lane)
+            pinUnasked(lane);
+    }
+    if (const std::optional<QRectF> rect = rectOf(chief); rect && m_viewport.placeOf(lane)->pinned)
+        m_scrollBar->setValue(m_viewport.scrollToShow(partOf(*rect)));
+}
+
+void LaneArea::pinUnasked(LaneId lane) {
+    const Track* track = m_viewport.scrolling().trackOf(lane);
+    if (track == nullptr || 4 * track->height > m_viewport.pageHeight())
+        return;
+    state().rearrange([&](Arrangement& arrangement) {
+        if (const std::optional<LaneId> earlier = std::exchange(m_pinnedUnasked, lane))
+            std::erase(arrangement.pinned, *earlier);
+        arrangement.pinned.push_back(lane);
+    });
+}
+
+void LaneArea::keepMainStallsInView() {
+    const StallMarks& marks = state().data()->marks;
+    Nanos total = 0;
+    LaneId worst = 0;
+    for (LaneId lane = 0; lane < marks.lanes.size(); ++lane) {
+        total = saturatingAdd(total, marks.lanes[lane].time);
+        worst = marks.lanes[lane].time > marks.lanes[worst].time ? lane : worst;
+    }
+    const Track* track = m_viewport.scrolling().trackOf(worst);
+    if (track != nullptr && marks.lanes[worst].time > total / 4 * 3 &&
+        track->top + track->height / 2 > m_viewport.scroll() + m_viewport.pageHeight())
+        pinUnasked(worst);
 }
 
 void LaneArea::setCurrent(std::optional<Track> track) {

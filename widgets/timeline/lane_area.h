@@ -22,6 +22,8 @@ public:
     [[nodiscard]] QScrollBar& scrollBar() const noexcept { return *m_scrollBar; }
     [[nodiscard]] QString toolTipAt(QPointF position) override;
     [[nodiscard]] QSize sizeHint() const override { return {600, 400}; }
+    /// If one lane has most of the stalled time and is out of view, pins it.
+    void keepMainStallsInView();
 
 protected:
     void renderPlot(QImage& image) override;
@@ -45,8 +47,10 @@ private:
     void layOut();
     void redrawAll();
     void reveal(LaneId lane, std::optional<std::uint32_t> row);
-    /// After a stall has been revealed, also brings what it blames into view if both fit.
+    /// After a stall has been revealed, also brings what it blames into view.
     void showRelations();
+    /// In place of the lane that was last pinned this way, unless it would take too much room.
+    void pinUnasked(LaneId lane);
     [[nodiscard]] LaneHit hitAt(QPointF position) const;
     void setCurrent(std::optional<Track> track);
     void stepCurrent(int direction);
@@ -55,6 +59,7 @@ private:
     LaneViewport m_viewport;
     double m_layoutScale = 0;
     bool m_mayScrollToBlame = false;
+    std::optional<LaneId> m_pinnedUnasked;
     QScrollBar* m_scrollBar;
     QPixmap m_labels; // null when out of date
     std::vector<DrawnSlice> m_drawn;

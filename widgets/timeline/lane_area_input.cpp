@@ -2,6 +2,7 @@
 #include "widgets/state/navigation.h"
 #include "widgets/timeline/lane_area.h"
 #include "widgets/timeline/lane_labels.h"
+#include "widgets/timeline/lane_tooltip.h"
 
 #include <QKeyEvent>
 #include <QMenu>

@@ -21,7 +21,4 @@ struct LaneHit {
 [[nodiscard]] LaneHit hitTest(const ViewState& state, const LaneViewport& viewport,
                               const PixelGrid& grid, double x, int y, double reach);
 
-/// Rich text, with everything from the trace escaped. Empty if there is nothing to say.
-[[nodiscard]] QString describeHit(const ViewState& state, const LaneHit& hit, bool overLabel);
-
 } // namespace stallview

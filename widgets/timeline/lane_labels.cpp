@@ -148,8 +148,11 @@ int LaneLabels::widthFor(const Trace& trace, const QFontMetrics& metrics) {
         widths.push_back(metrics.horizontalAdvance(displayName(trace.lanes[lane].name)));
     std::sort(widths.begin(), widths.end());
     const int em = metrics.height();
-    const int wanted =
-        kLaneIndent + widths[widths.size() * 3 / 4] + metrics.horizontalAdvance("100%") + 16;
+    const int beside = kLaneIndent + metrics.horizontalAdvance("100%") + 16;
+    // Wide enough for every name that can fit at all, and for most names in any case.
+    const int widest =
+        *std::prev(std::upper_bound(widths.begin() + 1, widths.end(), 18 * em - beside));
+    const int wanted = beside + std::max(widest, widths[widths.size() * 3 / 4]);
     // A multiple of four is a whole number of device pixels at 125, 150 and 175%.
     return (std::clamp(wanted, 11 * em, 18 * em) + 3) / 4 * 4;
 }

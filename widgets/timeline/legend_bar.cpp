@@ -28,10 +28,19 @@ void LegendBar::rebuild() {
         setAccessibleName(tr("Legend: ") + texts().join(", "));
     }
     const QFontMetricsF metrics(font());
-    setFixedHeight(qCeil(std::clamp(m_legend ? m_legend->height(metrics, roomForEntries()) : 0,
+    setFixedHeight(qCeil(std::clamp(m_legend ? m_legend->height(metrics, roomFrom(left())) : 0,
                                     metrics.height(), 4 * metrics.height())) +
                    8);
     update();
+}
+
+int LegendBar::left() const {
+    constexpr int kMargin = 10;
+    const QFontMetricsF metrics(font());
+    return m_legend->height(metrics, roomFrom(kMargin)) <
+                   m_legend->height(metrics, roomFrom(m_indent))
+               ? kMargin
+               : m_indent;
 }
 
 void LegendBar::resizeEvent(QResizeEvent* /*event*/) {
@@ -42,7 +51,7 @@ void LegendBar::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), CurrentTheme::get().background);
     if (m_legend)
-        m_legend->paint(painter, QPointF(m_indent, 2), roomForEntries());
+        m_legend->paint(painter, QPointF(left(), 2), roomFrom(left()));
 }
 
 } // namespace stallview

@@ -22,7 +22,9 @@ protected:
 
 private:
     void rebuild();
-    [[nodiscard]] double roomForEntries() const { return width() - m_indent - 8; }
+    /// Under the plot, or further left if that saves a line.
+    [[nodiscard]] int left() const;
+    [[nodiscard]] double roomFrom(int x) const { return width() - x - 8; }
 
     const ViewState& m_state;
     std::optional<Legend> m_legend;

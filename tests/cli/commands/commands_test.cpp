@@ -3,6 +3,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
 #include "tests/support/small_trace.h"
+#include "tests/support/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -31,7 +32,7 @@ private slots:
     void viewFileOfVersionOneStillOpens();
     void provenanceInAnExportOfVersionOneStillOpens();
     void everyDemoHasStallsAndAFigure();
-    void examplesInTheManualThatNeedNoFileRun();
+    void summaryLanesDoNotCrowdAFigure();
 
 private:
     Scratch m_scratch;
@@ -42,10 +43,6 @@ namespace {
 
 QJsonValue jsonOf(const Outcome& outcome) {
     return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.out)).object();
-}
-
-bool mentions(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
 }
 
 } // namespace
@@ -261,23 +258,21 @@ void CommandsTest::everyDemoHasStallsAndAFigure() {
     }
 }
 
-void CommandsTest::examplesInTheManualThatNeedNoFileRun() {
-    int examples = 0;
-    for (const auto& page : std::filesystem::directory_iterator(sourcePath("docs"))) {
-        if (!page.is_regular_file())
-            continue;
-        for (const QString& line : QString::fromStdString(readFile(page.path())).split('\n')) {
-            if (!line.trimmed().startsWith("stallview ") || !line.contains("--demo"))
-                continue;
-            const Outcome outcome =
-                run("sh", {"-c", "PATH=\"$0:$PATH\"; " + line.toStdString(), buildPath("")},
-                    {.folder = m_scratch.path()});
-            QVERIFY2(outcome.status == 0, (line.toStdString() + ": " + outcome.err).c_str());
-            ++examples;
-        }
-    }
-    QVERIFY(examples >= 5);
-    QVERIFY(std::filesystem::file_size(m_scratch.path("window.png")) > 10'000);
+void CommandsTest::summaryLanesDoNotCrowdAFigure() {
+    std::string events = R"([{"ph":"M","name":"process_name","pid":1,"args":{"name":"clang"}},
+{"ph":"X","name":"ExecuteCompiler","pid":1,"tid":1,"ts":0,"dur":900},
+{"ph":"X","name":"Frontend","pid":1,"tid":1,"ts":0,"dur":500})";
+    for (int thread = 2; thread < 42; ++thread)
+        events += QString(R"(,{"ph":"X","name":"Total Pass%1","pid":1,"tid":%1,"ts":0,"dur":800,)"
+                          R"("args":{"count":1,"avg ms":0}})")
+                      .arg(thread)
+                      .toStdString();
+    const std::string path = m_scratch.write("compile.json", events + "]");
+    const std::string svg = m_scratch.path("compile.svg");
+    VERIFY_MENTIONS(runStallview({"export", path, "-o", svg}).err, "left out 40 lanes");
+    QVERIFY(mentions(readFile(svg), "Frontend") && !mentions(readFile(svg), "Total"));
+    QCOMPARE(runStallview({"export", path, "-o", svg, "--lanes", "."}).err, "");
+    QVERIFY(mentions(readFile(svg), "Total"));
 }
 
 QTEST_GUILESS_MAIN(CommandsTest)

@@ -5,6 +5,7 @@
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/support/sample_sections.h"
+#include "tests/support/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -22,9 +23,6 @@ class ReportCommandTest : public QObject {
 
     static QJsonObject parsed(const std::string& json) {
         return QJsonDocument::fromJson(QByteArray::fromStdString(json)).object();
-    }
-    static bool has(const std::string& text, std::string_view part) {
-        return text.find(part) != std::string::npos;
     }
     static Report sampleReport() {
         const auto fine = [](const PanelSettings&, const Job&) {
@@ -60,12 +58,13 @@ private slots:
         const std::string text = toText(report, 10);
         const std::string html = toHtml(report, {[](const Section&) { return "<svg/>"; }});
         for (const std::string& output : {text, html}) {
-            QVERIFY(!has(output, "\x1b"));
-            QVERIFY(has(output, "module 9") && !has(output, "module 10"));
-            QVERIFY(has(output, "The first 10 of 30 rows") && has(output, "no power table"));
+            QVERIFY(!mentions(output, "\x1b"));
+            QVERIFY(mentions(output, "module 9") && !mentions(output, "module 10"));
+            QVERIFY(mentions(output, "The first 10 of 30 rows") &&
+                    mentions(output, "no power table"));
         }
-        QVERIFY(has(text, "<b>x</b>"));
-        QVERIFY(!has(html, "<b>x</b>") && has(html, "&lt;b&gt;x"));
+        QVERIFY(mentions(text, "<b>x</b>"));
+        QVERIFY(!mentions(html, "<b>x</b>") && mentions(html, "&lt;b&gt;x"));
     }
 
     void everyDemoReportsInEveryForm() {
@@ -82,13 +81,15 @@ private slots:
             QVERIFY(panels.size() > 1 &&
                     panels["trace"]["sections"]["summary"]["slices"].toInt() > 0);
             const std::string html = readFile(m_scratch.path("r.html"));
-            QVERIFY(has(html, "<svg") && !has(html, "<script") && !has(html, "<?xml"));
+            QVERIFY(mentions(html, "<svg") && !mentions(html, "<script") &&
+                    !mentions(html, "<?xml"));
             const std::string text = runStallview({"report", input}).out;
             for (const QJsonValue panel : panels)
-                QVERIFY(has(text, panel["title"].toString().toStdString()));
+                QVERIFY(mentions(text, panel["title"].toString().toStdString()));
             QCOMPARE(runStallview({"report", input, "-o", m_scratch.path("r.pdf")}).status, 0);
             const std::string pdf = readFile(m_scratch.path("r.pdf"));
-            QVERIFY(pdf.starts_with("%PDF") && has(pdf, "/FontFile") && !has(pdf, "/Count 1\n"));
+            QVERIFY(pdf.starts_with("%PDF") && mentions(pdf, "/FontFile") &&
+                    !mentions(pdf, "/Count 1\n"));
         }
     }
 
@@ -147,7 +148,7 @@ private slots:
         const std::string b = traceOf("b.json", {{"load", 500}, {"solve", 1300}});
         const Outcome failed = runStallview({"compare", a, b, "--json", "--fail-above", "10"});
         QCOMPARE(failed.status, 3);
-        QVERIFY(has(failed.err, "solve"));
+        QVERIFY(mentions(failed.err, "solve"));
         const QJsonValue rows = parsed(failed.out)["rows"];
         QCOMPARE(rows[0]["name"].toString(), "solve");
         QCOMPARE(rows[0]["b_total_ns"].toInt(), 1'300'000);
@@ -162,14 +163,14 @@ private slots:
         const std::string b = traceOf("b.json", {{"solve", 1300}});
         QCOMPARE(runStallview({"compare", a, b, "-o", m_scratch.path("c.svg")}).status, 0);
         const std::string svg = readFile(m_scratch.path("c.svg"));
-        QVERIFY(has(svg, "A: a.json") && has(svg, "B: b.json") && has(svg, "+30"));
+        QVERIFY(mentions(svg, "A: a.json") && mentions(svg, "B: b.json") && mentions(svg, "+30"));
 
         const Scratch folder;
         const std::string other =
             formatOf(Trace{.format = "cmssw"}).demo().value().write(folder.path());
         const Outcome mixed = runStallview({"compare", a, other});
         QCOMPARE(mixed.status, 1);
-        QVERIFY(has(mixed.err, "one format"));
+        QVERIFY(mentions(mixed.err, "one format"));
     }
 };
 

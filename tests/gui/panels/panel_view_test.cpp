@@ -5,6 +5,7 @@
 #include "widgets/panels/card_layout.h"
 #include "widgets/panels/chart_view.h"
 #include "widgets/panels/colour_map.h"
+#include "widgets/panels/control_bar.h"
 #include "widgets/panels/panel_browser.h"
 #include "widgets/panels/panel_view.h"
 #include "widgets/panels/section_figure.h"
@@ -60,6 +61,17 @@ class PanelViewTest : public QObject {
     }
 
 private slots:
+    void aListOfLongChoicesKeepsItsPlace() {
+        ControlBar bar;
+        bar.resize(1000, 40);
+        bar.show();
+        bar.setControls(
+            {{.key = "long", .kind = Control::Kind::Choice, .choices = {std::string(90, 'x')}},
+             {.key = "next", .kind = Control::Kind::Choice, .choices = {"1"}}});
+        QTest::qWait(100); // Qt resizes a list on a timer
+        QVERIFY(bar.editors()[0]->geometry().right() < bar.editors()[1]->x());
+    }
+
     void cleanupTestCase() { BackgroundTask::waitForAll(); }
 
     void axesHaveRoundTicksInOneUnit() {

@@ -11,6 +11,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollBar>
+#include <QTabBar>
 #include <QTextDocument>
 #include <QToolButton>
 
@@ -44,6 +45,7 @@ private slots:
     void searchCountsAndSteps();
     void lanesPinHideFilterAndMove();
     void queryResultBecomesALane();
+    void widePagesTakeTheFocusAndTheRoom();
     void thousandsOfLanesScrollAndFit();
     void ticksStayExactDeepInALongRun();
 
@@ -334,6 +336,23 @@ void TimelineTest::queryResultBecomesALane() {
     window.settle();
     QVERIFY(window.lanes().viewport().pinnedHeight() > 0);
     QVERIFY(window.lanes().toolTipAt({window.lanes().xOf(300 * kMs), 10}).contains("first"));
+}
+
+void TimelineTest::widePagesTakeTheFocusAndTheRoom() {
+    TestWindow& window = *m_window;
+    const LowerDock& dock = window.tab().dock();
+    window.trigger("worstStall");
+    auto* bar = dock.findChild<QTabBar*>();
+    window.click(bar, bar->tabRect(LowerDock::Sql).center());
+    QVERIFY(!dock.details().isVisible());
+    window.press(Qt::Key_Return, Qt::ControlModifier);
+    QVERIFY(dock.findChild<SqlPanel*>()->findChild<QLabel*>("status")->text().startsWith("3 rows"));
+
+    auto* button = dock.findChild<QToolButton*>("resizeTables");
+    const int height = dock.height();
+    window.click(button, {5, 5});
+    QVERIFY(dock.height() > 3 * height / 2);
+    QCOMPARE(button->text(), "Shrink");
 }
 
 void TimelineTest::thousandsOfLanesScrollAndFit() {

@@ -1,9 +1,11 @@
 #include "app/window/export_dialog.h"
 #include "app/window/reading_dialog.h"
+#include "core/base/memory.h"
 #include "tests/gui/window/test_window.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 #include "widgets/timeline/legend_bar.h"
 
@@ -12,6 +14,7 @@
 #include <QInputDialog>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScopeGuard>
 #include <QSettings>
 #include <QTabWidget>
 #include <QTableWidget>
@@ -41,6 +44,10 @@ private slots:
     void secondFileCanJoinTheTimeline();
     void twoTabsCanBeCompared();
     void followingKeepsSelectionAndZoom();
+    void followingAnEmptyFileWaitsForItsTrace();
+    void tooLargeATraceLeavesOpenTabsWorking();
+    void displayChoicesReachEveryTab();
+    void aStallAndItsCauseAreBothInView();
     void exportedPngShowsTheStall();
     void savedViewReopensAfterAMove();
     void settingsOfVersionOneStillOpen();
@@ -182,6 +189,76 @@ void FilesTest::followingKeepsSelectionAndZoom() {
     QTRY_COMPARE(window.state().trace().totals.slices, 1U);
     QVERIFY(window.tab().banner().text().contains("growing.json"));
     QVERIFY(!window.grab().isNull());
+}
+
+void FilesTest::followingAnEmptyFileWaitsForItsTrace() {
+    TestWindow& window = *m_window;
+    const std::string path = window.scratch.write("later.json", "");
+    window.workspace().open({{path}}, {.follow = true});
+    QTRY_VERIFY(window.workspace().currentTrace() != nullptr &&
+                window.tab().banner().text().contains("waiting"));
+    std::ofstream(path, std::ios::app) << smallTrace();
+    QTRY_VERIFY(!window.tab().isLoading());
+    QCOMPARE(window.tab().banner().text(), "");
+}
+
+void FilesTest::tooLargeATraceLeavesOpenTabsWorking() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    std::string events = "[";
+    for (int thread = 0; thread < 400'000; ++thread)
+        events += R"({"ph":"X","ts":0,"dur":1,"pid":1,"tid":)" + std::to_string(thread) + "},";
+    const std::string path = window.scratch.write("large.json", events);
+    BackgroundTask::setLimits(2, residentMemory() + (60 << 20));
+    const auto unlimit = qScopeGuard([] { BackgroundTask::setLimits(0, 0); });
+    window.drop(path);
+    QVERIFY(window.workspace().banner().text().contains("memory limit"));
+    QCOMPARE(window.workspace().tabs().count(), 1);
+    window.state().setThreshold(70 * kMs);
+    window.settle();
+    QCOMPARE(window.state().data()->stalls->stalls.size(), 2U);
+}
+
+void FilesTest::displayChoicesReachEveryTab() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const QImage byState = window.lanes().grab().toImage();
+    window.trigger("colourByName");
+    QVERIFY(window.lanes().grab().toImage() != byState);
+    window.drop(window.scratch.write("other.json", smallTrace()));
+    window.click(buttonSaying(window, "Compare"), {5, 5});
+    window.trigger("wheelZooms");
+    QCOMPARE(window.workspace().allStates().size(), 4U);
+    for (const ViewState* state : window.workspace().allStates())
+        QVERIFY(state->display().colourMode == ColourMode::ByName && state->display().wheelZooms);
+}
+
+void FilesTest::aStallAndItsCauseAreBothInView() {
+    // Sixty threads that never wait lie between "main" and "worker".
+    QString events = QString::fromStdString(smallTrace()).trimmed().chopped(1);
+    for (int thread = 10; thread < 70; ++thread)
+        events +=
+            QString(R"(,{"ph":"M","name":"thread_name","pid":1,"tid":%1,"args":{"name":"pool"}},)"
+                    R"({"ph":"X","name":"spin","pid":1,"tid":%1,"ts":0,"dur":1000000})")
+                .arg(thread);
+    TestWindow& window = *m_window;
+    window.drop(window.scratch.write("tall.json", events.toStdString() + "]"));
+    const auto pinnedNames = [&window] {
+        QStringList names;
+        for (const LaneId lane : window.state().arrangement().pinned)
+            names.append(QString::fromStdString(window.state().trace().lanes[lane].name));
+        return names;
+    };
+    QCOMPARE(pinnedNames(), QStringList{"worker"});
+
+    window.trigger("resetLanes");
+    window.trigger("worstStall");
+    QCOMPARE(pinnedNames(), QStringList{"worker"});
+    const SliceRef blamed = window.state().relations().blamed.at(0);
+    const QPointF centre = window.lanes().rectOf(blamed)->center();
+    const PlacedTrack* shown = window.lanes().viewport().trackAt(qRound(centre.y()));
+    QVERIFY(shown != nullptr && shown->track.kind == Track::Kind::Lane &&
+            shown->track.id == blamed.lane);
 }
 
 void FilesTest::exportedPngShowsTheStall() {

@@ -11,6 +11,10 @@ class QWidget;
 
 namespace stallview {
 
+/// Asks for files of any name. Empty if the user cancels.
+[[nodiscard]] QStringList askOpenPaths(QWidget* parent, const QString& caption,
+                                       const QString& folder);
+
 /// Asks where to save. `filters` are like "PDF (*.pdf)"; a name with none of their extensions
 /// gets the chosen filter's. Empty if the user cancels.
 [[nodiscard]] QString askSavePath(QWidget* parent, const QString& caption, const QString& name,

@@ -1,15 +1,40 @@
-#include "widgets/panels/saving.h"
+#include "widgets/common/file_dialogs.h"
 
 #include "widgets/common/background_task.h"
 
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
 #include <QProgressDialog>
 #include <QTimer>
+#include <QTreeView>
 
 namespace stallview {
+namespace {
+
+/// Qt's own dialog, which shows where the desktop has none, cuts every column short.
+void fitColumns(QFileDialog& dialog) {
+    auto* list = dialog.findChild<QTreeView*>();
+    if (list == nullptr)
+        return;
+    constexpr int kTypeColumn = 2;
+    list->hideColumn(kTypeColumn);
+    list->header()->setStretchLastSection(false);
+    list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    dialog.resize(800, 500);
+}
+
+} // namespace
+
+QStringList askOpenPaths(QWidget* parent, const QString& caption, const QString& folder) {
+    QFileDialog dialog(parent->window(), caption, folder);
+    dialog.setFileMode(QFileDialog::ExistingFiles);
+    fitColumns(dialog);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles() : QStringList();
+}
 
 QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
                     const QStringList& filters) {
@@ -22,11 +47,12 @@ QString askSavePath(QWidget* parent, const QString& caption, const QString& name
     useExtensionOf(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);
     dialog.selectFile(name);
+    fitColumns(dialog);
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 
 QString askSaveFigurePath(QWidget* parent, const QString& name) {
-    return askSavePath(parent, QObject::tr("Export Figure"), name,
+    return askSavePath(parent, QObject::tr("Export figure"), name,
                        {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)"});
 }
 
