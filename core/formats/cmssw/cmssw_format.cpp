@@ -17,7 +17,7 @@ public:
 
     void read(ByteSource& source, const Job& job,
               const std::function<void()>& afterChunk) override {
-        m_steps.read(source, job, sink(job), afterChunk);
+        m_steps.read(source, job, sink(job), afterChunk, [this] { m_assembler.storeRecords(); });
     }
 
     std::optional<Trace> snapshot(const Job& job) override {

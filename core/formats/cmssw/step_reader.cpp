@@ -53,7 +53,8 @@ StepReader::StepReader(const ReadOptions& options)
     : m_chosenUnit(options.timeUnit), m_chunker(options.chunkBytes) {}
 
 void StepReader::read(ByteSource& source, const Job& job, const StepSink& sink,
-                      const std::function<void()>& afterChunk) {
+                      const std::function<void()>& afterChunk,
+                      const std::function<void()>& sideWork) {
     if (!m_dialect && !findDialect(source, job))
         return;
     m_slots.resize(pipelineSlots(job));
@@ -64,7 +65,12 @@ void StepReader::read(ByteSource& source, const Job& job, const StepSink& sink,
                               m_slots[slot].text = std::exchange(m_head, {});
                               return true;
                           },
-                      .parse = [&](std::size_t slot) { parse(m_slots[slot]); },
+                      .parse =
+                          [&](std::size_t slot) {
+                              parse(m_slots[slot]);
+                              if (sideWork)
+                                  sideWork();
+                          },
                       .consume =
                           [&](std::size_t slot) {
                               consume(m_slots[slot], sink);

@@ -46,9 +46,10 @@ class StepReader {
 public:
     explicit StepReader(const ReadOptions& options);
 
-    /// Reads until `source` has nothing more for now. Throws Error.
+    /// Reads until `source` has nothing more for now. The threads that parse also call `sideWork`,
+    /// between chunks. Throws Error.
     void read(ByteSource& source, const Job& job, const StepSink& sink,
-              const std::function<void()>& afterChunk);
+              const std::function<void()>& afterChunk, const std::function<void()>& sideWork = {});
     /// The input has ended. Throws Error if it was no usable log.
     void finish(const StepSink& sink);
 

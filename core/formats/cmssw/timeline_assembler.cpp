@@ -56,6 +56,8 @@ void TimelineAssembler::add(std::span<const Step> steps, std::span<const EventId
         const std::size_t count = std::min(steps.size(), kStepsPerCheckpoint);
         job.checkpoint();
         addSome(steps.first(count), events);
+        if (job.threads == 1)
+            storeRecords();
         steps = steps.subspan(count);
     }
 }
@@ -80,14 +82,14 @@ void TimelineAssembler::addSome(std::span<const Step> steps, std::span<const Eve
 
 /// The builder's buffers for all lanes together outgrow the cache, so they are filled in turn.
 void TimelineAssembler::flush() {
+    for (const auto& [lane, span] : m_transitions.takeClosedSpans())
+        m_lanes[lane].newSlices.push_back(span);
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
         LaneState& state = m_lanes[lane];
         if (!m_keepsCalls)
             state.newSlices.clear();
-        for (const Slice& slice : state.newSlices)
-            m_builder.addSlice(lane, slice);
-        for (const Wait& wait : state.newWaits)
-            m_builder.addWait(lane, wait);
+        if (!state.newSlices.empty() || !state.newWaits.empty())
+            m_queue->push({lane, state.newSlices, state.newWaits});
         state.newSlices.clear();
         state.newWaits.clear();
     }
@@ -118,6 +120,7 @@ LaneId TimelineAssembler::addLane(std::optional<std::uint32_t> stream) {
     info.name = stream ? fmt::format("Stream {}", *stream) : "Global";
     info.tid = stream ? std::to_string(*stream) : std::string(kGlobalTid);
     info.sortIndex = stream.value_or(UINT32_MAX);
+    const auto lock = m_queue->storeAndLock(m_builder);
     const LaneId lane = m_builder.addLane(std::move(info));
     m_lanes.emplace_back();
     m_transitions.addLane(!stream);
@@ -199,9 +202,9 @@ void TimelineAssembler::abandonExternalWork(LaneId lane) {
 inline ArgumentRef TimelineAssembler::argumentsOf(LaneId lane, const Step& step,
                                                   std::span<const EventId> events) {
     if (step.action == Action::Span)
-        return m_transitions.startSpan(m_builder, lane, step, events[step.subject]);
+        return m_transitions.startSpan(lane, step, events[step.subject]);
     if (step.action == Action::Source)
-        return step.has(Step::Global) ? 0 : m_transitions.startSource(m_builder, lane);
+        return step.has(Step::Global) ? 0 : m_transitions.startSource(lane);
     const ArgumentRef shared = step.phase == Phase::Event
                                    ? m_transitions.current(lane)
                                    : m_transitions.startCall(m_builder, lane, step);
@@ -318,6 +321,7 @@ void TimelineAssembler::listOpenCalls() {
 
 Trace TimelineAssembler::snapshot(const Job& job) {
     flush();
+    const auto lock = m_queue->storeAndLock(m_builder);
     listOpenCalls();
     m_builder.layOut(job);
     return TimelineAssembler(*this).build(job);
@@ -325,6 +329,7 @@ Trace TimelineAssembler::snapshot(const Job& job) {
 
 Trace TimelineAssembler::finish(const Job& job) && {
     flush();
+    const auto lock = m_queue->storeAndLock(m_builder);
     listOpenCalls();
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
         dropEarlyFinishes(lane);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/cmssw/contention.h"
+#include "core/formats/cmssw/record_queue.h"
 #include "core/formats/cmssw/step_labels.h"
 #include "core/formats/cmssw/step_reader.h"
 #include "core/formats/cmssw/transitions.h"
@@ -15,6 +16,8 @@ public:
     TimelineAssembler(const LogInfo& log, const Input& input);
 
     void add(std::span<const Step> steps, std::span<const EventId> events, const Job& job);
+    /// Does some of add()'s work. Any thread may call it, at any time before finish().
+    void storeRecords() { m_queue->tryToStore(m_builder); }
     [[nodiscard]] bool empty() const noexcept { return m_lanes.empty(); }
 
     /// The trace so far. Calls that are still running are unfinished in it.
@@ -34,7 +37,7 @@ private:
         std::vector<OpenCall> open;      // oldest first
         std::vector<Step> earlyFinishes; // finishes whose start may still come
         std::uint32_t externalWork = 0;
-        std::vector<Slice> newSlices; // not yet in the builder
+        std::vector<Slice> newSlices; // not yet in the queue
         std::vector<Wait> newWaits;
     };
     static constexpr LaneId kNoLane = UINT32_MAX;
@@ -63,6 +66,7 @@ private:
     const LogInfo* m_log;
     bool m_keepsCalls;
     TraceBuilder m_builder;
+    std::shared_ptr<RecordQueue> m_queue = std::make_shared<RecordQueue>();
     GroupId m_group = 0;
     std::vector<LaneState> m_lanes;
     std::vector<LaneId> m_streamLanes;

@@ -31,14 +31,13 @@ void Transitions::addLane(bool global) {
     m_lanes.emplace_back();
 }
 
-ArgumentRef Transitions::startSpan(TraceBuilder& builder, LaneId lane, const Step& step,
-                                   EventId id) {
+ArgumentRef Transitions::startSpan(LaneId lane, const Step& step, EventId id) {
     LaneState& state = m_lanes[lane];
     if (step.phase == Phase::Event) {
-        closeEstimated(builder, lane, Phase::Event);
+        closeEstimated(lane, Phase::Event);
         number(state, id);
         if (m_globalLane && !m_logHasSpans) {
-            closeEstimated(builder, *m_globalLane, Phase::Event);
+            closeEstimated(*m_globalLane, Phase::Event);
             if (m_recentLumis.emplace(id.run, id.lumi).second)
                 number(m_lanes[*m_globalLane], id);
             if (m_recentLumis.size() > kRemembered)
@@ -58,8 +57,8 @@ ArgumentRef Transitions::startSpan(TraceBuilder& builder, LaneId lane, const Ste
     return state.current;
 }
 
-ArgumentRef Transitions::startSource(TraceBuilder& builder, LaneId lane) {
-    closeEstimated(builder, lane, Phase::Event);
+ArgumentRef Transitions::startSource(LaneId lane) {
+    closeEstimated(lane, Phase::Event);
     LaneState& state = m_lanes[lane];
     std::erase_if(state.unnumbered, [](Unnumbered entry) { return entry.phase == Phase::Event; });
     state.current = m_table.add({});
@@ -98,9 +97,9 @@ Transitions::OpenSpan& Transitions::estimatedSpan(TraceBuilder& builder, LaneId 
     // Global transitions of different lumis interleave, so only the streams' progress ends them.
     const bool global = step.has(Step::Global);
     if (!global) {
-        closeEstimated(builder, lane, step.phase);
+        closeEstimated(lane, step.phase);
         if (m_globalLane)
-            closeEstimated(builder, *m_globalLane, Phase::Event);
+            closeEstimated(*m_globalLane, Phase::Event);
     }
 
     ArgumentRef arguments = 0;
@@ -133,11 +132,11 @@ void Transitions::finishCall(LaneId lane, Phase phase, Nanos time) {
     }
 }
 
-void Transitions::closeEstimated(TraceBuilder& builder, LaneId lane, Phase except) {
+void Transitions::closeEstimated(LaneId lane, Phase except) {
     std::erase_if(m_lanes[lane].estimated, [&](const OpenSpan& span) {
         if (span.phase == except || (span.runningCalls > 0 && lane == m_globalLane))
             return false;
-        builder.addSlice(lane, span.slice);
+        m_closedSpans.emplace_back(lane, span.slice);
         return true;
     });
 }
@@ -146,6 +145,10 @@ void Transitions::number(LaneState& lane, EventId id) {
     for (const Unnumbered entry : lane.unnumbered)
         m_table.setId(entry.ref, numbersFor(entry.phase, id));
     lane.unnumbered.clear();
+}
+
+std::vector<std::pair<LaneId, Slice>> Transitions::takeClosedSpans() {
+    return std::exchange(m_closedSpans, {});
 }
 
 void Transitions::finish(TraceBuilder& builder) {

@@ -15,14 +15,16 @@ public:
     void addLane(bool global);
 
     // Each returns the arguments of the slice that `step` starts.
-    ArgumentRef startSpan(TraceBuilder& builder, LaneId lane, const Step& step, EventId id);
-    ArgumentRef startSource(TraceBuilder& builder, LaneId lane);
+    ArgumentRef startSpan(LaneId lane, const Step& step, EventId id);
+    ArgumentRef startSource(LaneId lane);
     /// Of a call that is not part of an event.
     ArgumentRef startCall(TraceBuilder& builder, LaneId lane, const Step& step);
     [[nodiscard]] ArgumentRef current(LaneId lane) const { return m_lanes[lane].current; }
 
     void finishCall(LaneId lane, Phase phase, Nanos time);
-    /// Ends the estimated spans that are still open.
+    /// The estimated spans that have ended since the last call, each with its lane.
+    [[nodiscard]] std::vector<std::pair<LaneId, Slice>> takeClosedSpans();
+    /// Adds the estimated spans that are still open.
     void finish(TraceBuilder& builder);
 
     [[nodiscard]] EventTable& table() noexcept { return m_table; }
@@ -45,7 +47,7 @@ private:
         std::vector<Unnumbered> unnumbered; // wait for the lane's next event
     };
 
-    void closeEstimated(TraceBuilder& builder, LaneId lane, Phase except);
+    void closeEstimated(LaneId lane, Phase except);
     OpenSpan& estimatedSpan(TraceBuilder& builder, LaneId lane, const Step& step);
     void number(LaneState& lane, EventId id);
 
@@ -54,6 +56,7 @@ private:
     std::optional<LaneId> m_globalLane;
     std::vector<OpenSpan> m_globalSpans; // the latest few that the log gave, newest last
     std::set<std::pair<std::uint32_t, std::uint32_t>> m_recentLumis;
+    std::vector<std::pair<LaneId, Slice>> m_closedSpans;
     EventId m_lastEnded;
     bool m_logHasSpans = false;
 };
