@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"
 #include "tests/support/bench.h"
@@ -26,9 +27,9 @@ void runOrThrow(const std::string& program, const std::vector<std::string>& argu
         throw std::runtime_error(program + " failed: " + outcome.err);
 }
 
-std::string generatedGzip(int megabytes) {
-    return benchInput(fmt::format("chrome-{}MB.json.gz", megabytes), [&](const std::string& path) {
-        runOrThrow("sh", {"-c", R"(gzip -c "$0" >"$1")", generatedJson(megabytes), path});
+std::string gzipOf(const std::string& json) {
+    return benchInput(fs::path(json).filename().string() + ".gz", [&](const std::string& path) {
+        runOrThrow("sh", {"-c", R"(gzip -c "$0" >"$1")", json, path});
     });
 }
 
@@ -52,7 +53,7 @@ void benchManyFiles() {
     const std::string folder = benchInput("chrome-64x20MB", [](const std::string& path) {
         fs::create_directory(path);
         for (int rank = 0; rank < kFiles; ++rank)
-            fs::copy_file(generatedGzip(20), fmt::format("{}/rank{}.json.gz", path, rank));
+            fs::copy_file(gzipOf(generatedJson(20)), fmt::format("{}/rank{}.json.gz", path, rank));
     });
     const int runs = fullBench() ? 3 : 1;
     const double unpack = measure({"gzip", "-dcr", folder}, runs).seconds;
@@ -84,14 +85,13 @@ double isalSeconds(std::string packed) {
     });
 }
 
-void benchGzip(int megabytes) {
-    const std::string packed = generatedGzip(megabytes);
+void benchGzip(const std::string& size, const std::string& json) {
+    const std::string packed = gzipOf(json);
     const double inflate = isalSeconds(readFile(packed));
     const auto [plain, gzip] = bestInTurns(
-        5, [&] { return loadSeconds(generatedJson(megabytes), 2); },
-        [&] { return loadSeconds(packed, 2); });
+        5, [&] { return loadSeconds(json, 2); }, [&] { return loadSeconds(packed, 2); });
     const double ratio = gzip / (plain + inflate / 2);
-    printRow(fmt::format("Load {} MB of JSON from gzip", megabytes),
+    printRow(fmt::format("Load {} of JSON from gzip", size),
              fmt::format("{:.2f}× ({:.3f} s; plain {:.3f} s, ISA-L {:.3f} s)", ratio, gzip, plain,
                          inflate),
              "at most 1.2 × (plain + half of ISA-L)", ratio <= 1.2);
@@ -116,7 +116,7 @@ double cancelSeconds(const std::string& path, double afterSeconds) {
 void benchCancel() {
     constexpr int kMoments = 8;
     double worst = 0;
-    for (const std::string& path : {generatedJson(200), generatedGzip(200)}) {
+    for (const std::string& path : {generatedJson(200), gzipOf(generatedJson(200))}) {
         const double whole = loadSeconds(path, 0);
         for (int moment = 0; moment < kMoments; ++moment)
             worst = std::max(worst, cancelSeconds(path, whole * (moment + 0.5) / kMoments));
@@ -132,14 +132,15 @@ void benchCancel() {
 } // namespace
 
 int main() {
+    tuneAllocator();
     if (!hasShared()) {
         printSkipped("Loading gzip and many files, and cancelling", "needs ../shared/tools");
         return 0;
     }
     benchManyFiles();
-    benchGzip(200);
+    benchGzip("200 MB", generatedJson(200));
     if (fullBench())
-        benchGzip(2000);
+        benchGzip("2 GB", repeatedJson(200, 10));
     benchCancel();
     return 0;
 }

@@ -72,7 +72,7 @@ int main() {
     const std::string large = cmsswLog("1GB", 502);
     compareSizes("StallMonitor log", small, large);
     compareSizes("StallMonitor log, shuffled", shuffledLog(small), shuffledLog(large));
-    compareSizes("Tracer text", cmsswLog("tracer-100MB", 4, "tracer"),
-                 cmsswLog("tracer-1GB", 40, "tracer"));
+    compareSizes("Tracer text", cmsswLog("tracer-100MB", 6, "tracer"),
+                 cmsswLog("tracer-1GB", 56, "tracer"));
     return 0;
 }

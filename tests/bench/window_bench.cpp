@@ -158,12 +158,29 @@ void measureShape(const TraceShape& shape, bool isMain) {
         measureQuestions(trace);
 }
 
-void measureStart() {
+/// The whole life of a program that shows `files`, saves its window as a PNG and exits.
+double secondsToScreenshot(std::vector<std::string> files) {
     const Scratch scratch;
-    const double seconds =
-        measure({buildPath("stallview"), "--screenshot", scratch.path("window.png")}, 5).seconds;
-    printRow("Start the program, paint its empty window offscreen, save that as a PNG and exit",
-             inMilliseconds(seconds), "under 300 ms", seconds < 0.3);
+    files.insert(files.begin(), buildPath("stallview"));
+    files.insert(files.end(), {"--screenshot", scratch.path("window.png")});
+    return measure(files, 5).seconds;
+}
+
+void measureStart() {
+    const double empty = secondsToScreenshot({});
+    printRow("Start, paint the empty window, save it and exit", inMilliseconds(empty),
+             "under 300 ms", empty < 0.3);
+    if (!hasShared())
+        return printSkipped("The largest real samples", "needs ../shared");
+    for (const char* sample :
+         {"chrome-trace/kineto-2021-resnet50-loader-bound.json.gz",
+          "cmssw/real-tracer-subprocess-2023.log", "darshan/partial_data_dxt.darshan",
+          "spinnaker/real-hardware-120-runs"}) {
+        const double more =
+            secondsToScreenshot({sharedPath(std::string("samples/") + sample)}) - empty;
+        printRow(fmt::format("The same with the real `{}` on screen", sample),
+                 inMilliseconds(more) + " more", "under 500 ms", more < 0.5);
+    }
 }
 
 /// Loads a real file in the real window, and times the gaps between ticks of a 1 ms timer.
