@@ -24,7 +24,7 @@ public:
         runPipeline(job, {[&](std::size_t slot) { return fill(source, chunks[slot]); },
                           [&](std::size_t slot) { parse(chunks[slot]); },
                           [&](std::size_t slot) {
-                              consume(chunks[slot]);
+                              consume(chunks[slot], job);
                               if (afterChunk)
                                   afterChunk();
                           }});
@@ -87,7 +87,7 @@ private:
         chunk.parsedBytes = chunk.parser->parse(chunk.text, chunk.offset);
     }
 
-    void consume(Chunk& chunk) {
+    void consume(Chunk& chunk, const Job& job) {
         std::string_view rest = chunk.text;
         if (chunk.startsAtGuess && m_container.isBetweenEvents()) {
             m_collector.addEvents(chunk.parser->batch());
@@ -95,7 +95,7 @@ private:
             rest.remove_prefix(chunk.parsedBytes);
         }
         if (!rest.empty())
-            m_container.add(rest);
+            m_container.add(rest, job);
     }
 
     std::size_t m_chunkBytes;

@@ -127,7 +127,12 @@ bool looksLikeTrace(std::string_view head) {
                        [&](std::string_view key) { return hasKey(head, key); });
 }
 
-void Container::add(std::string_view text) {
+void Container::add(std::string_view text, const Job& job) {
+    // Reading a huge value takes a few copies of it, all between two checkpoints.
+    constexpr std::size_t kHugeBytes = 4 << 20;
+    constexpr std::size_t kCopies = 4;
+    if (m_pending.size() > kHugeBytes)
+        job.requireMemory(kCopies * (m_pending.size() + text.size()));
     m_pending += text;
     // Trying again only at twice the size keeps the cost of a huge value linear.
     if (m_pending.size() >= m_retrySize)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/job.h"
 #include "core/formats/chrome/event_parser.h"
 
 namespace stallview::chrome {
@@ -29,7 +30,7 @@ public:
     }
     /// The next `bytes` of the file are whole events that have gone to the sink another way.
     void skipEvents(std::size_t bytes) noexcept { m_offset += bytes; }
-    void add(std::string_view text);
+    void add(std::string_view text, const Job& job);
     /// Reads all that is whole; add() may put that off while a huge value is arriving.
     void drain();
     /// Reports what is left over. Throws Error if there was no trace.

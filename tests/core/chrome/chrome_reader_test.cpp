@@ -1,3 +1,5 @@
+#include "core/base/memory.h"
+#include "core/formats/chrome/collector.h"
 #include "tests/core/chrome/chrome_fixtures.h"
 
 #include <random>
@@ -55,6 +57,7 @@ private slots:
     void namesAndOrdersLanes();
     void readsCountersInstantsAndSamples();
     void refusesPastTheLimits();
+    void asksForMemoryBeforeReadingAHugeEvent();
     void sameForAnyChunkSizeAndThreadCount();
     void cutOrCorruptedIsSameForAnyChunkSize();
     void appendedInPiecesEqualsAPlainLoad();
@@ -237,6 +240,14 @@ void ChromeReaderTest::readsCountersInstantsAndSamples() {
         readChrome(json("{'stackFrames':{'1':{'name':'a','parent':1}},'traceEvents':[") +
                    complete("x", 1, 0, 1, "'sf':1,'args':{'k':0}"));
     COMPARE_TEXT(slicesOf(loop), json("x 0+1000{'stack':['a'],'k':0}"));
+}
+
+void ChromeReaderTest::asksForMemoryBeforeReadingAHugeEvent() {
+    chrome::Collector collector("input");
+    chrome::Container container(collector, chrome::Classifier(std::nullopt));
+    container.add(json("[{'ph':'X','name':'") + std::string(8 << 20, 'x'), {});
+    const Job job{.memoryLimit = residentMemory() + (16 << 20)};
+    QVERIFY_THROWS_EXCEPTION(MemoryLimitError, container.add("more", job));
 }
 
 void ChromeReaderTest::refusesPastTheLimits() {
