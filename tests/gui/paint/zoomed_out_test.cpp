@@ -33,7 +33,7 @@ TracePtr burstyTrace(std::mt19937_64& random) {
             const auto label = static_cast<LabelId>(random() % 7);
             const Nanos period =
                 std::array<Nanos, 4>{9'000, 10'000, 11'000, kRunLength}[random() % 4];
-            const Nanos busy = std::array<Nanos, 4>{1, 2'600, 4'400, 8'800}[random() % 4];
+            const Nanos busy = std::array<Nanos, 4>{1, 2'600, 4'400, 8'000}[random() % 4];
             for (; now < end; now += period)
                 builder.addSlice(lane, {now, busy * std::min<Nanos>(period, 11'000) / 10'000, label,
                                         builder.newSliceIds()});
