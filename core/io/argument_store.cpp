@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 
 #include <array>
+#include <utility>
 #include <zstd.h>
 
 namespace stallview {
@@ -36,17 +37,13 @@ public:
     std::string_view json(ArgumentRef ref) override {
         if (ref > m_store->m_count)
             return "{}";
-        const std::vector<Page>& pages = m_store->m_pages;
         const bool sealed = ref <= m_store->m_sealedCount;
-        const std::size_t number =
-            sealed ? std::partition_point(pages.begin(), pages.end(),
-                                          [ref](const Page& page) { return page.first <= ref; }) -
-                         pages.begin() - 1
-                   : pages.size();
+        const std::size_t number = m_store->pageOf(ref);
         Unpacked& page = m_cache[number % m_cache.size()];
         if (page.number != number)
             unpack(page, number);
-        const std::size_t index = ref - (sealed ? pages[number].first : m_store->m_sealedCount + 1);
+        const std::size_t index =
+            ref - (sealed ? m_store->page(number).first : m_store->m_sealedCount + 1);
         return std::string_view(page.text).substr(page.starts[index],
                                                   page.starts[index + 1] - page.starts[index] - 1);
     }
@@ -60,10 +57,10 @@ private:
 
     void unpack(Unpacked& page, std::size_t number) {
         page.number = SIZE_MAX;
-        if (number == m_store->m_pages.size()) {
+        if (number == m_store->pageCount()) {
             page.text = m_store->m_open;
         } else {
-            const std::string& packed = *m_store->m_pages[number].compressed;
+            const std::string& packed = *m_store->page(number).compressed;
             page.text.resize(ZSTD_getFrameContentSize(packed.data(), packed.size()));
             if (!m_context || ZSTD_isError(ZSTD_decompressDCtx(m_context.get(), page.text.data(),
                                                                page.text.size(), packed.data(),
@@ -82,6 +79,33 @@ private:
                                                                    ZSTD_freeDCtx};
 };
 
+void ArgumentStore::addPage(Page page) {
+    if (m_lastShelf.size() == kShelfPages)
+        m_fullShelves.push_back(std::make_shared<const Shelf>(std::exchange(m_lastShelf, {})));
+    m_lastShelf.push_back(std::move(page));
+}
+
+std::size_t ArgumentStore::pageCount() const noexcept {
+    return m_fullShelves.size() * kShelfPages + m_lastShelf.size();
+}
+
+const ArgumentStore::Page& ArgumentStore::page(std::size_t number) const noexcept {
+    const std::size_t shelf = number / kShelfPages;
+    return (shelf < m_fullShelves.size() ? *m_fullShelves[shelf]
+                                         : m_lastShelf)[number % kShelfPages];
+}
+
+std::size_t ArgumentStore::pageOf(ArgumentRef ref) const noexcept {
+    if (ref > m_sealedCount)
+        return pageCount();
+    std::size_t low = 0;
+    for (std::size_t high = pageCount(); high - low > 1;) {
+        const std::size_t middle = (low + high) / 2;
+        (page(middle).first <= ref ? low : high) = middle;
+    }
+    return low;
+}
+
 ArgumentRef ArgumentStore::add(std::string_view json) {
     m_open.append(json).push_back('\0');
     ++m_count;
@@ -93,8 +117,7 @@ ArgumentRef ArgumentStore::add(std::string_view json) {
 void ArgumentStore::seal() {
     if (m_open.empty())
         return;
-    m_pages.push_back(
-        {m_sealedCount + 1, std::make_shared<const std::string>(compressPage(m_open))});
+    addPage({m_sealedCount + 1, std::make_shared<const std::string>(compressPage(m_open))});
     m_sealedCount = m_count;
     m_open.clear();
 }
@@ -105,10 +128,11 @@ ArgumentRef ArgumentStore::append(ArgumentStore& other) {
     seal();
     other.seal();
     const ArgumentRef base = m_count;
-    for (Page& page : other.m_pages)
-        m_pages.push_back({page.first + base, std::move(page.compressed)});
+    for (std::size_t number = 0; number < other.pageCount(); ++number)
+        addPage({other.page(number).first + base, other.page(number).compressed});
     m_sealedCount = m_count += other.m_count;
-    other.m_pages.clear();
+    other.m_fullShelves.clear();
+    other.m_lastShelf.clear();
     other.m_sealedCount = other.m_count = 0;
     return base;
 }

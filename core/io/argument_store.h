@@ -24,7 +24,18 @@ private:
         std::shared_ptr<const std::string> compressed;
     };
 
-    std::vector<Page> m_pages;
+    /// Pages are shared a shelf at a time, so that a copy of a large store is still cheap.
+    static constexpr std::size_t kShelfPages = 256;
+    using Shelf = std::vector<Page>;
+
+    void addPage(Page page);
+    [[nodiscard]] std::size_t pageCount() const noexcept;
+    [[nodiscard]] const Page& page(std::size_t number) const noexcept;
+    /// The number of the page that holds `ref`, or pageCount() if it is still open.
+    [[nodiscard]] std::size_t pageOf(ArgumentRef ref) const noexcept;
+
+    std::vector<std::shared_ptr<const Shelf>> m_fullShelves;
+    Shelf m_lastShelf;
     std::string m_open; // objects since the last page, each followed by a NUL
     ArgumentRef m_sealedCount = 0;
     ArgumentRef m_count = 0;

@@ -195,8 +195,11 @@ void ModelTest::argumentsSurvivePagesAndMerge() {
     auto store = std::make_shared<ArgumentStore>();
     ArgumentStore chunk;
     const ArgumentRef begin = store->add("{\"a\":1,\"b\":{\"a\":\"},\\\"\"},\"c\":[1,2]}");
-    for (int number = 1; number <= 30'000; ++number)
+    for (int number = 1; number <= 30'000; ++number) {
         chunk.add(object(number));
+        if (number % 40 == 0 && number < 24'000)
+            chunk.seal();
+    }
     const ArgumentRef base = store->append(chunk);
     const ArgumentRef end = store->add("{ \"a\" : 2 }");
     const auto reader = store->reader();
