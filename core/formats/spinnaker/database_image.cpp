@@ -19,8 +19,10 @@ constexpr std::string_view kSecretTable = "proxy_configuration";
 constexpr std::size_t kReadVersionOffset = 19;
 constexpr char kWalVersion = 2;
 constexpr std::chrono::seconds kLockPatience{2};
-/// Past this a file is copied row by row, which can be cancelled.
-constexpr std::int64_t kLargestWholeCopy = std::int64_t{256} << 20;
+/// SQLite allocates less than 2 GiB at once. Without its indexes, a larger file may still fit.
+constexpr std::int64_t kLargestWholeCopy = 2'000'000'000;
+/// A load can be cancelled between two such steps of a copy.
+constexpr std::int64_t kCopyStepBytes = 8 << 20;
 
 void distrust(Database& database, const Job& job) {
     sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
@@ -129,15 +131,44 @@ DatabaseImage::DatabaseImage(std::string bytes) {
 DatabaseImage DatabaseImage::of(Database& source, const Schema& schema) {
     const std::int64_t size =
         firstInteger(source, "pragma page_count") * firstInteger(source, "pragma page_size");
+    const bool isMostlyFree = 2 * firstInteger(source, "pragma freelist_count") >
+                              firstInteger(source, "pragma page_count");
     const bool hasRecordings =
         std::any_of(schema.entries.begin(), schema.entries.end(), [&](const Schema::Entry& entry) {
             return !entry.blobColumns.empty() && hasRows(source, entry.name);
         });
-    if (size > kLargestWholeCopy || hasRecordings ||
+    if (size > kLargestWholeCopy || isMostlyFree || hasRecordings ||
         (schema.hasSecrets && hasRows(source, kSecretTable)))
         return rebuilt(source, schema);
     source.job().requireMemory(static_cast<std::uint64_t>(size));
-    return serialised(source, "main");
+    return size > kCopyStepBytes ? copiedInSteps(source, size) : serialised(source, "main");
+}
+
+DatabaseImage DatabaseImage::copiedInSteps(Database& source, std::int64_t size) {
+    const std::int64_t pageSize = firstInteger(source, "pragma page_size");
+    const std::shared_ptr<char[]> bytes(new char[static_cast<std::size_t>(size)]);
+    {
+        Database copy = Database::inMemory();
+        int result = sqlite3_deserialize(copy.handle(), "main",
+                                         reinterpret_cast<unsigned char*>(bytes.get()), 0, size, 0);
+        copy.execute(fmt::format("pragma page_size = {}; pragma journal_mode = off", pageSize));
+        const std::unique_ptr<sqlite3_backup, decltype(&sqlite3_backup_finish)> backup(
+            sqlite3_backup_init(copy.handle(), "main", source.handle(), "main"),
+            sqlite3_backup_finish);
+        if (!backup)
+            result = sqlite3_errcode(copy.handle());
+        while (result == SQLITE_OK) {
+            source.job().checkpoint();
+            result = sqlite3_backup_step(backup.get(), static_cast<int>(kCopyStepBytes / pageSize));
+        }
+        if (result != SQLITE_DONE)
+            throw SqliteError(sqlite3_errstr(result), result);
+    }
+    DatabaseImage image;
+    image.m_owner = bytes;
+    image.m_bytes = {bytes.get(), static_cast<std::size_t>(size)};
+    clearWalMark(bytes.get(), image.m_bytes.size());
+    return image;
 }
 
 DatabaseImage DatabaseImage::rebuilt(Database& source, const Schema& schema) {

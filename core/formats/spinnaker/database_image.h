@@ -44,6 +44,7 @@ public:
     [[nodiscard]] Database open(const Job& job) const;
 
 private:
+    [[nodiscard]] static DatabaseImage copiedInSteps(Database& source, std::int64_t size);
     [[nodiscard]] static DatabaseImage serialised(Database& source, const char* schemaName);
 
     std::shared_ptr<const void> m_owner;

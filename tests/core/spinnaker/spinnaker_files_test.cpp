@@ -23,6 +23,7 @@ private slots:
     void missingTableEmptiesOnlyItsPanel();
     void reportsALock();
     void leavesNothingBesideAWalDatabase();
+    void copiesALargeDatabaseWhole();
     void readsPastAHotJournal();
     void badViewsFailOnlyThemselves();
     void neverShowsProxyConfiguration();
@@ -158,6 +159,19 @@ void SpinnakerFilesTest::leavesNothingBesideAWalDatabase() {
         QCOMPARE(reportsOf(copy), "a|b|");
         QVERIFY(contentsOf(m_scratch->path("copy")) == copied);
     }
+}
+
+void SpinnakerFilesTest::copiesALargeDatabaseWhole() {
+    Database writer = openToWrite(data());
+    writer.execute("pragma page_size = 16384; vacuum; pragma journal_mode = wal;"
+                   "pragma wal_autocheckpoint = 0;"
+                   "create table notes as with recursive n(i) as "
+                   "(select 1 union all select i + 1 from n where i < 200) "
+                   "select i, hex(zeroblob(50000)) as note from n");
+    const Table notes = sqlTableOf(openProvenance(data()), "notes");
+    QCOMPARE(notes.rows.size(), 200U);
+    QVERIFY(notes.rows.back() ==
+            (std::vector<Value>{std::int64_t{200}, std::string(100'000, '0')}));
 }
 
 void SpinnakerFilesTest::readsPastAHotJournal() {
