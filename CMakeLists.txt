@@ -15,6 +15,7 @@ option(STALLVIEW_WERROR "Treat compiler warnings as errors" OFF)
 option(STALLVIEW_GUI "Build the window and the stallview program, not only the core" ON)
 option(STALLVIEW_TESTS "Define the tests and benchmarks (targets: tests, benchmarks)" ON)
 option(STALLVIEW_FUZZ "Build the libFuzzer program; see the fuzz preset" OFF)
+set(STALLVIEW_SANITIZE "" CACHE STRING "What follows -fsanitize=; see the sanitize and tsan presets")
 
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)

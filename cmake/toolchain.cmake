@@ -11,12 +11,26 @@ if(STALLVIEW_WERROR)
     add_compile_options(-Werror)
 endif()
 
+if(STALLVIEW_SANITIZE)
+    add_compile_options(-fsanitize=${STALLVIEW_SANITIZE} -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=${STALLVIEW_SANITIZE})
+    add_compile_definitions(STALLVIEW_SANITIZED _GLIBCXX_ASSERTIONS)
+endif()
+
 # Every source file below the calling folder belongs to its target.
 function(stallview_glob_sources result)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS *.cpp *.h)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
+# With CMAKE_UNITY_BUILD, it also makes each folder one translation unit, as the lint does.
 function(stallview_precompile target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+    endforeach()
     target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 endfunction()

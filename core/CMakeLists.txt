@@ -10,3 +10,7 @@ target_link_libraries(stallview_core
     PRIVATE simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA LibArchive::LibArchive
             PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::RE2)
 stallview_precompile(stallview_core)
+# Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
+if(STALLVIEW_SANITIZE MATCHES address)
+    target_compile_options(stallview_core PRIVATE -O1)
+endif()
