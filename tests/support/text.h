@@ -14,6 +14,6 @@ inline bool mentions(std::string_view text, std::string_view part) {
 /// On failure it prints the whole text.
 #define VERIFY_MENTIONS(text, part)                                                                \
     do {                                                                                           \
-        const std::string& whole = (text);                                                         \
+        const auto whole = std::string(text);                                                      \
         QVERIFY2(stallview::test::mentions(whole, part), whole.c_str());                           \
     } while (false)

@@ -5,6 +5,7 @@
 #include "core/load/loader.h"
 #include "core/sql/database.h"
 #include "core/write/table_writer.h"
+#include "tests/support/text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -83,14 +84,4 @@ inline std::string pickText(const Table& table, const std::vector<std::string>& 
     return text;
 }
 
-inline bool mentions(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-}
-
 } // namespace stallview::test
-
-#define VERIFY_MENTIONS(text, part)                                                                \
-    do {                                                                                           \
-        const auto whole = std::string(text);                                                      \
-        QVERIFY2(stallview::test::mentions(whole, part), whole.c_str());                           \
-    } while (false)
