@@ -6,6 +6,7 @@
 #include "core/load/file_reading.h"
 #include "core/model/merge.h"
 #include "tests/core/load/load_fixtures.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/traces.h"
 
 #include <QTest>
@@ -238,14 +239,17 @@ void GrowthTest::eachSnapshotEqualsAFreshOne_data() {
     QTest::addColumn<std::string>("text");
     QTest::addColumn<Nanos>("threshold");
     QTest::addColumn<int>("pieces");
-    const unsigned seeds = qEnvironmentVariableIsSet("STALLVIEW_MANY_SEEDS") ? 2000 : 60;
+    const unsigned seeds = qEnvironmentVariableIsSet("STALLVIEW_MANY_SEEDS") ? 2000
+                           : kSanitized                                      ? 6
+                                                                             : 60;
     for (unsigned seed = 1; seed <= seeds; ++seed) {
         const unsigned disorder = std::array{0U, 4U, 40U}[seed % 3];
         QTest::addRow("soup %u", seed)
             << eventSoup(seed, 300, disorder, seed % 2 == 0) << 2 * kMicrosecond << 40;
     }
-    QTest::newRow("long soup") << eventSoup(1, 60'000, 4, true) << 2 * kMicrosecond << 4;
-    QTest::newRow("workers") << steadyWorkers(20'000) << 60 * kMicrosecond << 5;
+    const int scale = kSanitized ? 1 : 20;
+    QTest::newRow("long soup") << eventSoup(1, 3000 * scale, 4, true) << 2 * kMicrosecond << 4;
+    QTest::newRow("workers") << steadyWorkers(1000 * scale) << 60 * kMicrosecond << 5;
     QTest::newRow("training") << chrome::simulateTraining({.ranks = 1, .slowLoader = true})[0]
                               << 30 * kMicrosecond << 20;
     QTest::newRow("cmssw") << simulatedJobLog(200) << 20 * kMillisecond << 30;
