@@ -17,4 +17,5 @@ int main(int argc, char** argv) {
             return 1;
         }
     }
+    return 0;
 }
