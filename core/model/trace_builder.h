@@ -15,7 +15,8 @@ namespace stallview {
 ///     return TraceBuilder(m_builder).build(job);
 ///
 /// Several threads may add records at once if each keeps to its own lanes and none adds a
-/// string, label, lane or id meanwhile.
+/// string, label, lane or id meanwhile. Beside addSlice() and addWait() alone, one thread may
+/// still add strings, labels and ids.
 class TraceBuilder {
 public:
     /// At most kMaxStates states.
