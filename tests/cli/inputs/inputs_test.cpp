@@ -102,8 +102,10 @@ void InputsTest::everyTextReaderTakesOrdinaryFiles() {
         {"no-final-newline", plain.substr(0, plain.size() - 1)},
         {"wrong-extension.sqlite3.gz", plain},
         {"données de l'été/mon fichier", plain}};
-    for (const auto& [name, bytes] : forms)
-        QCOMPARE(name + ": " + contentsOf(m_scratch.write(name, bytes)), name + ": " + expected);
+    for (const auto& [name, bytes] : forms) {
+        const std::string form = name + ": ";
+        QCOMPARE(form + contentsOf(m_scratch.write(name, bytes)), form + expected);
+    }
 }
 
 void InputsTest::jsonMayBeLaidOutAnyWay() {
