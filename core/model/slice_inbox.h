@@ -9,7 +9,9 @@ class SliceInbox {
 public:
     void add(const Slice& slice) {
         m_loose.push_back(slice);
-        if (m_loose.size() == Block::kCapacity + kHeldBack)
+        if (m_loose.size() == Block::kCapacity / 2)
+            m_loose.reserve(Block::kCapacity + kHeldBack);
+        else if (m_loose.size() == Block::kCapacity + kHeldBack)
             packRun();
     }
 

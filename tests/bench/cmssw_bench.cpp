@@ -1,3 +1,4 @@
+#include "core/analysis/causes.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"
@@ -83,11 +84,11 @@ void measureExplaining(const std::string& log) {
              fmt::format("{:.2f} ms", slowest * 1e3), "under 50 ms", slowest < 0.05);
 
     const double all = bestSeconds(2, [&] {
+        const StallSet found = findStalls(*trace, trace->rule.threshold);
         const auto fresh = formatOf(*trace).explainer(trace, {});
-        for (const Stall& stall : stalls.stalls)
-            static_cast<void>(fresh->explain(stall, Explainer::Detail::CausesOnly));
+        static_cast<void>(totalCauses(found, fresh.get(), TimeRange::all(), {}));
     });
-    printRow("index and explain every stall, " + size,
+    printRow("`why`: find, index and explain every stall, " + size,
              fmt::format("{:.2f} s, to load {:.2f} s", all, load), "at most the load time",
              all <= load);
 }

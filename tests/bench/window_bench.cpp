@@ -20,6 +20,7 @@
 #include <QScrollBar>
 #include <QTest>
 #include <QTimer>
+#include <filesystem>
 #include <fmt/format.h>
 #include <malloc.h>
 #include <random>
@@ -167,19 +168,20 @@ double secondsToScreenshot(std::vector<std::string> files) {
 }
 
 void measureStart() {
-    const double empty = secondsToScreenshot({});
-    printRow("Start, paint the empty window, save it and exit", inMilliseconds(empty),
-             "under 300 ms", empty < 0.3);
+    const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+    const double start = measure({self, "--show-and-exit"}, 5).seconds;
+    printRow("From starting the process to the empty window painted", inMilliseconds(start),
+             "under 300 ms", start < 0.3);
     if (!hasShared())
-        return printSkipped("The largest real samples", "needs ../shared");
+        return printSkipped("The largest samples", "needs ../shared");
+    const double empty = secondsToScreenshot({});
     for (const char* sample :
-         {"chrome-trace/kineto-2021-resnet50-loader-bound.json.gz",
-          "cmssw/real-tracer-subprocess-2023.log", "darshan/partial_data_dxt.darshan",
-          "spinnaker/real-hardware-120-runs"}) {
+         {"chrome-trace/kineto-2021-resnet50-loader-bound.json.gz", "cmssw/simulated-tracer.log",
+          "darshan/partial_data_dxt.darshan", "spinnaker/real-hardware-120-runs"}) {
         const double more =
             secondsToScreenshot({sharedPath(std::string("samples/") + sample)}) - empty;
-        printRow(fmt::format("The same with the real `{}` on screen", sample),
-                 inMilliseconds(more) + " more", "under 500 ms", more < 0.5);
+        printRow(fmt::format("Showing the sample `{}`, over an empty window", sample),
+                 inMilliseconds(more), "under 500 ms", more < 0.5);
     }
 }
 
@@ -236,6 +238,13 @@ int main(int argc, char** argv) {
     tuneAllocator();
     const QApplication application(argc, argv);
     setUpAppearance();
+    if (argc > 1) {
+        MainWindow window;
+        window.show();
+        window.repaint();
+        QApplication::processEvents();
+        std::_Exit(0);
+    }
     measureStart();
     measurePauses();
     measureShape({"10 million slices", 10'000'000}, true);

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t kStepsPerCheckpoint = 4096;
 constexpr std::size_t kMaxEarlyFinishes = 64;
+/// The source reads for one module at a time, so more open reads than this have lost their ends.
+constexpr std::size_t kMaxOpenReadsOfAModule = 32;
 /// Streams that did nothing get a lane, unless a damaged count would make that absurd.
 constexpr std::uint32_t kMaxIdleStreams = 4096;
 
@@ -171,13 +173,15 @@ inline bool TimelineAssembler::settleEarlierCalls(LaneId lane, const Step& step)
         return false;
     }
     bool insideModule = false;
+    std::size_t openReads = 1;
     for (std::size_t i = open.size(); i-- > 0;) {
         const Step& earlier = open[i].step;
         if (earlier.subject != step.subject || earlier.slot != step.slot ||
             earlier.phase != step.phase)
             continue;
         if (earlier.action == step.action) {
-            if (isOpenOnlyOnce(step))
+            if (isOpenOnlyOnce(step) ||
+                (step.action == Action::Read && ++openReads > kMaxOpenReadsOfAModule))
                 abandon(lane, i);
         } else if (step.action == Action::Call) {
             if (earlier.action == Action::External)

@@ -120,6 +120,14 @@ void CmsswMonitorTest::survivesDisorder() {
     for (const char* words : {"without a start were skipped x1 <jets", "finish is missing",
                               "still running where the log ends x1 <out"})
         QVERIFY2(troubleIn(lost).contains(words), qPrintable(troubleIn(lost)));
+
+    // Reads may overlap, but those that never end must not pile up.
+    std::string reads;
+    for (int time = 1; time <= 100; ++time)
+        reads += "R 0 1 " + std::to_string(time) + "\n";
+    const Trace unended = readRecords(reads);
+    QCOMPARE(unended.totals.unfinished, 32U);
+    QCOMPARE(unended.totals.slices, 68U);
 }
 
 void CmsswMonitorTest::keepsEqualLabelsApart() {
