@@ -169,7 +169,7 @@ double secondsToScreenshot(std::vector<std::string> files) {
 
 void measureStart() {
     const std::string self = std::filesystem::read_symlink("/proc/self/exe");
-    const double start = measure({self, "--show-and-exit"}, 5).seconds;
+    const double start = measure({self, "--show-and-exit", "-platform", "offscreen"}, 5).seconds;
     printRow("From starting the process to the empty window painted", inMilliseconds(start),
              "under 300 ms", start < 0.3);
     if (!hasShared())
