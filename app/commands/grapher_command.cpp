@@ -115,8 +115,13 @@ public:
             if (m_timeline)
                 m_timeline->add(steps, events, m_job);
         };
+        const auto storeRecords = [this] {
+            if (m_timeline)
+                m_timeline->storeRecords();
+        };
         try {
-            m_steps.read(stream.bytes(), m_job, sink, [] {});
+            m_steps.read(
+                stream.bytes(), m_job, sink, [] {}, storeRecords);
             m_steps.finish(sink);
         } catch (const cmssw::ObsoleteLog& obsolete) {
             // The script accepts such a log and finds nothing in it.
