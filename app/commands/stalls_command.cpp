@@ -69,7 +69,8 @@ private:
     using Ends = std::map<Nanos, int>;
 
     std::vector<Stall> takeNew(const TracePtr& trace, Nanos threshold) {
-        const TraceChanges changes = changesBetween(m_last ? *m_last : Trace(), *trace);
+        const Trace none;
+        const TraceChanges changes = changesBetween(m_last ? *m_last : none, *trace);
         const TimeRange range = rangeOf(*m_arguments, *trace);
         std::vector<Ends> printed(trace->lanes.size());
         std::vector<Stall> stalls;
