@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <malloc.h>
 #include <mutex>
 #include <sched.h>
 #include <thread>
@@ -39,12 +38,7 @@ void Job::checkpoint() const {
 
 void Job::requireMemory(std::uint64_t bytes) const {
     const std::uint64_t limit = memoryLimit > 0 ? memoryLimit : defaultMemoryLimit();
-    const auto fits = [&] { return bytes <= limit && residentMemory() <= limit - bytes; };
-    if (fits())
-        return;
-    // The allocator may still hold what a closed trace or a refused load has freed.
-    malloc_trim(0);
-    if (!fits())
+    if (!hasRoomFor(bytes, limit))
         throw MemoryLimitError("this needs more than the memory limit of " + formatBytes(limit) +
                                "; raise it with --max-memory or use a shorter trace");
 }

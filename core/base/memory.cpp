@@ -51,6 +51,16 @@ std::uint64_t residentMemory() {
     return residentPages * pageSize();
 }
 
+std::uint64_t memoryInUse() {
+    malloc_trim(0);
+    return residentMemory();
+}
+
+bool hasRoomFor(std::uint64_t bytes, std::uint64_t limit) {
+    // The allocator may still hold what a closed trace or a refused load has freed.
+    return bytes <= limit && (residentMemory() <= limit - bytes || memoryInUse() <= limit - bytes);
+}
+
 std::uint64_t defaultMemoryLimit() {
     static const std::uint64_t limit = [] {
         std::uint64_t allowed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * pageSize();

@@ -77,7 +77,10 @@ std::uint64_t memoryLimitOf(const Job& job) {
 SqliteHeapLimit::SqliteHeapLimit(const Job& job) {
     constexpr std::uint64_t kLeast = std::uint64_t{4} << 20;
     const std::uint64_t limit = std::min<std::uint64_t>(memoryLimitOf(job), INT64_MAX / 2);
-    const std::uint64_t free = limit - std::min(limit, residentMemory());
+    const std::uint64_t resident = residentMemory();
+    // Only near the limit is it worth the time to leave out what was freed.
+    const std::uint64_t used = resident > limit / 2 ? memoryInUse() : resident;
+    const std::uint64_t free = limit - std::min(limit, used);
     // The rest is for copies of the result on their way out.
     m_allowance = static_cast<std::int64_t>(std::max(kLeast, free / 2));
     const std::lock_guard lock(heapLimitMutex);

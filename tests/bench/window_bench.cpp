@@ -22,7 +22,6 @@
 #include <QTimer>
 #include <filesystem>
 #include <fmt/format.h>
-#include <malloc.h>
 #include <random>
 
 using namespace stallview;
@@ -141,14 +140,12 @@ void measurePdf(const TraceShape& shape, const TracePtr& trace) {
 }
 
 void measureShape(const TraceShape& shape, bool isMain) {
-    malloc_trim(0);
-    const std::uint64_t before = residentMemory();
+    const std::uint64_t before = memoryInUse();
     const TracePtr trace = shapedTrace(shape);
     if (isMain) {
         const AnalysedPtr analysed = analyse(trace, trace->rule.threshold);
-        malloc_trim(0);
         const double each =
-            static_cast<double>(residentMemory() - before) / static_cast<double>(shape.slices);
+            static_cast<double>(memoryInUse() - before) / static_cast<double>(shape.slices);
         printRow("Memory for a slice without arguments, ready to draw, " + shape.title,
                  fmt::format("{:.1f} bytes", each), "at most 24", each <= 24);
     }

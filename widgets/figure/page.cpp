@@ -150,9 +150,8 @@ QImage renderImage(const Page& page, const PagePainter& paint) {
     // Under a cgroup's cap the allocation would succeed, and filling it would end the process.
     const QSize size = pixelSize(page).toSize();
     const std::uint64_t bytes = std::uint64_t{4} * size.width() * size.height();
-    QImage image = residentMemory() + bytes <= defaultMemoryLimit()
-                       ? QImage(size, QImage::Format_RGB32)
-                       : QImage();
+    QImage image =
+        hasRoomFor(bytes, defaultMemoryLimit()) ? QImage(size, QImage::Format_RGB32) : QImage();
     if (image.isNull())
         throw Error("a figure of that size needs " + formatBytes(bytes) +
                     ", and there is not that much memory; lower its size or resolution");

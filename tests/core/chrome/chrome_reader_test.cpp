@@ -2,7 +2,6 @@
 #include "core/formats/chrome/collector.h"
 #include "tests/core/chrome/chrome_fixtures.h"
 
-#include <malloc.h>
 #include <random>
 
 using namespace stallview;
@@ -247,8 +246,7 @@ void ChromeReaderTest::asksForMemoryBeforeReadingAHugeEvent() {
     chrome::Collector collector("input");
     chrome::Container container(collector, chrome::Classifier(std::nullopt));
     container.add(json("[{'ph':'X','name':'") + std::string(8 << 20, 'x'), {});
-    malloc_trim(0);
-    const Job job{.memoryLimit = residentMemory() + (16 << 20)};
+    const Job job{.memoryLimit = memoryInUse() + (16 << 20)};
     QVERIFY_THROWS_EXCEPTION(MemoryLimitError, container.add("more", job));
 }
 

@@ -243,8 +243,8 @@ void LoaderTest::theMemoryLimitEndsTheWholeLoad() {
     for (int i = 0; i < 1000; ++i)
         bomb += member;
     scratch.write("bomb.json.gz", bomb);
-    const std::string error = errorOf(
-        [&] { loadPaths({scratch.path()}, {.memoryLimit = residentMemory() + (16 << 20)}); });
+    const std::string error =
+        errorOf([&] { loadPaths({scratch.path()}, {.memoryLimit = memoryInUse() + (16 << 20)}); });
     QVERIFY2(error.starts_with(scratch.path() + ": "), error.c_str());
     VERIFY_HOLDS(error, "memory limit");
 }
@@ -254,14 +254,14 @@ void LoaderTest::aWholeFileStaysWithinTheMemoryLimit() {
     std::string bytes(64 << 20, 'x');
     bytes.resize(bytes.capacity());
     MemorySource source("more");
-    const Job job{.memoryLimit = residentMemory() + (32 << 20)};
+    const Job job{.memoryLimit = memoryInUse() + (32 << 20)};
     QVERIFY_THROWS_EXCEPTION(MemoryLimitError, appendRest(bytes, source, job));
 }
 
 void LoaderTest::freedMemoryDoesNotCount() {
     if (kSanitized)
         QSKIP("a sanitizer keeps freed memory");
-    const Job job{.memoryLimit = residentMemory() + (32 << 20)};
+    const Job job{.memoryLimit = memoryInUse() + (32 << 20)};
     std::vector<std::string> pieces(20'000, std::string(4000, 'x'));
     QVERIFY_THROWS_EXCEPTION(MemoryLimitError, job.requireMemory(0));
     // The last piece keeps the allocator from giving back the end of its heap.

@@ -211,7 +211,7 @@ void SqlQueryTest::runawayQueryKeepsWithinMemory() {
              endless + "select length(group_concat(zeroblob(1000) || i)) from n",
              endless + "select i, zeroblob(1000) from n order by -i",
              endless + "select median(i) from n"}) {
-        const QString message = refusal(sql, {.memoryLimit = residentMemory() + (24 << 20)});
+        const QString message = refusal(sql, {.memoryLimit = memoryInUse() + (24 << 20)});
         QVERIFY2(message.contains("memory"), qPrintable(message));
     }
     QCOMPARE(said(singleTrace(), "select length(randomblob(40000000))"), "40000000\n");

@@ -209,7 +209,7 @@ void FilesTest::tooLargeATraceLeavesOpenTabsWorking() {
     for (int thread = 0; thread < 400'000; ++thread)
         events += R"({"ph":"X","ts":0,"dur":1,"pid":1,"tid":)" + std::to_string(thread) + "},";
     const std::string path = window.scratch.write("large.json", events);
-    BackgroundTask::setLimits(2, residentMemory() + (60 << 20));
+    BackgroundTask::setLimits(2, memoryInUse() + (60 << 20));
     const auto unlimit = qScopeGuard([] { BackgroundTask::setLimits(0, 0); });
     window.drop(path);
     QVERIFY(window.workspace().banner().text().contains("memory limit"));
