@@ -14,21 +14,21 @@ std::string_view idOrZero(std::string_view value) {
 
 /// The hash of an async or flow event's category, scope and id; empty if it has no id.
 std::optional<std::uint64_t> identityOf(const EventFields& fields, std::uint64_t seed) {
-    std::string_view id = fields.id;
-    if (id.empty() && fields.id2.starts_with('{')) {
+    std::string_view id = fields[Field::Id];
+    if (id.empty() && fields[Field::Id2].starts_with('{')) {
         // An object with one member, "local" or "global".
-        const std::size_t colon = fields.id2.find(':');
+        const std::size_t colon = fields[Field::Id2].find(':');
         if (colon == std::string_view::npos)
             return {};
-        if (fields.id2.substr(0, colon).find("\"local\"") != std::string_view::npos)
-            seed = hashed(idOrZero(fields.pid), seed);
-        id = fields.id2.substr(skipSpace(fields.id2, colon + 1));
+        if (fields[Field::Id2].substr(0, colon).find("\"local\"") != std::string_view::npos)
+            seed = hashed(idOrZero(fields[Field::Pid]), seed);
+        id = fields[Field::Id2].substr(skipSpace(fields[Field::Id2], colon + 1));
         id = id.substr(0, id.find_last_not_of("} \t\r\n") + 1);
     }
     if (id.empty() || id.front() == 'n')
         return {};
-    return hashed(unquoted(id),
-                  hashed(unquoted(fields.scope), hashed(unquoted(fields.category), seed)));
+    return hashed(unquoted(id), hashed(unquoted(fields[Field::Scope]),
+                                       hashed(unquoted(fields[Field::Category]), seed)));
 }
 
 /// Why a phase is not drawn; empty for one that is drawn or unknown.
@@ -84,18 +84,21 @@ void EventDecoder::reset() {
 
 void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
     m_offset = offset;
-    const char phase = fields.phase.size() == 3 && fields.phase[0] == '"' ? fields.phase[1] : '\0';
+    const char phase = fields[Field::Phase].size() == 3 && fields[Field::Phase][0] == '"'
+                           ? fields[Field::Phase][1]
+                           : '\0';
     if (phase == 'M') {
-        m_batch.metadata.push_back({textOf(fields.name), unescaped(idOrZero(fields.pid)),
-                                    unescaped(idOrZero(fields.tid)),
-                                    std::string(fields.arguments)});
+        m_batch.metadata.push_back(
+            {textOf(fields[Field::Name]), unescaped(idOrZero(fields[Field::Pid])),
+             unescaped(idOrZero(fields[Field::Tid])), std::string(fields[Field::Arguments])});
     } else if (const std::string_view note = setAsideNote(phase); !note.empty()) {
         m_batch.diagnostics.note(note);
-    } else if (phase == '\0' && skipSpace(fields.whole, 1) + 1 == fields.whole.size()) {
+    } else if (phase == '\0' &&
+               skipSpace(fields[Field::Whole], 1) + 1 == fields[Field::Whole].size()) {
         m_batch.diagnostics.note("empty events were skipped");
     } else if (phase == '\0') {
         skip("events with no known phase (ph) were skipped", fields);
-    } else if (Nanos time = 0; readMicroseconds(fields.time, time) && isValidTime(time)) {
+    } else if (Nanos time = 0; readMicroseconds(fields[Field::Time], time) && isValidTime(time)) {
         decodeTimed(phase, fields, time);
     } else {
         skip("events with no usable time (ts) were skipped", fields);
@@ -139,7 +142,8 @@ void EventDecoder::decodeTimed(char phase, const EventFields& fields, Nanos time
 
 void EventDecoder::addComplete(const EventFields& fields, Nanos time) {
     Nanos duration = -1;
-    if ((!unquoted(fields.duration).empty() && !readMicroseconds(fields.duration, duration)) ||
+    if ((!unquoted(fields[Field::Duration]).empty() &&
+         !readMicroseconds(fields[Field::Duration], duration)) ||
         duration > kTimeLimit - time)
         skip("slices with no usable duration (dur) were skipped", fields);
     else if (duration < 0)
@@ -152,38 +156,39 @@ void EventDecoder::addSlice(Event::Kind kind, const EventFields& fields, Nanos t
                             Nanos duration) {
     const std::uint32_t track = threadOf(fields);
     const std::uint32_t label = labelOf(Use::Slice, fields);
-    const std::uint64_t key = fields.correlation.empty() ? 0 : correlationKey(fields.correlation);
+    const std::uint64_t key =
+        fields[Field::Correlation].empty() ? 0 : correlationKey(fields[Field::Correlation]);
     Event& event = add(kind, time, label, track);
     event.duration = duration;
     event.key = key;
     event.arguments = store(fields);
     ++m_batch.sliceCount;
 
-    const bool in = fields.flowIn == "true";
-    const bool out = fields.flowOut == "true";
-    if (fields.bindId.empty() || (!in && !out))
+    const bool in = fields[Field::FlowIn] == "true";
+    const bool out = fields[Field::FlowOut] == "true";
+    if (fields[Field::BindId].empty() || (!in && !out))
         return;
     const Event::Kind point = !in   ? Event::Kind::FlowStart
                               : out ? Event::Kind::FlowStep
                                     : Event::Kind::FlowFinish;
     Event& flow = add(point, time, label, track);
-    flow.key = hashed(unquoted(fields.bindId), 'X');
+    flow.key = hashed(unquoted(fields[Field::BindId]), 'X');
     flow.onLastSlice = true;
 }
 
 void EventDecoder::addInstant(const EventFields& fields, Nanos time) {
-    const std::string_view scope = unquoted(fields.instantScope);
+    const std::string_view scope = unquoted(fields[Field::InstantScope]);
     const std::uint32_t track =
         scope == "g"   ? trackOf(TrackKey::Kind::GlobalInstants, {}, {})
-        : scope == "p" ? trackOf(TrackKey::Kind::ProcessInstants, idOrZero(fields.pid), {})
+        : scope == "p" ? trackOf(TrackKey::Kind::ProcessInstants, idOrZero(fields[Field::Pid]), {})
                        : threadOf(fields);
     add(Event::Kind::Instant, time, labelOf(Use::Slice, fields), track).arguments = store(fields);
 }
 
 void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
-    if (!fields.argumentsCursor)
+    if (!fields.atArguments)
         return m_batch.diagnostics.note("counter values that are not numbers were skipped");
-    JsonCursor cursor = *fields.argumentsCursor;
+    JsonCursor cursor = *fields.atArguments;
     cursor.object([&](const char*) {
         const std::string_view member = cursor.key();
         std::string_view text;
@@ -194,16 +199,16 @@ void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
             m_batch.diagnostics.note("counter values that are not numbers were skipped");
             return true;
         }
-        const std::string_view name = unquoted(fields.name);
+        const std::string_view name = unquoted(fields[Field::Name]);
         m_scratch = name;
-        if (!fields.id.empty())
-            m_scratch.append(" [").append(unquoted(fields.id)).append("]");
+        if (!fields[Field::Id].empty())
+            m_scratch.append(" [").append(unquoted(fields[Field::Id])).append("]");
         if (m_scratch.empty())
             m_scratch = member;
         else if (member != "value" && !member.empty())
             m_scratch.append(": ").append(member);
         add(Event::Kind::Counter, time, 0,
-            trackOf(TrackKey::Kind::Counter, idOrZero(fields.pid), m_scratch))
+            trackOf(TrackKey::Kind::Counter, idOrZero(fields[Field::Pid]), m_scratch))
             .duration = std::bit_cast<Nanos>(*value);
         return true;
     });
@@ -218,31 +223,33 @@ void EventDecoder::addAsync(char phase, const EventFields& fields, Nanos time) {
                              : phase == 'b' || phase == 'S' ? Event::Kind::AsyncBegin
                                                             : Event::Kind::AsyncEnd;
     m_batch.sliceCount += kind == Event::Kind::AsyncBegin ? 1 : 0;
-    Event& event =
-        add(kind, time, labelOf(Use::Async, fields),
-            trackOf(TrackKey::Kind::Async, idOrZero(fields.pid), unquoted(fields.category)));
+    Event& event = add(kind, time, labelOf(Use::Async, fields),
+                       trackOf(TrackKey::Kind::Async, idOrZero(fields[Field::Pid]),
+                               unquoted(fields[Field::Category])));
     event.key = *key;
     event.arguments = store(fields);
 }
 
 void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
-    const std::optional<std::uint64_t> key = identityOf(fields, hashed(unquoted(fields.name), 's'));
+    const std::optional<std::uint64_t> key =
+        identityOf(fields, hashed(unquoted(fields[Field::Name]), 's'));
     if (!key)
         return skip("flow events with no id were skipped", fields);
-    const Event::Kind kind = phase == 's'                     ? Event::Kind::FlowStart
-                             : phase == 't'                   ? Event::Kind::FlowStep
-                             : fields.bindingPoint == "\"e\"" ? Event::Kind::FlowFinish
-                                                              : Event::Kind::FlowFinishAtNext;
+    const Event::Kind kind = phase == 's'   ? Event::Kind::FlowStart
+                             : phase == 't' ? Event::Kind::FlowStep
+                             : fields[Field::BindingPoint] == "\"e\""
+                                 ? Event::Kind::FlowFinish
+                                 : Event::Kind::FlowFinishAtNext;
     add(kind, time, labelOf(Use::Slice, fields), threadOf(fields)).key = *key;
 }
 
 void EventDecoder::skip(std::string_view message, const EventFields& fields) {
-    m_batch.diagnostics.warn(message, excerpt(m_offset, fields.whole));
+    m_batch.diagnostics.warn(message, excerpt(m_offset, fields[Field::Whole]));
 }
 
 std::uint32_t EventDecoder::labelOf(Use use, const EventFields& fields) {
-    const std::string_view name = unquoted(fields.name);
-    const std::string_view category = unquoted(fields.category);
+    const std::string_view name = unquoted(fields[Field::Name]);
+    const std::string_view category = unquoted(fields[Field::Category]);
     const std::uint32_t number = m_labels.numberOf(static_cast<std::uint8_t>(use), name, category);
     if (number == m_batch.labels.size()) {
         BatchLabel label{unescaped(name), unescaped(category)};
@@ -264,11 +271,12 @@ std::uint32_t EventDecoder::trackOf(TrackKey::Kind kind, std::string_view pid,
 }
 
 std::uint32_t EventDecoder::threadOf(const EventFields& fields) {
-    return trackOf(TrackKey::Kind::Thread, idOrZero(fields.pid), idOrZero(fields.tid));
+    return trackOf(TrackKey::Kind::Thread, idOrZero(fields[Field::Pid]),
+                   idOrZero(fields[Field::Tid]));
 }
 
 ArgumentRef EventDecoder::store(const EventFields& fields) {
-    std::string_view json = fields.arguments;
+    std::string_view json = fields[Field::Arguments];
     if (json.starts_with('{')) {
         if (skipSpace(json, 1) + 1 == json.size())
             json = {};
@@ -277,8 +285,8 @@ ArgumentRef EventDecoder::store(const EventFields& fields) {
     } else {
         json = m_scratch.assign("{\"value\":").append(json).append("}");
     }
-    if (!fields.frame.empty() || !fields.stack.empty())
-        return m_batch.arguments.add(withStack(json, fields.frame, fields.stack));
+    if (!fields[Field::Frame].empty() || !fields[Field::Stack].empty())
+        return m_batch.arguments.add(withStack(json, fields[Field::Frame], fields[Field::Stack]));
     return json.empty() ? 0 : m_batch.arguments.add(json);
 }
 

@@ -3,65 +3,70 @@
 namespace stallview::chrome {
 namespace {
 
-/// Where the member called `key` goes; null for one that is not used.
-[[gnu::always_inline]] inline std::string_view* fieldFor(EventFields& fields, const char* key) {
+[[gnu::always_inline]] inline Field fieldCalled(const char* key) {
     const auto is = [key](const auto& word) { return JsonCursor::isKey(key, word); };
     if (*key == 'p')
-        return is("ph") ? &fields.phase : is("pid") ? &fields.pid : nullptr;
+        return is("ph") ? Field::Phase : is("pid") ? Field::Pid : Field::Unused;
     if (*key == 't')
-        return is("ts") ? &fields.time : is("tid") ? &fields.tid : nullptr;
+        return is("ts") ? Field::Time : is("tid") ? Field::Tid : Field::Unused;
     // The commonest first.
-    return is("name")       ? &fields.name
-           : is("cat")      ? &fields.category
-           : is("args")     ? &fields.arguments
-           : is("dur")      ? &fields.duration
-           : is("id")       ? &fields.id
-           : is("bp")       ? &fields.bindingPoint
-           : is("s")        ? &fields.instantScope
-           : is("id2")      ? &fields.id2
-           : is("scope")    ? &fields.scope
-           : is("sf")       ? &fields.frame
-           : is("stack")    ? &fields.stack
-           : is("bind_id")  ? &fields.bindId
-           : is("flow_in")  ? &fields.flowIn
-           : is("flow_out") ? &fields.flowOut
-                            : nullptr;
+    return is("name")       ? Field::Name
+           : is("cat")      ? Field::Category
+           : is("args")     ? Field::Arguments
+           : is("dur")      ? Field::Duration
+           : is("id")       ? Field::Id
+           : is("bp")       ? Field::BindingPoint
+           : is("s")        ? Field::InstantScope
+           : is("id2")      ? Field::Id2
+           : is("scope")    ? Field::Scope
+           : is("sf")       ? Field::Frame
+           : is("stack")    ? Field::Stack
+           : is("bind_id")  ? Field::BindId
+           : is("flow_in")  ? Field::FlowIn
+           : is("flow_out") ? Field::FlowOut
+                            : Field::Unused;
 }
 
 } // namespace
 
-bool EventFields::read(JsonCursor& cursor) {
-    // One by one, as `*this = {}` compiles to a string instruction that is slow to start.
-    phase = name = category = pid = tid = time = duration = arguments = correlation = {};
-    id = id2 = scope = instantScope = bindingPoint = bindId = flowIn = flowOut = frame = stack = {};
-    argumentsCursor.reset();
+bool FieldPlaces::read(JsonCursor& cursor, std::optional<JsonCursor>& atArguments) {
+    // Unrolled, as `m_places = {}` compiles to a string instruction that is slow to start.
+#pragma GCC unroll 32
+    for (Place& place : m_places)
+        place = {};
+    atArguments.reset();
 
     JsonCursor at = cursor;
     const char* begin = at.here();
+    const auto note = [&](Field field, const char* value) __attribute__((always_inline)) {
+        m_places[static_cast<std::size_t>(field)] = {
+            static_cast<std::uint32_t>(value - begin),
+            static_cast<std::uint32_t>(at.since(value).size())};
+    };
     const auto argument = [&](const char* key) __attribute__((always_inline)) {
         const char* value = at.here();
         if (!at.skip(2))
             return false;
         if (JsonCursor::isKey(key, "correlation"))
-            correlation = at.since(value);
+            note(Field::Correlation, value);
         return true;
     };
     const bool valid = at.object([&](const char* key) __attribute__((always_inline)) {
-        std::string_view* field = fieldFor(*this, key);
+        const Field field = fieldCalled(key);
         const char* value = at.here();
-        if (*value == '{' && field == &arguments) {
-            argumentsCursor = at;
+        if (*value == '{' && field == Field::Arguments) {
+            atArguments = at;
             if (!at.object(argument))
                 return false;
         } else if (!at.skip(1)) {
             return false;
         }
-        if (field != nullptr)
-            *field = at.since(value);
+        if (field != Field::Unused)
+            note(field, value);
         return true;
     });
     if (valid) {
-        whole = at.since(begin);
+        note(Field::Whole, begin);
         cursor = at;
     }
     return valid;

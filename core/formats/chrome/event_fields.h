@@ -2,18 +2,64 @@
 
 #include "core/formats/chrome/json_cursor.h"
 
+#include <array>
+
 namespace stallview::chrome {
+
+/// The members of an event that are used.
+enum class Field : std::uint8_t {
+    Whole,
+    Phase,
+    Name,
+    Category,
+    Pid,
+    Tid,
+    Time,
+    Duration,
+    Arguments,
+    Correlation,
+    Id,
+    Id2,
+    Scope,
+    InstantScope,
+    BindingPoint,
+    BindId,
+    FlowIn,
+    FlowOut,
+    Frame,
+    Stack,
+    Unused,
+};
+
+/// Where an event's members are, counted from its opening brace.
+class FieldPlaces {
+public:
+    /// Replaces all with those of the object at `cursor`. False if it is not valid JSON.
+    bool read(JsonCursor& cursor, std::optional<JsonCursor>& atArguments);
+
+    [[nodiscard]] std::string_view in(const char* event, Field field) const noexcept {
+        const Place place = m_places[static_cast<std::size_t>(field)];
+        return {event + place.offset, place.size};
+    }
+
+private:
+    struct Place {
+        std::uint32_t offset = 0;
+        std::uint32_t size = 0;
+    };
+
+    std::array<Place, static_cast<std::size_t>(Field::Unused)> m_places;
+};
 
 /// The members of one event as JSON text; empty when absent.
 struct EventFields {
-    std::string_view whole;
-    std::string_view phase, name, category, pid, tid, time, duration, arguments, correlation;
-    std::string_view id, id2, scope, instantScope, bindingPoint;
-    std::string_view bindId, flowIn, flowOut, frame, stack;
-    std::optional<JsonCursor> argumentsCursor;
+    const char* text = nullptr;
+    const FieldPlaces* places = nullptr;
+    std::optional<JsonCursor> atArguments; ///< a counter's, if they are an object
 
-    /// Replaces all with the object at `cursor`. False if it is not valid JSON.
-    bool read(JsonCursor& cursor);
+    [[nodiscard]] std::string_view operator[](Field field) const noexcept {
+        return places->in(text, field);
+    }
 };
 
 } // namespace stallview::chrome

@@ -18,6 +18,12 @@ std::size_t windowLength(std::string_view text, std::size_t least) {
     return std::min(likely != std::string_view::npos ? likely : text.find('{', least), text.size());
 }
 
+std::size_t skipSeparators(std::string_view text, std::size_t at) noexcept {
+    while (at < text.size() && (text[at] == ',' || isJsonSpace(text[at])))
+        ++at;
+    return at;
+}
+
 } // namespace
 
 void checkEventSize(std::size_t size, std::uint64_t offset) {
@@ -31,10 +37,16 @@ std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
     // soon end, and are small again after trouble, since more may follow.
     constexpr std::size_t kLeastWindow = 256;
     constexpr std::size_t kLargestWindow = 32 << 10;
+    // After this much of known forms, the next unknown one is likely to be alone.
+    constexpr std::size_t kKnownRun = 1024;
     m_decoder.reset();
     std::size_t at = 0;
     for (std::size_t window = kLeastWindow;;) {
-        at = std::min(text.find_first_not_of(", \t\r\n", at), text.size());
+        at = skipSeparators(text, at);
+        const std::size_t known = parseKnown(text.substr(at), offset + at);
+        at += known;
+        if (known >= kKnownRun)
+            window = kLeastWindow;
         const std::string_view rest = text.substr(at);
         if (rest.empty() || rest.front() == ']')
             break;
@@ -51,6 +63,30 @@ std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
     return at;
 }
 
+std::size_t EventParser::parseKnown(std::string_view text, std::uint64_t offset) {
+    if (!text.starts_with('{'))
+        return 0;
+    for (std::size_t begin = 0;;) {
+        // The event is taken to end where a brace closes and another opens. If it does not, what
+        // is cut out is no form.
+        const std::string_view near = text.substr(begin, EventForms::kLongestEvent);
+        std::size_t length = 0;
+        std::size_t next = 0;
+        do {
+            length = (near[next] == '}' ? next : near.find('}', next)) + 1;
+            next = skipSeparators(near, length);
+            if (length == 0 || next == near.size())
+                return begin;
+        } while (near[next] != '{');
+
+        const FieldPlaces* places = m_forms.find(near.substr(0, length));
+        if (places == nullptr)
+            return begin;
+        m_decoder.decode({near.data(), places}, offset + begin);
+        begin += next;
+    }
+}
+
 std::size_t EventParser::parseStrict(std::string_view text, std::size_t length,
                                      std::uint64_t offset) {
     std::optional<JsonCursor> cursor = m_index.scan(text, length);
@@ -58,20 +94,27 @@ std::size_t EventParser::parseStrict(std::string_view text, std::size_t length,
         return 0;
     text = text.substr(0, length);
     std::size_t backslash = text.find('\\');
-    for (EventFields fields;;) {
+    // Some events have no form, and keep those around them on this path too.
+    constexpr int kMostFruitlessLessons = 8;
+    int fruitlessLessons = 0;
+    FieldPlaces places;
+    for (EventFields fields{.places = &places};;) {
         while (cursor->take(',')) {
         }
         const std::size_t begin = cursor->position();
-        if (!fields.read(*cursor))
+        fields.text = cursor->here();
+        if (!places.read(*cursor, fields.atArguments))
             return begin;
-        checkEventSize(fields.whole.size(), offset + begin);
-        while (backslash < begin + fields.whole.size()) {
+        checkEventSize(fields[Field::Whole].size(), offset + begin);
+        while (backslash < begin + fields[Field::Whole].size()) {
             const std::size_t escape = escapeLength(text.substr(backslash));
             if (escape == 0)
                 return begin;
             backslash = text.find('\\', backslash + escape);
         }
         m_decoder.decode(fields, offset + begin);
+        if (fruitlessLessons < kMostFruitlessLessons)
+            fruitlessLessons = m_forms.learn(fields) ? 0 : fruitlessLessons + 1;
     }
 }
 

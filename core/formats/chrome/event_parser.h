@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/chrome/event_decoder.h"
+#include "core/formats/chrome/event_forms.h"
 
 namespace stallview::chrome {
 
@@ -16,12 +17,15 @@ public:
     [[nodiscard]] EventBatch& batch() noexcept { return m_decoder.batch(); }
 
 private:
-    /// The fast path: takes the valid events in the first `length` bytes, up to the first trouble.
+    /// Takes events for as long as their forms are known.
+    std::size_t parseKnown(std::string_view text, std::uint64_t offset);
+    /// Takes the valid events in the first `length` bytes, up to the first trouble.
     std::size_t parseStrict(std::string_view text, std::size_t length, std::uint64_t offset);
     /// Takes or skips one event, whatever its state. 0 if that needs more text.
     std::size_t parseOne(std::string_view text, std::uint64_t offset);
 
     EventDecoder m_decoder;
+    EventForms m_forms;
     JsonIndex m_index;
     std::string m_repaired;
 };
