@@ -8,7 +8,7 @@ set_source_files_properties(base/version.cpp PROPERTIES
 target_link_libraries(stallview_core
     PUBLIC Threads::Threads fmt::fmt
     PRIVATE simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA LibArchive::LibArchive
-            PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::RE2)
+            PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2)
 stallview_precompile(stallview_core)
 # Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
 if(STALLVIEW_SANITIZE MATCHES address)

@@ -21,6 +21,7 @@ private:
     class PageReader;
     struct Page {
         ArgumentRef first = 0;
+        std::uint32_t textBytes = 0;
         std::shared_ptr<const std::string> compressed;
     };
 
