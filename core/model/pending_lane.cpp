@@ -4,6 +4,19 @@
 
 namespace stallview {
 
+void PendingLane::addSlices(std::span<const Slice> slices) {
+    Totals totals = m_totals; // stays in registers
+    for (const Slice& slice : slices)
+        count(slice, totals);
+    m_totals = totals;
+    m_slices.add(slices);
+}
+
+void PendingLane::addWaits(std::span<const Wait> waits) {
+    for (const Wait& wait : waits)
+        addWait(wait);
+}
+
 void PendingLane::addUnfinished(const Slice& slice, bool keepsLength) {
     const TimeRange known{slice.start, std::max(slice.start, slice.end())};
     ++m_totals.unfinished;

@@ -12,16 +12,16 @@ public:
     using FlagLabel = std::function<LabelId(LabelId)>;
 
     void addSlice(const Slice& slice) {
-        ++m_totals.slices;
-        m_totals.duration = saturatingAdd(m_totals.duration, slice.duration);
-        m_totals.include(slice.range());
+        count(slice, m_totals);
         m_slices.add(slice);
     }
+    void addSlices(std::span<const Slice> slices);
     void addUnfinished(const Slice& slice, bool keepsLength);
     void setOpen(std::vector<Slice> slices);
     void addInstant(const Slice& instant, bool isCounted);
     void addCounterPoint(CounterPoint point);
     void addWait(const Wait& wait) { m_waits.add(WaitList::toStored(wait)); }
+    void addWaits(std::span<const Wait> waits);
 
     void withdrawSlice(const Slice& slice);
     void withdrawWaits(Nanos from) { m_waitsValidBefore = std::min(m_waitsValidBefore, from); }
@@ -38,6 +38,11 @@ public:
     [[nodiscard]] Totals totals() const noexcept;
 
 private:
+    static void count(const Slice& slice, Totals& totals) noexcept {
+        ++totals.slices;
+        totals.duration = saturatingAdd(totals.duration, slice.duration);
+        totals.include(slice.range());
+    }
     void findEndAgain(const Lane& lane);
 
     SliceInbox m_slices;

@@ -17,7 +17,8 @@ public:
     /// values, without the row's shift.
     RowBuilder(const Row& row, std::size_t keep, Overlap overlap = Overlap::Never);
 
-    void append(const Slice& slice, StateId state = 0, Nesting nesting = {}) {
+    [[gnu::always_inline]] void append(const Slice& slice, StateId state = 0,
+                                       Nesting nesting = {}) {
         if (m_slices.size() == Block::kCapacity)
             packBlock();
         m_slices.push_back(slice);

@@ -26,6 +26,20 @@ void sortNearlySorted(std::vector<Slice>& slices) {
 
 } // namespace
 
+void SliceInbox::add(std::span<const Slice> slices) {
+    constexpr std::size_t kFull = Block::kCapacity + kHeldBack;
+    while (!slices.empty()) {
+        const std::span<const Slice> part =
+            slices.first(std::min(slices.size(), kFull - m_loose.size()));
+        slices = slices.subspan(part.size());
+        if (m_loose.size() + part.size() >= Block::kCapacity / 2)
+            m_loose.reserve(kFull);
+        m_loose.insert(m_loose.end(), part.begin(), part.end());
+        if (m_loose.size() == kFull)
+            packRun();
+    }
+}
+
 void SliceInbox::packRun() {
     sortNearlySorted(m_loose);
     const std::size_t count = std::min(m_loose.size(), Block::kCapacity);

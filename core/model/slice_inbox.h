@@ -15,6 +15,8 @@ public:
             packRun();
     }
 
+    void add(std::span<const Slice> slices);
+
     [[nodiscard]] bool empty() const noexcept { return m_loose.empty() && m_runs.empty(); }
     [[nodiscard]] std::size_t size() const noexcept {
         return m_runs.size() * Block::kCapacity + m_loose.size();

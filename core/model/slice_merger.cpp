@@ -34,24 +34,22 @@ void SliceMerger::siftDown(std::size_t index) {
     }
 }
 
-const Slice* SliceMerger::next() {
-    if (m_heap.empty())
-        return nullptr;
-    if (!m_started) {
-        m_started = true;
+const Slice* SliceMerger::nextOfAll() {
+    if (m_top == nullptr) {
         for (std::size_t index = m_heap.size() / 2; index-- > 0;)
             siftDown(index);
-        return &m_heap.front()->slice();
+    } else {
+        if (++m_top->position == m_top->buffered && !m_top->refill()) {
+            m_heap.front().swap(m_heap.back());
+            m_heap.pop_back();
+        }
+        siftDown(0);
     }
-    Cursor& top = *m_heap.front();
-    if (++top.position == top.buffered && !top.refill()) {
-        m_heap.front().swap(m_heap.back());
-        m_heap.pop_back();
-        if (m_heap.empty())
-            return nullptr;
-    }
-    siftDown(0);
-    return &m_heap.front()->slice();
+    m_top = m_heap.empty() ? nullptr : m_heap.front().get();
+    m_othersStart = INT64_MAX;
+    for (std::size_t child = 1; child <= 2 && child < m_heap.size(); ++child)
+        m_othersStart = std::min(m_othersStart, m_heap[child]->slice().start);
+    return m_top == nullptr ? nullptr : &m_top->slice();
 }
 
 } // namespace stallview

@@ -25,9 +25,15 @@ public:
     [[nodiscard]] std::size_t runCount() const noexcept { return m_runCount; }
 
     /// The next slice, good until the next call, or null at the end.
-    [[nodiscard]] const Slice* next();
+    [[nodiscard]] const Slice* next() {
+        // Runs seldom overlap, so most slices come from the same run as the one before.
+        if (m_top != nullptr && m_top->position + 1 < m_top->buffered &&
+            m_top->buffer[m_top->position + 1].start < m_othersStart)
+            return &m_top->buffer[++m_top->position];
+        return nextOfAll();
+    }
     /// The number of the add() that gave the last slice.
-    [[nodiscard]] std::size_t run() const noexcept { return m_heap.front()->number; }
+    [[nodiscard]] std::size_t run() const noexcept { return m_top->number; }
 
 private:
     struct Cursor {
@@ -42,11 +48,13 @@ private:
         bool refill();
     };
 
+    const Slice* nextOfAll();
     void siftDown(std::size_t index);
 
     std::vector<std::unique_ptr<Cursor>> m_heap;
     std::size_t m_runCount = 0;
-    bool m_started = false;
+    Cursor* m_top = nullptr; // the heap's, once next() has been called
+    Nanos m_othersStart = 0; // the earliest in the other runs
 };
 
 } // namespace stallview

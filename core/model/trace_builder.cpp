@@ -140,6 +140,9 @@ SliceId TraceBuilder::newSliceIds(std::size_t count) {
 void TraceBuilder::addSlice(LaneId lane, const Slice& slice) {
     m_parts->pending[lane].addSlice(slice);
 }
+void TraceBuilder::addSlices(LaneId lane, std::span<const Slice> slices) {
+    m_parts->pending[lane].addSlices(slices);
+}
 void TraceBuilder::addUnfinished(LaneId lane, const Slice& slice) {
     m_parts->pending[lane].addUnfinished(slice, false);
 }
@@ -158,6 +161,9 @@ void TraceBuilder::addCounterPoint(LaneId lane, CounterPoint point) {
 }
 void TraceBuilder::addWait(LaneId lane, const Wait& wait) {
     m_parts->pending[lane].addWait(wait);
+}
+void TraceBuilder::addWaits(LaneId lane, std::span<const Wait> waits) {
+    m_parts->pending[lane].addWaits(waits);
 }
 void TraceBuilder::withdrawSlice(LaneId lane, const Slice& slice) {
     m_parts->pending[lane].withdrawSlice(slice);

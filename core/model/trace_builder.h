@@ -15,7 +15,7 @@ namespace stallview {
 ///     return TraceBuilder(m_builder).build(job);
 ///
 /// Several threads may add records at once if each keeps to its own lanes and none adds a
-/// string, label, lane or id meanwhile. Beside addSlice() and addWait() alone, one thread may
+/// string, label, lane or id meanwhile. Beside those that add only slices and waits, one thread may
 /// still add strings, labels and ids.
 class TraceBuilder {
 public:
@@ -49,6 +49,7 @@ public:
 
     /// Start and end must pass isValidTime(), and the duration is not negative.
     void addSlice(LaneId lane, const Slice& slice);
+    void addSlices(LaneId lane, std::span<const Slice> slices);
     /// A slice that never ended. It gets the Unfinished flag and runs to the end of the trace, or
     /// for `slice.duration` if that is longer.
     void addUnfinished(LaneId lane, const Slice& slice);
@@ -60,6 +61,7 @@ public:
     void addInstant(LaneId lane, Nanos time, LabelId label, ArgumentRef arguments = 0);
     void addCounterPoint(LaneId lane, CounterPoint point);
     void addWait(LaneId lane, const Wait& wait);
+    void addWaits(LaneId lane, std::span<const Wait> waits);
 
     /// Takes back a finished slice that has been laid out. Add it again, changed or as open.
     void withdrawSlice(LaneId lane, const Slice& slice);

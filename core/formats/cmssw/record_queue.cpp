@@ -18,10 +18,8 @@ std::optional<RecordQueue::Batch> RecordQueue::pop() {
 
 void RecordQueue::store(TraceBuilder& builder) {
     while (const std::optional<Batch> batch = pop()) {
-        for (const Slice& slice : batch->slices)
-            builder.addSlice(batch->lane, slice);
-        for (const Wait& wait : batch->waits)
-            builder.addWait(batch->lane, wait);
+        builder.addSlices(batch->lane, batch->slices);
+        builder.addWaits(batch->lane, batch->waits);
     }
 }
 
