@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/cmssw/dialect.h"
+#include "core/formats/cmssw/module_lines.h"
 
 #include <string>
 
@@ -38,6 +39,7 @@ struct Chunk : StepBatch {
     std::size_t lineCount = 0;
     std::vector<Remark> remarks;
     std::vector<ModuleName> names;
+    ModuleLines moduleLines; ///< what it has learnt serves the next text too
 };
 
 // Each appends to the chunk's lists, from its text, which ends with a newline.

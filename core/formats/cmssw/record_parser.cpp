@@ -1,10 +1,9 @@
 // StallMonitor and compact Tracer files: each record is a letter and some integers.
+#include "core/base/digit_run.h"
 #include "core/formats/cmssw/chunk.h"
 #include "core/formats/cmssw/lines.h"
+#include "core/formats/cmssw/monitor_shapes.h"
 #include "core/model/trace.h"
-
-#include <bit>
-#include <cstring>
 
 namespace stallview::cmssw {
 namespace {
@@ -24,43 +23,25 @@ struct Record {
     [[nodiscard]] std::int64_t time() const noexcept { return fields[count - 1]; }
 };
 
-constexpr std::size_t kWordBytes = 8;
 constexpr std::int64_t kLatestRecordTime = kTimeLimit / kMicrosecond;
-
-/// Reads up to eight digits at once, without a branch on their number. Returns how many.
-inline unsigned readDigits(const char* at, std::int64_t& value) noexcept {
-    std::uint64_t word = 0;
-    std::memcpy(&word, at, kWordBytes);
-    word ^= 0x3030303030303030;
-    const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-    const unsigned digits = static_cast<unsigned>(std::countr_zero(others)) / 8;
-    word = digits == 0 ? 0 : word << (64 - 8 * digits);
-    word = (word * (10 * 0x100 + 1) >> 8) & 0x00ff00ff00ff00ff;
-    word = (word * (100 * 0x10000 + 1) >> 16) & 0x0000ffff0000ffff;
-    value = static_cast<std::int64_t>(word * (10000 * 0x100000000 + 1) >> 32);
-    return digits;
-}
 
 /// Splits a line as CMSSW writes nearly all of them: short unsigned numbers, one space apart.
 /// Returns the start of the next line, or null for any other line.
 inline const char* splitPlainLine(const char* at, Record& record) noexcept {
-    static constexpr std::int64_t kPowers[] = {1,       10,        100,        1'000,      10'000,
-                                               100'000, 1'000'000, 10'000'000, 100'000'000};
     record.letter = *at++;
     std::size_t count = 0;
     while (*at == ' ' && count < Record::kMaxFields) {
-        std::int64_t value = 0;
-        const unsigned digits = readDigits(++at, value);
-        if (digits == 0)
+        const DigitRun first(++at);
+        if (first.length() == 0)
             return nullptr;
-        at += digits;
-        if (digits == kWordBytes) {
-            std::int64_t rest = 0;
-            const unsigned more = readDigits(at, rest);
-            value = value * kPowers[more] + rest;
-            at += more;
+        std::uint64_t value = first.value();
+        at += first.length();
+        if (first.length() == DigitRun::kLongest) {
+            const DigitRun rest(at);
+            value = rest.appendedTo(value);
+            at += rest.length();
         }
-        record.fields[count++] = value;
+        record.fields[count++] = static_cast<std::int64_t>(value);
     }
     record.count = count;
     if (*at == '\r')
@@ -106,38 +87,11 @@ bool setEvent(Step& step, Chunk& chunk, std::int64_t run, std::int64_t lumi, std
     return true;
 }
 
-/// The shape of a StallMonitor record. A table, since a switch on the letter predicts badly.
-struct Shape {
-    std::uint8_t fields = 0;     ///< 0: no such letter
-    std::uint8_t phaseField = 0; ///< 0: an event
-    Action action = Action::Call;
-    std::uint8_t flags = 0;
-};
-
-constexpr std::array<Shape, 128> kMonitorShapes = [] {
-    std::array<Shape, 128> shapes{};
-    const auto pair = [&](std::size_t letter, Shape shape) {
-        shapes[letter] = shape;
-        shape.flags |= Step::Finish;
-        shapes[letter | 0x20] = shape;
-    };
-    pair('S', {2, 0, Action::Source});
-    pair('E', {5, 0, Action::Span});
-    pair('F', {5, 3, Action::Span});
-    pair('A', {3, 0, Action::Acquire});
-    pair('R', {3, 0, Action::Read});
-    pair('M', {4, 2, Action::Call});
-    pair('N', {4, 2, Action::Call, Step::EsModule});
-    shapes['p'] = {3, 0, Action::Ready};
-    shapes['q'] = {4, 2, Action::Ready, Step::EsModule};
-    return shapes;
-}();
-
 /// Fills `step` where it lies: copying one that was just written field by field stalls the CPU.
 inline Fault readMonitorStep(const Dialect& dialect, const Record& record, Step& step,
                              Chunk& chunk) {
     const auto& fields = record.fields;
-    Shape shape = kMonitorShapes[static_cast<unsigned char>(record.letter)];
+    MonitorShape shape = kMonitorShapes[static_cast<unsigned char>(record.letter)];
     if (record.count != shape.fields) {
         if (shape.fields == 0)
             return Remark::Kind::UnknownLetter;
@@ -255,7 +209,7 @@ Fault addCompactStep(const Dialect& dialect, const Record& record, Chunk& chunk)
 
 void parseRecords(const Dialect& dialect, Chunk& chunk) {
     const std::size_t size = chunk.text.size();
-    chunk.text.append(2 * kWordBytes, '\0'); // readDigits() looks past the last line
+    chunk.text.append(ModuleLines::kPadding, '\0');
     const char* at = chunk.text.data();
     const char* const end = at + size;
     const bool compact = dialect.kind == LogKind::CompactTracer;
@@ -263,6 +217,13 @@ void parseRecords(const Dialect& dialect, Chunk& chunk) {
     Record record;
     std::size_t line = 0;
     for (; at < end; ++line) {
+        if (!compact) {
+            const std::size_t before = chunk.steps.size();
+            at = chunk.moduleLines.read(at, chunk.steps);
+            line += chunk.steps.size() - before;
+            if (at == end)
+                break;
+        }
         const char* const start = at;
         Fault fault;
         at = splitPlainLine(start, record);
