@@ -10,14 +10,21 @@ namespace {
 /// What a slice too short to measure adds, so that it shows.
 constexpr float kTrace = 1e-9F;
 
+/// As spread(), over two columns at most. Which of the two cases it is would be a branch that no
+/// processor predicts.
+inline void spreadNarrow(float* columns, double from, double to, float height) {
+    const auto column = static_cast<std::int64_t>(from);
+    const double split = std::min(to, static_cast<double>(column + 1));
+    columns[column] += height * (static_cast<float>(split - from) + kTrace);
+    columns[column + 1] += height * static_cast<float>(to - split);
+}
+
 /// Adds `height` over [from, to), which lies within the columns.
-void spread(float* columns, double from, double to, float height) {
+inline void spread(float* columns, double from, double to, float height) {
+    if (to - from <= 1)
+        return spreadNarrow(columns, from, to, height);
     auto column = static_cast<std::int64_t>(from);
     const auto last = static_cast<std::int64_t>(to);
-    if (column == last) {
-        columns[column] += height * (static_cast<float>(to - from) + kTrace);
-        return;
-    }
     columns[column] += height * static_cast<float>(static_cast<double>(column + 1) - from);
     while (++column < last)
         columns[column] += height;
@@ -132,14 +139,8 @@ void Coverage::addSummary(const Row& row, std::size_t blockNumber, unsigned extr
         for (std::size_t cell = cells.first; cell < cells.last; ++cell) {
             const double to =
                 origin + step * static_cast<double>(static_cast<std::int64_t>(cell) + 1);
-            if (shares[cell] != 0) {
-                const auto column = static_cast<std::int64_t>(from);
-                const double split = std::min(to, static_cast<double>(column + 1));
-                const float height = scale * static_cast<float>(shares[cell]);
-                columns[column] += height * static_cast<float>(split - from);
-                if (to > split)
-                    columns[column + 1] += height * static_cast<float>(to - split);
-            }
+            if (shares[cell] != 0)
+                spreadNarrow(columns, from, to, scale * static_cast<float>(shares[cell]));
             from = to;
         }
         shares += level.cells;

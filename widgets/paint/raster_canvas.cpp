@@ -1,5 +1,6 @@
 #include "widgets/paint/raster_canvas.h"
 
+#include <array>
 #include <cstring>
 
 namespace stallview {
@@ -68,15 +69,43 @@ void RasterCanvas::hatch(QRect rect, QRgb colour) {
 
 void RasterCanvas::area(int baseline, std::span<const float> from, std::span<const float> to,
                         QRgb colour, QRgb lines) {
+    // A cache line's worth of columns at a time, so that each line is visited once.
+    constexpr int kColumns = 16;
     const int period = hatchPeriod();
-    const int columns = width();
     const auto rounded = [](float height) { return static_cast<int>(height + 0.499F); };
-    for (int x = 0; x < columns; ++x) {
-        const int top = std::max(0, baseline - rounded(to[x]));
-        const int bottom = std::min(m_height, baseline - rounded(from[x]));
-        for (int y = top; y < bottom; ++y)
-            m_pixels[static_cast<std::ptrdiff_t>(y) * columns + x] =
-                lines != 0 && m_stripes[x + y % period] != 0 ? lines : colour;
+    const PixelQuad plain = PixelQuad{} + static_cast<std::int32_t>(colour);
+    const PixelQuad toStripe =
+        PixelQuad{} + static_cast<std::int32_t>(lines != 0 ? lines ^ colour : 0);
+    for (int left = 0; left < width(); left += kColumns) {
+        const int count = std::min(kColumns, width() - left);
+        std::array<int, kColumns> tops{};
+        std::array<int, kColumns> bottoms{};
+        int highest = m_height;
+        int lowest = 0;
+        for (int x = 0; x < count; ++x) {
+            tops[x] = std::max(0, baseline - rounded(to[left + x]));
+            bottoms[x] = std::min(m_height, baseline - rounded(from[left + x]));
+            if (tops[x] < bottoms[x]) {
+                highest = std::min(highest, tops[x]);
+                lowest = std::max(lowest, bottoms[x]);
+            }
+        }
+        for (int y = highest, phase = y % period; y < lowest; ++y) {
+            QRgb* pixels = line(y) + left;
+            const QRgb* stripes = m_stripes.data() + left + phase;
+            int x = 0;
+            for (; x + 4 <= count; x += 4) {
+                const PixelQuad inside = (loadQuad(&tops[x]) <= y) & (loadQuad(&bottoms[x]) > y);
+                const PixelQuad result = (inside & (plain ^ (loadQuad(stripes + x) & toStripe))) |
+                                         (~inside & loadQuad(pixels + x));
+                std::memcpy(pixels + x, &result, sizeof result);
+            }
+            for (; x < count; ++x) {
+                if (tops[x] <= y && y < bottoms[x])
+                    pixels[x] = lines != 0 && stripes[x] != 0 ? lines : colour;
+            }
+            phase = phase + 1 == period ? 0 : phase + 1;
+        }
     }
 }
 

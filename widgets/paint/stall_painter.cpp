@@ -3,6 +3,8 @@
 #include "core/analysis/own_slice.h"
 #include "core/base/text.h"
 
+#include <utility>
+
 namespace stallview {
 
 StallPainter::StallPainter(Canvas& canvas, const Scene& scene)
@@ -19,6 +21,13 @@ void StallPainter::inLayers(Paint paint) {
         paint(*emphasis.stalls, StallColours::make(m_scene.theme));
 }
 
+void StallPainter::cover(const Row& row) {
+    if (std::exchange(m_covered, &row) == &row)
+        return;
+    m_coverage.clear();
+    m_coverage.add(row, Coverage::WideSlices);
+}
+
 QRect StallPainter::rectOf(TimeRange range, Part where) const {
     const int left = qRound(m_scene.grid.clampedX(range.begin));
     return {left, where.top, qRound(m_scene.grid.clampedX(range.end)) - left, where.height};
@@ -27,8 +36,7 @@ QRect StallPainter::rectOf(TimeRange range, Part where) const {
 void StallPainter::paintBehind(LaneId lane, Part body) {
     inLayers([&](const StallMarks& marks, const StallColours& colours) {
         const Row& covered = marks.lanes[lane].covered;
-        m_coverage.clear();
-        m_coverage.add(covered, Coverage::WideSlices);
+        cover(covered);
         if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
             return;
         const std::span<const float> shares = m_coverage.shares(0);
@@ -55,8 +63,7 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
     const StallMarks::OfLane& marks = data.marks.lanes[lane];
     if (!m_scene.showStalls || marks.stalls.empty() || where.height < m_canvas.leastTextHeight())
         return;
-    m_coverage.clear();
-    m_coverage.add(marks.covered, Coverage::WideSlices);
+    cover(marks.covered);
     const int padding = m_canvas.pixels(4);
     for (const std::uint32_t index : m_coverage.wideSlices()) {
         const TimeRange view = m_scene.grid.range();
@@ -100,8 +107,7 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
 void StallPainter::paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail) {
     inLayers([&](const StallMarks& marks, const StallColours& colours) {
         const Row& covered = pick(marks);
-        m_coverage.clear();
-        m_coverage.add(covered, Coverage::WideSlices);
+        cover(covered);
         if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
             return;
         const std::span<const float> shares = m_coverage.shares(0);

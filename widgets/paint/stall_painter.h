@@ -19,6 +19,8 @@ public:
     void paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail);
 
 private:
+    /// Puts `row` in m_coverage, unless it is there: a lane's stalls are drawn in three places.
+    void cover(const Row& row);
     /// Calls `paint(marks, colours)` for the dimmed stalls, if any are, and then for the rest.
     template <class Paint>
     void inLayers(Paint paint);
@@ -27,6 +29,7 @@ private:
     Canvas& m_canvas;
     const Scene& m_scene;
     Coverage m_coverage;
+    const Row* m_covered = nullptr;
     std::vector<QRgb> m_pixels;
 };
 
