@@ -3,15 +3,22 @@
 #include "core/base/units.h"
 
 #include <tuple>
-#include <unordered_map>
 
 namespace stallview {
 
 namespace {
 
+/// Starting threads takes longer than sorting a few stalls.
+Job jobFor(std::size_t stalls, Job job) {
+    constexpr std::size_t kFewStalls = 20'000;
+    if (stalls < kFewStalls)
+        job.threads = 1;
+    return job;
+}
+
 /// Appends the stalls that touch `range` and start at `from` or later.
 void appendStalls(const Trace& trace, TimeRange range, Nanos from, StallSet& set, const Job& job) {
-    const auto firstNew = std::ssize(set.stalls);
+    std::vector<std::ptrdiff_t> runEnds = {std::ssize(set.stalls)};
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         trace.lanes[lane].waits.forEach(
             range, trace.rule.shortestStall(set.threshold),
@@ -21,10 +28,36 @@ void appendStalls(const Trace& trace, TimeRange range, Nanos from, StallSet& set
                 if (wait.start >= from)
                     set.stalls.push_back({wait, lane, static_cast<std::uint32_t>(index)});
             });
+        if (std::ssize(set.stalls) > runEnds.back())
+            runEnds.push_back(std::ssize(set.stalls));
     }
-    std::stable_sort(set.stalls.begin() + firstNew, set.stalls.end(),
-                     [](const Stall& a, const Stall& b) { return a.start < b.start; });
-    job.checkpoint();
+    // Each lane's are in order already.
+    const std::size_t runs = runEnds.size() - 1;
+    for (std::size_t width = 1; width < runs; width *= 2) {
+        const auto mergePair = [&](std::size_t pair) {
+            const auto at = [&](std::size_t offset) {
+                return set.stalls.begin() + runEnds[std::min(2 * pair * width + offset, runs)];
+            };
+            std::inplace_merge(at(0), at(width), at(2 * width),
+                               [](const Stall& a, const Stall& b) { return a.start < b.start; });
+        };
+        parallelFor(jobFor(runEnds.back() - runEnds.front(), job), (runs + width - 1) / (2 * width),
+                    mergePair);
+    }
+}
+
+/// Longest first, and otherwise as they are, which is in order of index.
+void sortMembers(std::span<std::uint32_t> members, const std::vector<Stall>& stalls) {
+    if (members.size() < 2)
+        return;
+    // With the durations beside them, as each comparison would otherwise read two random stalls.
+    std::vector<std::pair<Nanos, std::uint32_t>> keyed;
+    keyed.reserve(members.size());
+    for (const std::uint32_t index : members)
+        keyed.emplace_back(-stalls[index].duration, index);
+    std::sort(keyed.begin(), keyed.end());
+    for (std::size_t i = 0; i < members.size(); ++i)
+        members[i] = keyed[i].second;
 }
 
 /// Merges the sorted members from `firstNew` on into those before, with few comparisons: each reads
@@ -47,18 +80,20 @@ void mergeMembers(std::vector<std::uint32_t>& members, std::size_t firstNew,
 
 /// Adds the stalls from `firstNew` on to the groups.
 void groupStalls(const Trace& trace, std::uint32_t firstNew, StallSet& set, const Job& job) {
-    std::unordered_map<StringId, std::size_t> placeOf;
+    constexpr std::uint32_t kNoGroup = UINT32_MAX;
+    std::vector<std::uint32_t> placeOf(trace.strings.size(), kNoGroup);
     std::vector<std::size_t> oldSizes;
     for (const StallGroup& group : set.groups) {
-        placeOf.emplace(group.name, oldSizes.size());
+        placeOf[group.name] = static_cast<std::uint32_t>(oldSizes.size());
         oldSizes.push_back(group.members.size());
     }
     for (std::uint32_t index = firstNew; index < set.stalls.size(); ++index) {
         const StringId name = trace.labels[set.stalls[index].label].name;
-        const auto [place, isNew] = placeOf.try_emplace(name, set.groups.size());
-        if (isNew)
+        if (placeOf[name] == kNoGroup) {
+            placeOf[name] = static_cast<std::uint32_t>(set.groups.size());
             set.groups.push_back({.name = name});
-        StallGroup& group = set.groups[place->second];
+        }
+        StallGroup& group = set.groups[placeOf[name]];
         group.total = saturatingAdd(group.total, set.stalls[index].duration);
         group.members.push_back(index);
     }
@@ -66,14 +101,13 @@ void groupStalls(const Trace& trace, std::uint32_t firstNew, StallSet& set, cons
     const auto isLonger = [&](std::uint32_t a, std::uint32_t b) {
         return set.stalls[a].duration > set.stalls[b].duration;
     };
-    for (std::size_t i = 0; i < set.groups.size(); ++i) {
-        job.checkpoint();
+    parallelFor(jobFor(set.stalls.size() - firstNew, job), set.groups.size(), [&](std::size_t i) {
         std::vector<std::uint32_t>& members = set.groups[i].members;
-        std::stable_sort(members.begin() + static_cast<std::ptrdiff_t>(oldSizes[i]), members.end(),
-                         isLonger);
+        sortMembers(std::span(members).subspan(oldSizes[i]), set.stalls);
         mergeMembers(members, oldSizes[i], isLonger);
-        set.total = saturatingAdd(set.total, set.groups[i].total);
-    }
+    });
+    for (const StallGroup& group : set.groups)
+        set.total = saturatingAdd(set.total, group.total);
 }
 
 void rankGroups(StallSet& set) {

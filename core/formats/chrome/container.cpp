@@ -115,8 +115,8 @@ bool looksLikeTrace(std::string_view head) {
             return false;
         head.remove_prefix(start);
     }
-    if (hasKey(head, kEventsKey) ||
-        (hasKey(head, "\"ph\"") && (hasKey(head, "\"ts\"") || hasKey(head, "\"pid\""))))
+    if ((hasKey(head, "\"ph\"") && (hasKey(head, "\"ts\"") || hasKey(head, "\"pid\""))) ||
+        hasKey(head, kEventsKey))
         return true;
     // These can fill the whole head before the first event.
     static constexpr std::array<std::string_view, 4> kLargeMembers = {

@@ -43,8 +43,9 @@ bool startsParserText(std::string_view line) {
     line = trimmed(line);
     if (dropPrefix(line, "#"))
         return trimmed(line).starts_with(kVersionKey) || trimmed(line).starts_with("DXT, file_id:");
-    const auto counter = parseCounterLine(line);
-    return counter && printedModule(counter->module);
+    // Every line of any file's head comes here, so the cheaper test is first.
+    std::string_view words = line;
+    return printedModule(takeWord(words)) && parseCounterLine(line);
 }
 
 std::optional<std::int64_t> parseCell(CounterType type, std::string_view text) {
