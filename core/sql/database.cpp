@@ -7,6 +7,13 @@
 #include <utility>
 
 namespace stallview {
+namespace {
+
+// In a file's header.
+constexpr std::size_t kWriteVersionAt = 18;
+constexpr std::size_t kReadVersionAt = 19;
+
+} // namespace
 
 struct Database::Connection {
     sqlite3* handle = nullptr;
@@ -14,7 +21,7 @@ struct Database::Connection {
     std::function<void()> extraCheck;
     std::optional<std::stop_callback<std::function<void()>>> onStop;
     std::exception_ptr pending;
-    std::string image; // the file, for fromBytes()
+    std::unique_ptr<const std::string> image; // the file, for fromBytes()
 
     Connection() = default;
     Connection(const Connection&) = delete;
@@ -61,19 +68,19 @@ Database Database::readOnly(const std::string& path, std::string_view uriQuery) 
 }
 
 Database Database::fromBytes(std::string bytes) {
-    // Memory has no write-ahead log, and SQLite refuses an image whose header asks for one.
-    constexpr std::size_t kWriteVersion = 18;
-    constexpr std::size_t kReadVersion = 19;
-    if (bytes.size() > kReadVersion && bytes[kReadVersion] == 2)
-        bytes[kWriteVersion] = bytes[kReadVersion] = 1;
+    clearWalMark(bytes);
+    auto image = std::make_unique<const std::string>(std::move(bytes));
+    Database database = overBytes(*image);
+    database.m_connection->image = std::move(image);
+    return database;
+}
 
+Database Database::overBytes(std::string_view bytes) {
     Database database = inMemory();
-    Connection& connection = *database.m_connection;
-    connection.image = std::move(bytes);
-    const auto size = static_cast<sqlite3_int64>(connection.image.size());
-    connection.check(sqlite3_deserialize(connection.handle, "main",
-                                         reinterpret_cast<unsigned char*>(connection.image.data()),
-                                         size, size, SQLITE_DESERIALIZE_READONLY));
+    const auto size = static_cast<sqlite3_int64>(bytes.size());
+    auto* image = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
+    database.m_connection->check(sqlite3_deserialize(database.handle(), "main", image, size, size,
+                                                     SQLITE_DESERIALIZE_READONLY));
     database.distrustSchema();
     return database;
 }
@@ -82,6 +89,7 @@ void Database::distrustSchema() {
     sqlite3_db_config(handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(handle(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
     sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    sqlite3_db_config(handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     execute("pragma cell_size_check = on");
 }
 
@@ -249,6 +257,15 @@ std::string_view Statement::bytes(int column) const noexcept {
         return {};
     return {static_cast<const char*>(data),
             static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
+}
+
+bool hasWalMark(std::span<const char> file) noexcept {
+    return file.size() > kReadVersionAt && file[kReadVersionAt] == 2;
+}
+
+void clearWalMark(std::span<char> file) noexcept {
+    if (hasWalMark(file))
+        file[kWriteVersionAt] = file[kReadVersionAt] = 1;
 }
 
 std::string fileUri(const std::string& path, std::string_view query) {

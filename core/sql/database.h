@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -47,6 +48,11 @@ public:
     [[nodiscard]] static Database readOnly(const std::string& path, std::string_view uriQuery = {});
     /// The same for a database file's bytes, which it keeps.
     [[nodiscard]] static Database fromBytes(std::string bytes);
+    /// The same for bytes that outlive it and have been through clearWalMark().
+    [[nodiscard]] static Database overBytes(std::string_view bytes);
+
+    /// For a file that anyone may have written. The three functions above call it.
+    void distrustSchema();
 
     /// From now on, running statements call job.checkpoint() many times a second, and `check`
     /// too, which may throw.
@@ -69,7 +75,6 @@ public:
 private:
     friend class Statement;
     struct Connection;
-    void distrustSchema();
 
     std::shared_ptr<Connection> m_connection;
 };
@@ -115,6 +120,11 @@ private:
     std::shared_ptr<Database::Connection> m_connection;
     std::unique_ptr<sqlite3_stmt, Finalize> m_handle;
 };
+
+/// Whether the file that starts with these bytes asks for a write-ahead log.
+[[nodiscard]] bool hasWalMark(std::span<const char> file) noexcept;
+/// Memory has no such log, and SQLite refuses an image whose header asks for one.
+void clearWalMark(std::span<char> file) noexcept;
 
 /// "file:/a%20b.sqlite?immutable=1", from any path and the part after the question mark.
 [[nodiscard]] std::string fileUri(const std::string& path, std::string_view query = {});

@@ -1,4 +1,5 @@
 #include "core/formats/spinnaker/provenance.h"
+#include "core/formats/spinnaker/file_snapshot.h"
 
 #include "core/base/text.h"
 

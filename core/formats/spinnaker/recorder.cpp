@@ -1,5 +1,6 @@
 #include "core/formats/spinnaker/recorder.h"
 
+#include "core/formats/spinnaker/file_snapshot.h"
 #include "core/formats/spinnaker/provenance.h"
 #include "core/formats/spinnaker/record_schema.h"
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/formats/spinnaker/demo.h"
 #include "core/formats/spinnaker/explainer.h"
+#include "core/formats/spinnaker/file_snapshot.h"
 #include "core/formats/spinnaker/panel_draft.h"
 #include "core/formats/spinnaker/sql_tables.h"
 #include "core/formats/spinnaker/timeline.h"
