@@ -4,7 +4,15 @@ namespace stallview::cmssw {
 
 void RecordQueue::push(Batch batch) {
     const std::scoped_lock lock(m_queueing);
+    m_records += batch.slices.size() + batch.waits.size();
     m_batches.push_back(std::move(batch));
+}
+
+bool RecordQueue::isFull() {
+    // The records of several chunks, so that it seldom happens while other threads are at work.
+    constexpr std::size_t kMostRecords = 1 << 19;
+    const std::scoped_lock lock(m_queueing);
+    return m_records > kMostRecords;
 }
 
 std::optional<RecordQueue::Batch> RecordQueue::pop() {
@@ -13,6 +21,7 @@ std::optional<RecordQueue::Batch> RecordQueue::pop() {
         return {};
     Batch batch = std::move(m_batches.front());
     m_batches.pop_front();
+    m_records -= batch.slices.size() + batch.waits.size();
     return batch;
 }
 

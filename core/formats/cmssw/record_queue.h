@@ -18,6 +18,8 @@ public:
     };
 
     void push(Batch batch);
+    /// Whether so much is waiting that the thread that pushes had better store it.
+    [[nodiscard]] bool isFull();
     /// Stores what is waiting, unless another thread is at it. Any thread may call it.
     void tryToStore(TraceBuilder& builder);
     /// Stores what is waiting. No other thread touches the builder's lanes while the lock is held.
@@ -30,6 +32,7 @@ private:
     std::mutex m_storing;
     std::mutex m_queueing;
     std::deque<Batch> m_batches;
+    std::size_t m_records = 0; // in m_batches
 };
 
 } // namespace stallview::cmssw

@@ -58,8 +58,8 @@ void TimelineAssembler::add(std::span<const Step> steps, std::span<const EventId
         const std::size_t count = std::min(steps.size(), kStepsPerCheckpoint);
         job.checkpoint();
         addSome(steps.first(count), events);
-        if (job.threads == 1)
-            storeRecords();
+        if (job.threads == 1 || m_queue->isFull())
+            static_cast<void>(m_queue->storeAndLock(m_builder));
         steps = steps.subspan(count);
     }
 }

@@ -16,7 +16,7 @@ public:
     TimelineAssembler(const LogInfo& log, const Input& input);
 
     void add(std::span<const Step> steps, std::span<const EventId> events, const Job& job);
-    /// Does some of add()'s work. Any thread may call it, at any time before finish().
+    /// Takes some work off add(). Any thread may call it, at any time before finish().
     void storeRecords() { m_queue->tryToStore(m_builder); }
     [[nodiscard]] bool empty() const noexcept { return m_lanes.empty(); }
 
