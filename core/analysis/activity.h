@@ -27,8 +27,6 @@ struct ActivityOptions {
     /// Sorted. Work of these names counts as the trace's StalledWork state.
     std::vector<StringId> stalledNames;
     bool offloaded = true; ///< whether Offloaded states count
-
-    friend bool operator==(const ActivityOptions&, const ActivityOptions&) = default;
 };
 
 /// The names stay empty for a trace with no StalledWork state, so that its options, and with them

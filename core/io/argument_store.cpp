@@ -4,7 +4,6 @@
 
 #include <array>
 #include <lz4.h>
-#include <utility>
 
 namespace stallview {
 namespace {
@@ -39,7 +38,7 @@ public:
         if (page.number != number)
             unpack(page, number);
         const std::size_t index =
-            ref - (sealed ? m_store->page(number).first : m_store->m_sealedCount + 1);
+            ref - (sealed ? m_store->m_pages[number].first : m_store->m_sealedCount + 1);
         return std::string_view(page.text).substr(page.starts[index],
                                                   page.starts[index + 1] - page.starts[index] - 1);
     }
@@ -53,10 +52,10 @@ private:
 
     void unpack(Unpacked& page, std::size_t number) {
         page.number = SIZE_MAX;
-        if (number == m_store->pageCount()) {
+        if (number == m_store->m_pages.size()) {
             page.text = m_store->m_open;
         } else {
-            const Page& stored = m_store->page(number);
+            const Page& stored = m_store->m_pages[number];
             page.text.resize(stored.textBytes);
             LZ4_decompress_safe(stored.compressed->data(), page.text.data(),
                                 static_cast<int>(stored.compressed->size()),
@@ -72,29 +71,13 @@ private:
     std::array<Unpacked, 64> m_cache;
 };
 
-void ArgumentStore::addPage(Page page) {
-    if (m_lastShelf.size() == kShelfPages)
-        m_fullShelves.push_back(std::make_shared<const Shelf>(std::exchange(m_lastShelf, {})));
-    m_lastShelf.push_back(std::move(page));
-}
-
-std::size_t ArgumentStore::pageCount() const noexcept {
-    return m_fullShelves.size() * kShelfPages + m_lastShelf.size();
-}
-
-const ArgumentStore::Page& ArgumentStore::page(std::size_t number) const noexcept {
-    const std::size_t shelf = number / kShelfPages;
-    return (shelf < m_fullShelves.size() ? *m_fullShelves[shelf]
-                                         : m_lastShelf)[number % kShelfPages];
-}
-
 std::size_t ArgumentStore::pageOf(ArgumentRef ref) const noexcept {
     if (ref > m_sealedCount)
-        return pageCount();
+        return m_pages.size();
     std::size_t low = 0;
-    for (std::size_t high = pageCount(); high - low > 1;) {
+    for (std::size_t high = m_pages.size(); high - low > 1;) {
         const std::size_t middle = (low + high) / 2;
-        (page(middle).first <= ref ? low : high) = middle;
+        (m_pages[middle].first <= ref ? low : high) = middle;
     }
     return low;
 }
@@ -110,8 +93,8 @@ ArgumentRef ArgumentStore::add(std::string_view json) {
 void ArgumentStore::seal() {
     if (m_open.empty())
         return;
-    addPage({m_sealedCount + 1, static_cast<std::uint32_t>(m_open.size()),
-             std::make_shared<const std::string>(compressPage(m_open))});
+    m_pages.append({m_sealedCount + 1, static_cast<std::uint32_t>(m_open.size()),
+                    std::make_shared<const std::string>(compressPage(m_open))});
     m_sealedCount = m_count;
     m_open.clear();
 }
@@ -122,14 +105,13 @@ ArgumentRef ArgumentStore::append(ArgumentStore& other) {
     seal();
     other.seal();
     const ArgumentRef base = m_count;
-    for (std::size_t number = 0; number < other.pageCount(); ++number) {
-        Page page = other.page(number);
+    for (std::size_t number = 0; number < other.m_pages.size(); ++number) {
+        Page page = other.m_pages[number];
         page.first += base;
-        addPage(std::move(page));
+        m_pages.append(std::move(page));
     }
     m_sealedCount = m_count += other.m_count;
-    other.m_fullShelves.clear();
-    other.m_lastShelf.clear();
+    other.m_pages = {};
     other.m_sealedCount = other.m_count = 0;
     return base;
 }

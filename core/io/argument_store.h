@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/shared_list.h"
 #include "core/model/source.h"
 
 namespace stallview {
@@ -25,18 +26,10 @@ private:
         std::shared_ptr<const std::string> compressed;
     };
 
-    /// Pages are shared a shelf at a time, so that a copy of a large store is still cheap.
-    static constexpr std::size_t kShelfPages = 256;
-    using Shelf = std::vector<Page>;
-
-    void addPage(Page page);
-    [[nodiscard]] std::size_t pageCount() const noexcept;
-    [[nodiscard]] const Page& page(std::size_t number) const noexcept;
-    /// The number of the page that holds `ref`, or pageCount() if it is still open.
+    /// The number of the page that holds `ref`, or m_pages.size() if it is still open.
     [[nodiscard]] std::size_t pageOf(ArgumentRef ref) const noexcept;
 
-    std::vector<std::shared_ptr<const Shelf>> m_fullShelves;
-    Shelf m_lastShelf;
+    SharedList<Page, 256> m_pages;
     std::string m_open; // objects since the last page, each followed by a NUL
     ArgumentRef m_sealedCount = 0;
     ArgumentRef m_count = 0;

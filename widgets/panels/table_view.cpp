@@ -134,15 +134,6 @@ RowOrder TableView::allTableRows() const {
     return rows;
 }
 
-void TableView::selectTableRow(std::size_t row) {
-    const RowOrder rows = allTableRows();
-    const auto shown = std::find(rows.begin(), rows.end(), row) - rows.begin();
-    const QModelIndex index = m_model->index(static_cast<int>(shown), 0);
-    selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect |
-                                                 QItemSelectionModel::Rows);
-    scrollTo(index);
-}
-
 QSize TableView::contentSize() const {
     const int rows = std::clamp(m_model->rowCount(), 1, 10'000);
     return {std::accumulate(m_naturalWidths.begin(), m_naturalWidths.end(), 0),

@@ -25,8 +25,6 @@ public:
 
     /// Indices into Table::rows, in the order shown.
     [[nodiscard]] RowOrder selectedTableRows() const;
-    /// Makes the row current and scrolls to it, without following its link.
-    void selectTableRow(std::size_t row);
     /// The size that shows every column and row.
     [[nodiscard]] QSize contentSize() const;
     /// How much narrower it can be by shortening only long text.

@@ -3,7 +3,6 @@
 #include "core/formats/cmssw/lines.h"
 
 #include <fmt/format.h>
-#include <utility>
 
 namespace stallview::cmssw {
 namespace {
@@ -44,29 +43,16 @@ private:
 } // namespace
 
 ArgumentRef EventTable::add(const Entry& entry) {
-    if (m_lastPage.size() == kPageEntries)
-        m_fullPages.push_back(std::make_shared<const Page>(std::exchange(m_lastPage, {})));
-    m_lastPage.push_back(entry);
-    return static_cast<ArgumentRef>(m_fullPages.size() * kPageEntries + m_lastPage.size());
+    m_entries.append(entry);
+    return static_cast<ArgumentRef>(m_entries.size());
 }
 
 void EventTable::setId(ArgumentRef ref, EventId id) {
-    const std::size_t page = (ref - 1) / kPageEntries;
-    const std::size_t place = (ref - 1) % kPageEntries;
-    if (page == m_fullPages.size()) {
-        m_lastPage[place].id = id;
-        return;
-    }
-    auto changed = std::make_shared<Page>(*m_fullPages[page]); // a snapshot may be reading it
-    (*changed)[place].id = id;
-    m_fullPages[page] = std::move(changed);
+    m_entries.replace(ref - 1, {id, m_entries[ref - 1].moduleId});
 }
 
 EventTable::Entry EventTable::operator[](ArgumentRef ref) const noexcept {
-    if (ref == 0)
-        return {};
-    const std::size_t page = (ref - 1) / kPageEntries;
-    return (page == m_fullPages.size() ? m_lastPage : *m_fullPages[page])[(ref - 1) % kPageEntries];
+    return ref == 0 ? Entry() : m_entries[ref - 1];
 }
 
 std::unique_ptr<ArgumentReader> EventTable::reader() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/shared_list.h"
 #include "core/formats/cmssw/step.h"
 #include "core/model/source.h"
 
@@ -25,11 +26,7 @@ public:
     [[nodiscard]] std::unique_ptr<ArgumentReader> reader() const override;
 
 private:
-    static constexpr std::size_t kPageEntries = 1024;
-    using Page = std::vector<Entry>;
-
-    std::vector<std::shared_ptr<const Page>> m_fullPages;
-    Page m_lastPage;
+    SharedList<Entry, 1024> m_entries;
 };
 
 /// The numbers in a slice's arguments, which may have come back from an export.

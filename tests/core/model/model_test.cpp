@@ -1,4 +1,5 @@
 #include "core/analysis/stall_set.h"
+#include "core/base/shared_list.h"
 #include "core/io/argument_store.h"
 #include "core/model/merge.h"
 #include "core/model/slice_arguments.h"
@@ -20,6 +21,9 @@ private slots:
     void parentsEqualBruteForce();
     void layoutIgnoresArrivalAndSnapshots();
     void snapshotsShareBlocks();
+    void aCopyOfAListKeepsItsItems();
+    void blocksKeepExtremeValues();
+    void addingManySlicesEqualsAddingEach();
     void thousandsOfOpenSlicesEachGetARow();
     void unfinishedSlicesRunToTheEnd();
     void counterExtremesEqualBruteForce();
@@ -149,6 +153,57 @@ void ModelTest::snapshotsShareBlocks() {
     QCOMPARE(first.lanes[0].sliceCount(), 20'000U);
     QCOMPARE(second.lanes[0].sliceCount(), 21'000U);
     QVERIFY(first.lanes[0].rows[0].blocks()[1] == second.lanes[0].rows[0].blocks()[1]);
+}
+
+void ModelTest::aCopyOfAListKeepsItsItems() {
+    SharedList<int, 4> list;
+    for (int item = 0; item < 10; ++item)
+        list.append(item);
+    const SharedList<int, 4> copy = list;
+    QCOMPARE(&copy[5], &list[5]);
+    list.replace(5, -5);
+    list.replace(9, -9);
+    list.append(10);
+    QCOMPARE(copy.size(), 10U);
+    QCOMPARE(list.size(), 11U);
+    for (int item = 0; item < 10; ++item) {
+        QCOMPARE(copy[item], item);
+        QCOMPARE(list[item], item == 5 || item == 9 ? -item : item);
+    }
+}
+
+void ModelTest::blocksKeepExtremeValues() {
+    const std::vector<Slice> slices = {{-kTimeLimit, 1, UINT32_MAX, 0x80000000, 7, 0},
+                                       {0, kTimeLimit, 0, 0x7FFFFFFF, 7, 0},
+                                       {kTimeLimit, 0, 0x80000000, 0x80000001, 7, UINT32_MAX}};
+    const std::vector<StateId> states = {3, 3, 0};
+    const std::vector<Nesting> nestings = {{0, 70'000}, {300, 1}, {1, 0}};
+    const Row row({std::make_shared<const Block>(slices, states, nestings)});
+    row.forEach([&](const Slice& slice, std::size_t index) {
+        QVERIFY(slice == slices[index] && row.at(index) == slice);
+        QVERIFY(row.state(index) == states[index] && row.nesting(index) == nestings[index]);
+    });
+    QVERIFY(row.blocks()[0]->mayHold(0x7FFFFFFF) && !row.blocks()[0]->mayHold(0x80000002));
+}
+
+void ModelTest::addingManySlicesEqualsAddingEach() {
+    std::vector<Slice> slices;
+    for (SliceId id = 1; id <= 3 * Block::kCapacity; ++id)
+        slices.push_back({Nanos{id} * 10 - id % 7 * 30, id % 50, 0, id});
+    const auto built = [&](const auto& add) {
+        TraceBuilder builder("test", {{"running"}});
+        builder.label("a", "", 0);
+        builder.newSliceIds(slices.size());
+        add(builder, builder.addLane({.group = builder.addGroup({"group"})}));
+        return dump(std::move(builder).build({}));
+    };
+    QVERIFY(built([&](TraceBuilder& builder, LaneId lane) {
+                builder.addSlices(lane, std::span(slices).first(5));
+                builder.addSlices(lane, std::span(slices).subspan(5));
+            }) == built([&](TraceBuilder& builder, LaneId lane) {
+                for (const Slice& slice : slices)
+                    builder.addSlice(lane, slice);
+            }));
 }
 
 void ModelTest::thousandsOfOpenSlicesEachGetARow() {

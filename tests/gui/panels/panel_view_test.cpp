@@ -289,7 +289,7 @@ private slots:
         QVERIFY(settles(browser.view()));
         QCOMPARE(browser.view().content()->controls[0].value, std::string("STDIO"));
         QCOMPARE(browser.findChild<TableView*>(), table);
-        table->selectTableRow(3);
+        table->selectRow(3);
         QTest::keyClick(table, Qt::Key_Return);
         QCOMPARE(passedOn, std::vector<std::string>{"row 3"});
         QVERIFY(!browser.showPanel("missing"));

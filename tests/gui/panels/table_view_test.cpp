@@ -54,7 +54,7 @@ private slots:
         TableView view;
         view.setTable(tableOfRows(30), 0);
         view.show();
-        view.selectTableRow(4);
+        view.selectRow(4);
         clickHeader(view, 2);
         QCOMPARE(cell(view, 0, 0), "module 29");
         QCOMPARE(view.selectedTableRows(), RowOrder{4});
@@ -103,7 +103,7 @@ private slots:
                       0);
         view.show();
         clickHeader(view, 1);
-        view.selectTableRow(1);
+        view.selectRow(0);
         QTest::keyClick(&view, Qt::Key_C, Qt::ControlModifier);
         QCOMPARE(QApplication::clipboard()->text(), "name\tn\na,b\t2000\n");
         view.saveCsv(QString::fromStdString(scratch.path("t.csv")));

@@ -132,7 +132,7 @@ void SqlPanelTest::rowsLeadToTheTimeline() {
     const auto follow = [&](const QString& sql) {
         link.reset();
         ask(sql);
-        part<TableView>()->selectTableRow(0);
+        part<TableView>()->selectRow(0);
         QTest::keyClick(part<TableView>(), Qt::Key_Return);
         return link.has_value();
     };
