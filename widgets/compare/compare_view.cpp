@@ -18,6 +18,7 @@
 #include <QLabel>
 #include <QPointer>
 #include <QPushButton>
+#include <QResizeEvent>
 #include <QShortcut>
 #include <QSplitter>
 #include <algorithm>
@@ -83,7 +84,7 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     splitter->addWidget(makeRun(1, titles[1]));
     splitter->addWidget(makeTable());
     splitter->setChildrenCollapsible(false);
-    splitter->setSizes({3400, 3300, 3300});
+    splitter->setSizes({3600, 3700, 2700});
     setFocusProxy(m_timelines[0]);
 
     // One overview and one legend serve both.
@@ -110,6 +111,17 @@ CompareView::~CompareView() {
     qApp->disconnect(this);
     for (TimelineView* timeline : m_timelines)
         delete timeline;
+}
+
+void CompareView::resizeEvent(QResizeEvent* event) {
+    // On a laptop's screen, one lane with all its rows would fill a run's share.
+    constexpr int kRoomyLines = 45;
+    const bool isRoomy = height() >= kRoomyLines * fontMetrics().height();
+    m_timelines[0]->overview().setVisible(isRoomy);
+    if (isRoomy || event->oldSize().isValid())
+        return;
+    for (std::size_t run = 0; run < 2; ++run)
+        m_views.state(run).setArrangement({.allLanesExpanded = false});
 }
 
 QWidget* CompareView::makeToolBar() {

@@ -39,6 +39,9 @@ signals:
     void hintChanged(const QString& hint);
     void comparisonChanged();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     [[nodiscard]] QWidget* makeToolBar();
     [[nodiscard]] QWidget* makeRun(std::size_t run, const QString& title);

@@ -2,6 +2,7 @@
 #include "tests/support/files.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/panels/table_view.h"
+#include "widgets/timeline/overview_strip.h"
 
 #include <QTest>
 
@@ -64,6 +65,25 @@ private slots:
         QVERIFY(m_b->selection() == Selection(SliceRef{0, 0, 9}));
         m_view->views().alignAtStart();
         QCOMPARE(m_b->range().begin - m_a->range().begin, kStartOfB);
+    }
+
+    void aShortViewGivesItsRoomToTheLanes() {
+        const auto overviews = [](const CompareView& view) {
+            return std::ranges::count_if(view.findChildren<OverviewStrip*>(), &QWidget::isVisible);
+        };
+        CompareView view(m_view->views().trace(0), m_view->views().trace(1));
+        view.resize(1200, 500);
+        view.show();
+        QTRY_VERIFY(view.views().isReady());
+        QCOMPARE(overviews(view), 0);
+        QVERIFY(view.views().state(1).arrangement().allLanesExpanded == false);
+
+        // What the user then chooses outlasts a change of size.
+        view.views().state(1).setArrangement({.allLanesExpanded = true});
+        view.resize(1200, 520);
+        view.resize(1200, 1200);
+        QCOMPARE(overviews(view), 1);
+        QVERIFY(view.views().state(1).arrangement().allLanesExpanded == true);
     }
 
     void alignsTwoChosenSlices() {
