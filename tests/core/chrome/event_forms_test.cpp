@@ -100,8 +100,8 @@ void EventFormsTest::goesOnLearningWhenFull() {
 
 void EventFormsTest::knownFormsChangeNoResult() {
     const std::vector<std::string> events = {
-        "{'ph':'X','cat':'kernel','name':'k32','pid':12,'tid':7,'ts':4203674589.434,'dur':44.1,"
-        "'args':{'correlation':34849,'grid':[23,10,1],'e':1e15}}",
+        "{'ph':'X','cat':'kernel','name':'k32','pid':12,'tid':7,'ts':4203674589.434,'dur':44.1}",
+        "{'ph':'X','ts':12,'dur':3,'args':{'correlation':34849,'grid':[23,10,1],'e':1e15}}",
         "{\n  'args': {'a': {'b': -12}},\n  'name': 'x}, {y', 'ph': 'B', 'ts': '15', 'tid': 10\n}",
         "{'ph':'b','name':'load','cat':'net','id2':{'local':'12'},'pid':1,'ts':100}",
         "{'ph':'b','name':'load','cat':'net','id3':{'local':'12'},'pid':1,'ts':100}",
