@@ -8,8 +8,9 @@
 namespace stallview::chrome {
 
 /// An event's form is its text with every digit made a 9, apart from a 0 that starts a number.
-/// Events of one form are all valid JSON or all not, and have their members in the same places.
-/// A program writes few forms, so one event of each is parsed and the others are only recognised.
+/// Events of one form are all valid JSON or all not, and have their members in the same places;
+/// learn() refuses the few for which that does not hold. A program writes few forms, so one event
+/// of each is parsed and the others are only recognised.
 class EventForms {
 public:
     static constexpr std::size_t kLongestEvent = 4096;

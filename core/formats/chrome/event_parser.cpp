@@ -64,6 +64,8 @@ std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
 }
 
 std::size_t EventParser::parseKnown(std::string_view text, std::uint64_t offset) {
+    // In damaged text this is tried again at every brace, so it must give up soon.
+    constexpr int kMostBraces = 16;
     if (!text.starts_with('{'))
         return 0;
     for (std::size_t begin = 0;;) {
@@ -72,10 +74,11 @@ std::size_t EventParser::parseKnown(std::string_view text, std::uint64_t offset)
         const std::string_view near = text.substr(begin, EventForms::kLongestEvent);
         std::size_t length = 0;
         std::size_t next = 0;
+        int braces = 0;
         do {
             length = (near[next] == '}' ? next : near.find('}', next)) + 1;
             next = skipSeparators(near, length);
-            if (length == 0 || next == near.size())
+            if (length == 0 || next == near.size() || ++braces > kMostBraces)
                 return begin;
         } while (near[next] != '{');
 
