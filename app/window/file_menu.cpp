@@ -29,7 +29,7 @@ void WindowActions::makeFileMenu(QMenu* menu) {
     };
 
     QAction* open = add(menu, "open", tr("&Open…"), {QKeySequence::Open}, [this] {
-        m_workspace.openPaths(askForTraces(tr("Open traces or a saved view")));
+        m_workspace.openPaths(askForTraces(&m_window, tr("Open traces or a saved view")));
     });
     onToolBar(open, Icon::Open, tr("Open"));
     connect(&m_workspace, &Workspace::openDialogRequested, open, &QAction::trigger);
@@ -53,15 +53,19 @@ void WindowActions::makeFileMenu(QMenu* menu) {
 
     enableWhen(addForTab(menu, "addFiles", tr("&Add files to this timeline…"), {},
                          [this](TraceTab& tab) {
+                             const QStringList paths = askForTraces(&tab, tr("Add files"));
+                             if (paths.isEmpty())
+                                 return;
                              TraceOrigin more = tab.origin();
-                             for (const QString& path : askForTraces(tr("Add files")))
+                             for (const QString& path : paths)
                                  more.request.paths.push_back(path.toStdString());
-                             if (more.request.paths != tab.origin().request.paths)
-                                 tab.load(std::move(more), tab.isFollowing());
+                             tab.load(std::move(more), tab.isFollowing());
                          }),
                hasFiles);
     addForTab(menu, "compare", tr("Co&mpare with…"), {}, [this](TraceTab& tab) {
-        m_workspace.compareWith(tab, askForTraces(tr("Compare with another run")));
+        if (const QStringList paths = askForTraces(&tab, tr("Compare with another run"));
+            !paths.isEmpty())
+            m_workspace.compareWith(tab, paths);
     });
     enableWhen(addForTab(menu, "reload", tr("Re&load"), {QKeySequence("F5")},
                          [](TraceTab& tab) { tab.load(tab.origin(), tab.isFollowing()); }),
@@ -109,12 +113,12 @@ void WindowActions::makeFileMenu(QMenu* menu) {
     add(menu, "quit", tr("&Quit"), {QKeySequence("Ctrl+Q")}, [this] { m_window.close(); });
 }
 
-QStringList WindowActions::askForTraces(const QString& caption) const {
+QStringList WindowActions::askForTraces(QWidget* asker, const QString& caption) const {
     // Formats are told by content, so there is no filter by name.
     const QString folder = m_preferences.recentFiles.isEmpty()
                                ? QString()
                                : QFileInfo(m_preferences.recentFiles.front()).path();
-    return askOpenPaths(&m_window, caption, folder);
+    return askOpenPaths(asker, caption, folder);
 }
 
 void WindowActions::listRecentFiles(QMenu* menu) {
@@ -128,7 +132,7 @@ void WindowActions::listRecentFiles(QMenu* menu) {
 
 void WindowActions::saveView(TraceTab& tab) {
     const QFileInfo first(toQt(tab.origin().request.paths.front()));
-    const QString path = askSavePath(&m_window, tr("Save view"),
+    const QString path = askSavePath(&tab, tr("Save view"),
                                      first.absolutePath() + "/" + first.baseName() + ".stallview",
                                      {tr("Stallview view (*.stallview *.json)")});
     if (path.isEmpty())

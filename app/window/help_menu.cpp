@@ -13,11 +13,12 @@ namespace stallview {
 namespace {
 
 /// What the menus cannot say.
-constexpr std::array<std::pair<const char*, const char*>, 14> kGestures{{
+constexpr std::array<std::pair<const char*, const char*>, 15> kGestures{{
     {"Zoom at the pointer", "Ctrl+wheel, pinch, W and S; the wheel over the axis or stack plot"},
     {"Pan", "Right-drag, Shift+drag, Shift+wheel, sideways swipe, A and D, Left and Right"},
     {"Scroll the lanes", "Wheel, Up and Down, Page Up and Page Down"},
     {"Select", "Click"},
+    {"Cancel a load; clear the selection, then the search", "Esc"},
     {"Zoom to a slice or stall", "Double-click, middle-click"},
     {"Measure a range", "Drag; with Alt its edges do not snap"},
     {"Zoom to a range", "Middle-drag, Ctrl+drag, or drag in the overview"},

@@ -4,10 +4,12 @@
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "core/base/units.h"
+#include "core/model/source_paths.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/inspect/filter_chips.h"
 #include "widgets/inspect/search_bar.h"
 
+#include <QDialog>
 #include <QDropEvent>
 #include <QLabel>
 #include <QMimeData>
@@ -120,6 +122,15 @@ const Preferences& MainWindow::preferences() {
     return m_preferences;
 }
 
+std::vector<std::string> MainWindow::inputPaths() const {
+    std::vector<std::string> paths;
+    for (const ViewState* state : m_workspace->allStates()) {
+        if (state->data())
+            std::ranges::move(sourcePaths(state->trace()), std::back_inserter(paths));
+    }
+    return paths;
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     // A file manager deletes what it thinks was moved.
     event->setDropAction(Qt::CopyAction);
@@ -139,11 +150,17 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         event->ignore();
     else if (tab != nullptr && tab->isLoading())
         tab->cancelLoad();
-    else
+    else if (!m_workspace->cancelComparing())
         m_actions->named("clear")->trigger();
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (QDialog* save = runningSave(*this)) {
+        connect(save, &QDialog::accepted, this, &QWidget::close, Qt::QueuedConnection);
+        save->show();
+        event->ignore();
+        return;
+    }
     emit closing();
 }
 

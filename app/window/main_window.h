@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/preferences.h"
+#include "widgets/common/file_dialogs.h"
 
 #include <QMainWindow>
 #include <QPointer>
@@ -14,7 +15,7 @@ class SearchBar;
 class WindowActions;
 class Workspace;
 
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public OpenInputs {
     Q_OBJECT
 public:
     explicit MainWindow(Preferences preferences = {});
@@ -23,6 +24,7 @@ public:
     [[nodiscard]] Workspace& workspace() const noexcept { return *m_workspace; }
     /// As they are now, the layout included.
     [[nodiscard]] const Preferences& preferences();
+    [[nodiscard]] std::vector<std::string> inputPaths() const override;
 
 signals:
     void closing();

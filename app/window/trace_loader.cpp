@@ -28,7 +28,7 @@ QString TraceOrigin::title() const {
                   QDir(QFileInfo(toQt(path)).absoluteFilePath()).dirName().toStdString(), 48));
     return request.paths.size() == 1
                ? name
-               : QObject::tr("%1 and %2 more").arg(name).arg(request.paths.size() - 1);
+               : QObject::tr("%1 and %2 more").arg(name, QString::number(request.paths.size() - 1));
 }
 
 TraceLoader::TraceLoader(QObject* parent) : QObject(parent) {

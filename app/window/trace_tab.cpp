@@ -15,6 +15,12 @@
 #include <utility>
 
 namespace stallview {
+namespace {
+
+const QList<int> kLargeTimeline = {6900, 3100};
+const QList<int> kLargeTables = {2500, 7500};
+
+} // namespace
 
 TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     : QWidget(parent), m_banner(new Banner(this)), m_loadBar(new LoadBar(this)),
@@ -27,7 +33,7 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     m_waiting->setForegroundRole(QPalette::PlaceholderText);
     m_splitter->setStretchFactor(0, 2);
     m_splitter->setStretchFactor(1, 1);
-    m_splitter->setSizes({6900, 3100});
+    m_splitter->setSizes(kLargeTimeline);
     m_splitter->restoreState(preferences.panes.main);
     m_dock->restoreState(preferences.panes.lower);
     m_timeline->splitter().restoreState(preferences.panes.timeline);
@@ -63,7 +69,7 @@ PaneLayout TraceTab::paneLayout() const {
 
 void TraceTab::toggleLargeTables() {
     const QList<int> sizes = m_splitter->sizes();
-    m_splitter->setSizes(sizes[0] >= sizes[1] ? QList{2500, 7500} : QList{6900, 3100});
+    m_splitter->setSizes(sizes[0] >= sizes[1] ? kLargeTables : kLargeTimeline);
 }
 
 void TraceTab::load(TraceOrigin origin, bool follow) {
@@ -109,7 +115,7 @@ void TraceTab::showTrace() {
         m_splitter->show();
         m_banner->hide(); // it may still say that there is nothing to read yet
         if (m_state.trace().lanes.empty() && !m_state.trace().partial) {
-            toggleLargeTables();
+            m_splitter->setSizes(kLargeTables);
             m_dock->showPage(LowerDock::Report);
         } else if (isVisible())
             m_timeline->setFocus();

@@ -51,7 +51,7 @@ private:
     void makeGoMenu(QMenu* menu);
     void makeHelpMenu(QMenu* menu);
 
-    [[nodiscard]] QStringList askForTraces(const QString& caption) const;
+    [[nodiscard]] QStringList askForTraces(QWidget* asker, const QString& caption) const;
     void listRecentFiles(QMenu* menu);
     void saveView(TraceTab& tab);
     void editReading(TraceTab& tab);

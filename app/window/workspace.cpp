@@ -10,7 +10,6 @@
 #include "widgets/timeline/timeline_view.h"
 
 #include <QApplication>
-#include <QPointer>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
@@ -149,7 +148,9 @@ void Workspace::open(const LoadRequest& request, OpenOptions options) {
                     [this, request, options](const SortedInputs& sorted) {
                         for (const QString& failure : sorted.failures)
                             reportFailure(failure);
-                        for (const auto& [path, view] : sorted.views) {
+                        for (auto [path, view] : sorted.views) {
+                            if (options.threshold)
+                                view.threshold = options.threshold;
                             addTab({view.request}, options)->restoreView(view);
                             m_preferences.addRecent(toQt(path));
                             m_preferences.palette = view.palette;
@@ -227,7 +228,7 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
     choices.push_back(
         {tr("Compare the two"), [this, first, second] {
              m_banner->hide();
-             addComparison(first->state().data()->trace, second->state().data()->trace,
+             addComparison(*first->state().data(), second->state().data()->trace,
                            tr("%1 vs %2").arg(first->origin().title(), second->origin().title()));
          }});
     m_banner->announce(Banner::Tone::Notice,
@@ -237,25 +238,38 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
 }
 
 void Workspace::compareWith(TraceTab& baseline, const QStringList& paths) {
-    if (paths.isEmpty())
-        return;
-    const TraceOrigin other{requestFor(paths)};
-    m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()));
-    newTask().start([other](const Job& job) { return loadTrace(other.request, job); },
-                    [this, trace = baseline.state().data()->trace,
-                     title = tr("%1 vs %2").arg(baseline.origin().title(), other.title())](
-                        const TracePtr& loaded) {
-                        m_banner->hide();
-                        addComparison(trace, loaded, title);
-                    });
+    TraceOrigin other{requestFor(paths)};
+    other.request.options = baseline.origin().request.options;
+    cancelComparing();
+    m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()),
+                       {{tr("Cancel"), [this] { cancelComparing(); }}});
+    m_comparing = &newTask();
+    m_comparing->start([other](const Job& job) { return loadTrace(other.request, job); },
+                       [this, data = baseline.state().data(),
+                        title = tr("%1 vs %2").arg(baseline.origin().title(), other.title())](
+                           const TracePtr& loaded) {
+                           m_banner->hide();
+                           addComparison(*data, loaded, title);
+                       });
 }
 
-void Workspace::addComparison(const TracePtr& a, const TracePtr& b, const QString& title) {
+bool Workspace::cancelComparing() {
+    if (!m_comparing || !m_comparing->isRunning())
+        return false;
+    m_comparing->cancel();
+    m_banner->hide();
+    return true;
+}
+
+void Workspace::addComparison(const AnalysedTrace& baseline, const TracePtr& b,
+                              const QString& title) {
+    const TracePtr& a = baseline.trace;
     if (a->format != b->format) {
         reportFailure(tr("%1: only runs of one format can be compared.").arg(title));
         return;
     }
     auto* view = new CompareView(a, b, m_tabs);
+    view->setThreshold(baseline.stalls->threshold);
     for (const std::size_t run : {0, 1}) {
         m_preferences.applyTo(view->views().state(run));
         for (const auto signal : {&ViewState::dataChanged, &ViewState::selectionChanged})
@@ -266,7 +280,9 @@ void Workspace::addComparison(const TracePtr& a, const TracePtr& b, const QStrin
 }
 
 void Workspace::rememberLayout() {
-    if (TraceTab* tab = currentTrace(); tab != nullptr && tab->state().data() && tab->isVisible())
+    // A trace with no lanes gets a layout of its own, which is not the user's choice.
+    if (TraceTab* tab = currentTrace(); tab != nullptr && tab->state().data() && tab->isVisible() &&
+                                        !tab->state().trace().lanes.empty())
         m_preferences.panes = tab->paneLayout();
 }
 

@@ -2,6 +2,8 @@
 
 #include "app/window/trace_tab.h"
 
+#include <QPointer>
+
 class QStackedWidget;
 class QTabWidget;
 
@@ -24,8 +26,10 @@ public:
     void open(const LoadRequest& request, OpenOptions options);
     void openPaths(const QStringList& paths);
     TraceTab* openDemo(const std::string& formatId);
-    /// Loads `paths`, and opens a tab that compares `baseline` with them.
+    /// Loads `paths` as `baseline` was loaded, and opens a tab that compares `baseline` with them.
     void compareWith(TraceTab& baseline, const QStringList& paths);
+    /// Stops that load. False if there is none.
+    bool cancelComparing();
     void closeTab(int index);
 
     [[nodiscard]] QTabWidget& tabs() const noexcept { return *m_tabs; }
@@ -49,7 +53,7 @@ signals:
 
 private:
     TraceTab* addTab(TraceOrigin origin, OpenOptions options);
-    void addComparison(const TracePtr& a, const TracePtr& b, const QString& title);
+    void addComparison(const AnalysedTrace& baseline, const TracePtr& b, const QString& title);
     void showTab(QWidget* tab, const QString& title);
     void offerToCombine(TraceTab& older, TraceTab& newer);
     void reportFailure(const QString& message);
@@ -60,6 +64,7 @@ private:
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
     QTabWidget* m_tabs;
+    QPointer<BackgroundTask> m_comparing;
     int m_runningTasks = 0;
 };
 

@@ -115,6 +115,12 @@ void refuseInput(const std::string& path, const struct stat& target,
 
 } // namespace
 
+void refuseToReplace(const std::string& path, std::span<const std::string> inputs) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+        refuseInput(path, status, inputs);
+}
+
 OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
     : m_path(std::move(path)) {
     if (m_path.empty())

@@ -42,4 +42,7 @@ private:
     int m_stream = -1;
 };
 
+/// Throws Error if `path` is, under any name, one of `inputs`.
+void refuseToReplace(const std::string& path, std::span<const std::string> inputs);
+
 } // namespace stallview

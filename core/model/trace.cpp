@@ -26,22 +26,28 @@ std::optional<SliceRef> Trace::parent(SliceRef ref) const noexcept {
 
 std::optional<SliceRef> Trace::findSlice(SliceId id) const noexcept {
     for (LaneId lane = 0; lane < lanes.size(); ++lane) {
-        for (std::uint32_t number = 0; number < lanes[lane].rows.size(); ++number) {
-            const Row& candidate = lanes[lane].rows[number];
-            if (id <= candidate.shift().id)
-                continue;
-            const SliceId stored = id - candidate.shift().id;
-            std::uint32_t first = 0;
-            for (const auto& block : candidate.blocks()) {
-                if (block->mayHold(stored)) {
-                    const PackedColumn ids = block->column(Block::Id);
-                    for (std::uint32_t i = 0; i < block->size(); ++i) {
-                        if (ids[i] == stored)
-                            return SliceRef{lane, number, first + i};
-                    }
+        if (const std::optional<SliceRef> found = findSlice(id, lane))
+            return found;
+    }
+    return {};
+}
+
+std::optional<SliceRef> Trace::findSlice(SliceId id, LaneId lane) const noexcept {
+    for (std::uint32_t number = 0; number < lanes[lane].rows.size(); ++number) {
+        const Row& candidate = lanes[lane].rows[number];
+        if (id <= candidate.shift().id)
+            continue;
+        const SliceId stored = id - candidate.shift().id;
+        std::uint32_t first = 0;
+        for (const auto& block : candidate.blocks()) {
+            if (block->mayHold(stored)) {
+                const PackedColumn ids = block->column(Block::Id);
+                for (std::uint32_t i = 0; i < block->size(); ++i) {
+                    if (ids[i] == stored)
+                        return SliceRef{lane, number, first + i};
                 }
-                first += Block::kCapacity;
             }
+            first += Block::kCapacity;
         }
     }
     return {};

@@ -81,6 +81,7 @@ struct Trace {
     [[nodiscard]] std::optional<SliceRef> parent(SliceRef ref) const noexcept;
     /// Scans the blocks that may hold the id. For many look-ups build a SliceDirectory.
     [[nodiscard]] std::optional<SliceRef> findSlice(SliceId id) const noexcept;
+    [[nodiscard]] std::optional<SliceRef> findSlice(SliceId id, LaneId lane) const noexcept;
 
     /// "group / lane", which is what patterns over lanes match.
     [[nodiscard]] std::string lanePath(LaneId lane) const;

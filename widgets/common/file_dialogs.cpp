@@ -1,5 +1,6 @@
 #include "widgets/common/file_dialogs.h"
 
+#include "core/io/output_file.h"
 #include "widgets/common/background_task.h"
 
 #include <QFileDialog>
@@ -7,6 +8,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPointer>
 #include <QProgressDialog>
 #include <QTimer>
 #include <QTreeView>
@@ -27,13 +29,22 @@ void fitColumns(QFileDialog& dialog) {
     dialog.resize(800, 500);
 }
 
+/// Events are handled while the dialog is open, and a load that fails then closes its tab.
+QStringList filesChosenIn(QFileDialog& dialog, QWidget* asker) {
+    fitColumns(dialog);
+    const QPointer<QWidget> stillThere(asker);
+    return dialog.exec() == QDialog::Accepted && stillThere ? dialog.selectedFiles()
+                                                            : QStringList();
+}
+
+constexpr auto kRunningSave = "runningSave";
+
 } // namespace
 
 QStringList askOpenPaths(QWidget* parent, const QString& caption, const QString& folder) {
     QFileDialog dialog(parent->window(), caption, folder);
     dialog.setFileMode(QFileDialog::ExistingFiles);
-    fitColumns(dialog);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles() : QStringList();
+    return filesChosenIn(dialog, parent);
 }
 
 QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
@@ -47,8 +58,7 @@ QString askSavePath(QWidget* parent, const QString& caption, const QString& name
     useExtensionOf(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);
     dialog.selectFile(name);
-    fitColumns(dialog);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    return filesChosenIn(dialog, parent).value(0);
 }
 
 QString askSaveFigurePath(QWidget* parent, const QString& name) {
@@ -68,6 +78,7 @@ void saveInBackground(QWidget* parent, const QString& path,
     auto* progress = new QProgressDialog(window);
     auto* label = new QLabel(QObject::tr("Saving %1").arg(QFileInfo(path).fileName()));
     label->setTextFormat(Qt::PlainText);
+    progress->setObjectName(kRunningSave);
     progress->setLabel(label);
     progress->setRange(0, 0);
     QTimer::singleShot(400, progress, &QWidget::show);
@@ -82,12 +93,24 @@ void saveInBackground(QWidget* parent, const QString& path,
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->open();
     });
+    const auto* open = dynamic_cast<const OpenInputs*>(window);
     task->start(
-        [write = std::move(write), file = QFile::encodeName(path).toStdString()](const Job& job) {
+        [write = std::move(write), file = QFile::encodeName(path).toStdString(),
+         inputs =
+             open != nullptr ? open->inputPaths() : std::vector<std::string>()](const Job& job) {
+            refuseToReplace(file, inputs);
             write(file, job);
             return true;
         },
-        [progress](bool) { progress->deleteLater(); });
+        [progress](bool) {
+            progress->setObjectName({});
+            progress->accept();
+            progress->deleteLater();
+        });
+}
+
+QDialog* runningSave(const QWidget& window) {
+    return window.findChild<QDialog*>(kRunningSave, Qt::FindDirectChildrenOnly);
 }
 
 } // namespace stallview

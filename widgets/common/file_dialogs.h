@@ -6,17 +6,25 @@
 #include <string>
 #include <vector>
 
+class QDialog;
 class QMenu;
 class QWidget;
 
 namespace stallview {
 
-/// Asks for files of any name. Empty if the user cancels.
+/// A window that shows files, none of which saveInBackground() will replace.
+class OpenInputs {
+public:
+    virtual ~OpenInputs() = default;
+    [[nodiscard]] virtual std::vector<std::string> inputPaths() const = 0;
+};
+
+/// Asks for files of any name. Empty if the user cancels, or if `parent` is destroyed meanwhile.
 [[nodiscard]] QStringList askOpenPaths(QWidget* parent, const QString& caption,
                                        const QString& folder);
 
 /// Asks where to save. `filters` are like "PDF (*.pdf)"; a name with none of their extensions
-/// gets the chosen filter's. Empty if the user cancels.
+/// gets the chosen filter's. Empty as for askOpenPaths().
 [[nodiscard]] QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
                                   const QStringList& filters);
 
@@ -30,5 +38,7 @@ void addDialogAction(QMenu& menu, const QString& text, QWidget* context, std::fu
 /// its message. It goes on if `parent` is destroyed, as long as its window lives.
 void saveInBackground(QWidget* parent, const QString& path,
                       std::function<void(const std::string& path, const Job&)> write);
+/// The dialog of such a save, or null. It is accepted once the file is written.
+[[nodiscard]] QDialog* runningSave(const QWidget& window);
 
 } // namespace stallview

@@ -16,7 +16,6 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
-#include <QPointer>
 #include <QPushButton>
 #include <QResizeEvent>
 #include <QShortcut>
@@ -278,9 +277,8 @@ void CompareView::exportFigure(const QString& path) {
 }
 
 void CompareView::askToExport() {
-    const QPointer<CompareView> self(this);
     const QString path = askSaveFigurePath(this, "comparison");
-    if (self && !path.isEmpty())
+    if (!path.isEmpty())
         exportFigure(path);
 }
 

@@ -39,8 +39,7 @@ LinkedViews::LinkedViews(TracePtr a, TracePtr b, QObject* parent)
 }
 
 std::optional<SliceRef> LinkedViews::selectedSlice(std::size_t run) const {
-    const auto ref = sliceOf(*m_traces[run], m_states[run].selection());
-    return ref && ref->row != kInstantRow ? ref : std::nullopt;
+    return lastingSliceOf(*m_traces[run], m_states[run].selection());
 }
 
 bool LinkedViews::canAlignAtSelection() const {

@@ -13,7 +13,6 @@
 #include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
-#include <QPointer>
 #include <QToolTip>
 #include <algorithm>
 
@@ -85,7 +84,9 @@ void ChartView::saveCsv(const QString& path) {
 void ChartView::copyImage() {
     Page page = sectionPage(*m_section);
     page.dpi = 192;
-    QApplication::clipboard()->setImage(renderImage(page, sectionFigure(*m_section, page)));
+    m_copying.start([page, paint = sectionFigure(*m_section, page)](
+                        const Job&) { return renderImage(page, paint); },
+                    [](const QImage& image) { QApplication::clipboard()->setImage(image); });
 }
 
 int ChartView::widthFor(int height) const {
@@ -304,11 +305,10 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
 }
 
 void ChartView::askToSave(bool asFigure) {
-    const QPointer<ChartView> self(this);
     const QString name = toQt(m_section->key).replace('/', '_');
     const QString path = asFigure ? askSaveFigurePath(this, name)
                                   : askSavePath(this, tr("Save numbers"), name, {"CSV (*.csv)"});
-    if (self && !path.isEmpty())
+    if (!path.isEmpty())
         asFigure ? exportFigure(path) : saveCsv(path);
 }
 

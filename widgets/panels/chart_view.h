@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/common/background_task.h"
 #include "widgets/panels/chart.h"
 
 #include <QPixmap>
@@ -59,6 +60,7 @@ private:
     void setWindow(QRectF window);
     void askToSave(bool asFigure);
 
+    BackgroundTask m_copying;
     std::shared_ptr<const Section> m_section;
     std::unique_ptr<Chart> m_chart;
     QPixmap m_drawing; // null when out of date

@@ -14,7 +14,6 @@
 #include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
-#include <QPointer>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <algorithm>
@@ -150,19 +149,13 @@ int TableView::slack() const {
 
 void TableView::copyRows() {
     RowOrder rows = selectionModel()->hasSelection() ? selectedTableRows() : allTableRows();
-    const bool few = rows.size() <= kFewRows;
-    auto format = [source = table(), rows = std::move(rows)](const Job& job) {
+    const std::size_t count = rows.size();
+    m_copier.copy(count, [source = table(), rows = std::move(rows)](const Job& job) {
         QString text;
         writeSeparated(*source, rows, '\t', job,
                        [&text](std::string_view piece) { text += toQt(piece); });
         return text;
-    };
-    const auto put = [](const QString& text) { QApplication::clipboard()->setText(text); };
-    m_copying.cancel();
-    if (few)
-        put(format({}));
-    else
-        m_copying.start(std::move(format), put);
+    });
 }
 
 void TableView::saveCsv(const QString& path) {
@@ -331,9 +324,8 @@ void TableView::contextMenuEvent(QContextMenuEvent* event) {
     menu->addAction(tr("&Copy rows"), QKeySequence::Copy, this, &TableView::copyRows);
     menu->addAction(tr("Select &all"), QKeySequence::SelectAll, this, &TableView::selectAll);
     addDialogAction(*menu, tr("&Save as CSV…"), this, [this] {
-        const QPointer<TableView> self(this);
         const QString path = askSavePath(this, tr("Save table"), "table", {"CSV (*.csv)"});
-        if (self && !path.isEmpty())
+        if (!path.isEmpty())
             saveCsv(path);
     });
     menu->popup(event->globalPos());

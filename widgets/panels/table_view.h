@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/common/background_task.h"
+#include "widgets/common/row_copier.h"
 #include "widgets/panels/table_model.h"
 
 #include <QTableView>
@@ -56,7 +57,7 @@ private:
 
     TableModel* m_model;
     BackgroundTask m_sorting;
-    BackgroundTask m_copying;
+    RowCopier m_copier;
     QString m_emptyText;
     int m_sortColumn = -1;
     Qt::SortOrder m_sortDirection = Qt::AscendingOrder;

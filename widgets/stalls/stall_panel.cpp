@@ -11,6 +11,7 @@
 #include <QLabel>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QStandardItemModel>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -44,6 +45,7 @@ StallPanel::StallPanel(ViewState& state, QWidget* parent)
     connect(&state, &ViewState::selectionChanged, this, [this] {
         if (const auto* area = std::get_if<Area>(&m_state.selection())) {
             m_measured = area->range;
+            setMeasuredScopeEnabled(true);
             if (followsMeasuredRange())
                 scheduleListing();
         }
@@ -67,6 +69,7 @@ QLayout* StallPanel::makeControls() {
     m_scope->setAccessibleName(tr("Range of the table"));
     m_scope->addItems(
         {tr("in the whole run"), tr("in the visible range"), tr("in the measured range")});
+    setMeasuredScopeEnabled(false);
     m_summary->setObjectName("stallSummary");
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -89,6 +92,10 @@ QLayout* StallPanel::makeControls() {
         row->addWidget(button);
     }
     return row;
+}
+
+void StallPanel::setMeasuredScopeEnabled(bool enabled) {
+    qobject_cast<QStandardItemModel*>(m_scope->model())->item(Measured)->setEnabled(enabled);
 }
 
 bool StallPanel::followsMeasuredRange() const {
@@ -140,6 +147,9 @@ void StallPanel::showListing(StallListing listing) {
     m_model.setListing(std::move(listing));
     m_table->verticalScrollBar()->setValue(scroll);
     followSelection();
+    // An update leaves the table where the user has scrolled it.
+    if (m_state.hasGrown())
+        m_table->verticalScrollBar()->setValue(scroll);
 }
 
 void StallPanel::followSelection() {

@@ -24,6 +24,7 @@ private:
     enum Scope : std::uint8_t { WholeRun, Visible, Measured };
 
     [[nodiscard]] QLayout* makeControls();
+    void setMeasuredScopeEnabled(bool enabled);
     void scheduleListing();
     void startListing();
     void showListing(StallListing listing);

@@ -10,8 +10,6 @@
 #include "widgets/paint/slice_colours.h"
 #include "widgets/panels/flat_items.h"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QMenu>
@@ -60,13 +58,30 @@ public:
     }
 };
 
-std::string namesAsCsv(const StallListing& listing, char separator) {
+std::string namesAsCsv(const StallListing& listing, char separator, const Job& job) {
     const Table table = stallSummaryTable(*listing.trace, *listing.set);
     std::string text;
     appendCsvHeader(text, table.columns, separator);
-    for (const std::uint32_t group : listing.order)
+    for (const std::uint32_t group : listing.order) {
+        job.checkpoint();
         appendCsvRow(text, table.rows[group], separator);
+    }
     return text;
+}
+
+void writeEveryStall(const StallListing& listing, OutputFile& file, const Job& job) {
+    constexpr std::size_t kPieceBytes = 1 << 20;
+    std::string text;
+    appendCsvHeader(text, stallColumns());
+    for (const Stall& stall : listing.set->stalls) {
+        job.checkpoint();
+        appendCsvRow(text, stallCells(*listing.trace, stall));
+        if (text.size() >= kPieceBytes) {
+            file.write(text);
+            text.clear();
+        }
+    }
+    file.write(text);
 }
 
 } // namespace
@@ -104,41 +119,47 @@ void StallView::paintEvent(QPaintEvent* event) {
 }
 
 void StallView::copyRows() {
+    if (!selectionModel()->hasSelection())
+        return copyTable();
     const StallListing& listing = m_model.listing();
-    if (!listing.set)
-        return;
-    std::string text;
-    if (const StallGroup* group = selectionModel()->hasSelection()
-                                      ? m_model.entryAt(currentIndex().row()).group
-                                      : nullptr) {
-        const Stall* only = m_model.entryAt(currentIndex().row()).stall;
+    const StallModel::Entry entry = m_model.entryAt(currentIndex().row());
+    std::vector<std::uint32_t> members = {0};
+    if (entry.stall != nullptr)
+        members[0] = static_cast<std::uint32_t>(entry.stall - listing.set->stalls.data());
+    else
+        members = entry.group->members;
+    const std::size_t rows = members.size();
+    m_copier.copy(rows, [trace = listing.trace, set = listing.set,
+                         members = std::move(members)](const Job& job) {
+        std::string text;
         appendCsvHeader(text, stallColumns(), '\t');
-        for (const std::uint32_t member : group->members) {
-            if (only == nullptr || only == &listing.set->stalls[member])
-                appendCsvRow(text, stallCells(*listing.trace, listing.set->stalls[member]), '\t');
+        for (const std::uint32_t member : members) {
+            job.checkpoint();
+            appendCsvRow(text, stallCells(*trace, set->stalls[member]), '\t');
         }
-    } else {
-        text = namesAsCsv(listing, '\t');
-    }
-    QApplication::clipboard()->setText(toQt(text));
+        return toQt(text);
+    });
+}
+
+void StallView::copyTable() {
+    if (!m_model.listing().set)
+        return;
+    m_copier.copy(m_model.listing().order.size(), [listing = m_model.listing()](const Job& job) {
+        return toQt(namesAsCsv(listing, '\t', job));
+    });
 }
 
 void StallView::saveCsv(const QString& path, bool everyStall) {
-    if (path.isEmpty() || !m_model.listing().set)
+    if (!m_model.listing().set)
         return;
     saveInBackground(
         this, path,
         [listing = m_model.listing(), everyStall](const std::string& target, const Job& job) {
             OutputFile file(target, sourcePaths(*listing.trace));
-            std::string text;
-            if (everyStall) {
-                appendCsvHeader(text, stallColumns());
-                for (const Stall& stall : listing.set->stalls) {
-                    job.checkpoint();
-                    appendCsvRow(text, stallCells(*listing.trace, stall));
-                }
-            }
-            file.write(everyStall ? text : namesAsCsv(listing, ','));
+            if (everyStall)
+                writeEveryStall(listing, file, job);
+            else
+                file.write(namesAsCsv(listing, ',', job));
             file.commit();
         });
 }
@@ -190,17 +211,16 @@ void StallView::contextMenuEvent(QContextMenuEvent* event) {
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction(tr("Copy\tCtrl+C"), this, &StallView::copyRows);
-    menu->addAction(tr("Copy the table"), this, [this] {
-        if (m_model.listing().set)
-            QApplication::clipboard()->setText(toQt(namesAsCsv(m_model.listing(), '\t')));
-    });
+    menu->addAction(tr("Copy the table"), this, &StallView::copyTable);
     for (const bool everyStall : {false, true}) {
-        addDialogAction(
-            *menu, everyStall ? tr("Save every stall as CSV…") : tr("Save the table as CSV…"), this,
-            [this, everyStall] {
-                saveCsv(askSavePath(this, tr("Save as CSV"), "stalls.csv", {"CSV (*.csv)"}),
-                        everyStall);
-            });
+        addDialogAction(*menu,
+                        everyStall ? tr("Save every stall as CSV…") : tr("Save the table as CSV…"),
+                        this, [this, everyStall] {
+                            const QString path =
+                                askSavePath(this, tr("Save as CSV"), "stalls.csv", {"CSV (*.csv)"});
+                            if (!path.isEmpty())
+                                saveCsv(path, everyStall);
+                        });
     }
     menu->popup(event->globalPos());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/common/row_copier.h"
 #include "widgets/stalls/stall_model.h"
 
 #include <QTableView>
@@ -33,9 +34,11 @@ protected:
 private:
     /// Opens or closes the row if `position` is on its arrow.
     bool toggleAt(QPoint position);
+    void copyTable();
 
     StallModel& m_model;
     QString m_emptyText;
+    RowCopier m_copier;
 };
 
 } // namespace stallview

@@ -18,11 +18,6 @@ void revealSelection(ViewState& state) {
         state.reveal(*lane, ref != nullptr ? std::optional(ref->row) : std::nullopt);
 }
 
-std::optional<SliceRef> selectedSlice(const ViewState& state) {
-    const std::optional<SliceRef> ref = sliceOf(state.trace(), state.selection());
-    return ref && ref->row != kInstantRow ? ref : std::nullopt;
-}
-
 std::optional<SliceRef> firstSliceInView(const ViewState& state) {
     for (const Track& track : scrollingTracks(*state.data(), state.arrangement())) {
         if (track.kind != Track::Kind::Lane || state.trace().lanes[track.id].rows.empty())
@@ -172,19 +167,19 @@ void stepSlice(ViewState& state, bool forward) {
 }
 
 void goToParent(ViewState& state) {
-    const std::optional<SliceRef> ref = selectedSlice(state);
+    const std::optional<SliceRef> ref = lastingSliceOf(state.trace(), state.selection());
     if (const std::optional<SliceRef> parent = ref ? state.trace().parent(*ref) : std::nullopt)
         show(state, *parent);
 }
 
 void goToChild(ViewState& state) {
-    const std::optional<SliceRef> ref = selectedSlice(state);
+    const std::optional<SliceRef> ref = lastingSliceOf(state.trace(), state.selection());
     if (const std::optional<SliceRef> child = ref ? firstChild(state.trace(), *ref) : std::nullopt)
         show(state, *child);
 }
 
 void followFlow(ViewState& state, bool forward) {
-    const std::optional<SliceRef> ref = selectedSlice(state);
+    const std::optional<SliceRef> ref = lastingSliceOf(state.trace(), state.selection());
     for (const std::pair<SliceRef, SliceRef>& flow : state.relations().flows) {
         if ((forward ? flow.first : flow.second) == ref) {
             show(state, forward ? flow.second : flow.first);

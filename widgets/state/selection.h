@@ -30,6 +30,9 @@ using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 [[nodiscard]] std::optional<LaneId> laneOf(const Selection& selection);
 /// The selected slice, or the slice of the selected stall.
 [[nodiscard]] std::optional<SliceRef> sliceOf(const Trace& trace, const Selection& selection);
+/// The same, but not an instant.
+[[nodiscard]] std::optional<SliceRef> lastingSliceOf(const Trace& trace,
+                                                     const Selection& selection);
 
 /// Finds the same things in a later snapshot; nothing for one that is gone.
 class Carrier {

@@ -61,6 +61,8 @@ void LaneArea::layOut() {
         m_current->id >= (m_current->kind == Track::Kind::Group ? state().trace().groups.size()
                                                                 : state().trace().lanes.size()))
         m_current.reset();
+    if (m_draggedLane >= state().trace().lanes.size())
+        m_draggedLane.reset();
     m_dropTarget.reset();
     redrawAll();
 }

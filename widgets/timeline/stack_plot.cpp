@@ -99,7 +99,7 @@ QString StackPlot::toolTipAt(QPointF position) {
     QString text = tr("At %1").arg(toQt(formatExactDuration(time - trace.start())));
     const auto addLayer = [&text](const QString& name, float value) {
         if (value >= 0.005F)
-            text += QString("\n%1: %2").arg(name).arg(std::round(value * 100.0) / 100);
+            text += QString("\n%1: %2").arg(name, QString::number(std::round(value * 100.0) / 100));
     };
     addLayer(tr("stalled"), m_sample->stalled.shares(0)[column]);
     for (auto layer = static_cast<StateId>(trace.states.size()); layer-- > 0;)

@@ -84,10 +84,6 @@ TimelineView::TimelineView(ViewState& state, QWidget* parent)
     connect(qApp, &QApplication::focusChanged, this, [this] { m_heldKeys.clear(); });
 }
 
-int TimelineView::labelWidth() const {
-    return m_lanes->labelWidth();
-}
-
 void TimelineView::setLabelWidth(int width) {
     m_labelWidthIsFixed = true;
     applyLabelWidth(width);
@@ -136,6 +132,18 @@ bool TimelineView::handleKey(const QKeyEvent& event) {
         m_glideTimer.start();
     }
     return true;
+}
+
+bool TimelineView::event(QEvent* event) {
+    // On another layout, such as Dvorak, these keys type what is also a menu's shortcut.
+    if (event->type() == QEvent::ShortcutOverride) {
+        const auto& key = *static_cast<QKeyEvent*>(event);
+        if (key.modifiers() == Qt::NoModifier && movementKey(key) != 0) {
+            event->accept();
+            return true;
+        }
+    }
+    return QWidget::event(event);
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {

@@ -30,7 +30,6 @@ public:
     /// Between the lanes and the stack plot.
     [[nodiscard]] QSplitter& splitter() const noexcept { return *m_splitter; }
 
-    [[nodiscard]] int labelWidth() const;
     /// In place of the width that suits the lanes' names, to line up with another view.
     void setLabelWidth(int width);
 
@@ -42,6 +41,7 @@ signals:
     void hintChanged(const QString& hint);
 
 protected:
+    bool event(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void keyReleaseEvent(QKeyEvent* event) override;
 

@@ -15,11 +15,13 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScopeGuard>
+#include <QScrollBar>
 #include <QSettings>
 #include <QTabWidget>
 #include <QTableWidget>
 #include <fcntl.h>
 #include <filesystem>
+#include <fmt/format.h>
 #include <fstream>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -44,6 +46,11 @@ private slots:
     void secondFileCanJoinTheTimeline();
     void twoTabsCanBeCompared();
     void followingKeepsSelectionAndZoom();
+    void followingLeavesTheStallTableWhereItIs();
+    void reloadKeepsChoicesWithTheirLanes();
+    void theThresholdFlagOverridesASavedView();
+    void aTraceWithNoLanesLeavesTheLayoutAlone();
+    void movementKeysComeBeforeShortcuts();
     void followingAnEmptyFileWaitsForItsTrace();
     void tooLargeATraceLeavesOpenTabsWorking();
     void displayChoicesReachEveryTab();
@@ -65,6 +72,11 @@ QPushButton* buttonSaying(const QWidget& parent, const QString& text) {
             return button;
     }
     return nullptr;
+}
+
+std::string eventOn(int thread, const std::string& name, int microseconds) {
+    return fmt::format(R"({{"ph":"X","name":"{}","pid":1,"tid":{},"ts":{},"dur":10}},)", name,
+                       thread, microseconds);
 }
 
 } // namespace
@@ -189,6 +201,80 @@ void FilesTest::followingKeepsSelectionAndZoom() {
     QTRY_COMPARE(window.state().trace().totals.slices, 1U);
     QVERIFY(window.tab().banner().text().contains("growing.json"));
     QVERIFY(!window.grab().isNull());
+}
+
+void FilesTest::followingLeavesTheStallTableWhereItIs() {
+    TestWindow& window = *m_window;
+    std::string events = "[";
+    for (int i = 0; i < 200; ++i)
+        events += eventOn(1, "step " + std::to_string(i), i * 1000);
+    const std::string path = window.scratch.write("growing.json", events);
+    window.workspace().open({{path}}, {.follow = true, .threshold = 100 * kMicrosecond});
+    QTRY_COMPARE(window.workspace().tabs().count(), 1);
+    QTRY_COMPARE(window.table().model()->rowCount(), 199);
+    window.table().selectRow(0);
+    window.table().verticalScrollBar()->setValue(100);
+    std::ofstream(path, std::ios::app) << eventOn(1, "last", 200'000);
+    QTRY_COMPARE(window.table().model()->rowCount(), 200);
+    QVERIFY(window.table().selectionModel()->hasSelection());
+    QCOMPARE(window.table().verticalScrollBar()->value(), 100);
+}
+
+void FilesTest::reloadKeepsChoicesWithTheirLanes() {
+    TestWindow& window = *m_window;
+    const std::string one = eventOn(1, "one", 0);
+    const std::string two = eventOn(2, "two", 0);
+    window.drop(window.scratch.write("run.json", "[" + one + two));
+    window.state().rearrange([](Arrangement& arrangement) { arrangement.hidden = {0}; });
+    window.state().select(SliceRef{1, 0, 0});
+    window.scratch.write("run.json", "[" + two + one);
+    window.trigger("reload");
+    QCOMPARE(window.state().trace().lanes[1].tid, "1");
+    QVERIFY(window.state().arrangement().hidden == std::set<LaneId>{1});
+    QVERIFY(laneOf(window.state().selection()) != 1U);
+
+    // The same id and time, but another slice.
+    window.state().select(SliceRef{0, 0, 0});
+    window.scratch.write("run.json", "[" + eventOn(2, "three", 0) + one);
+    window.trigger("reload");
+    QVERIFY(window.state().selection() == Selection());
+}
+
+void FilesTest::theThresholdFlagOverridesASavedView() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const std::string path = window.scratch.path("run.stallview");
+    writeViewFile(path, SavedView::capture(window.state(), window.tab().origin().request,
+                                           Palette::ColourBlindSafe));
+    window.workspace().open({{path}}, {.threshold = 70 * kMs});
+    window.settle();
+    QCOMPARE(window.workspace().tabs().count(), 2);
+    QCOMPARE(window.state().threshold(), 70 * kMs);
+}
+
+void FilesTest::aTraceWithNoLanesLeavesTheLayoutAlone() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const QByteArray usual = window.preferences().panes.main;
+    for (int round = 0; round < 2; ++round) {
+        window.drop(window.scratch.write("empty.json", R"({"traceEvents":[]})"));
+        QVERIFY(window.tab().dock().height() > window.tab().timeline().height());
+        QCOMPARE(window.preferences().panes.main, usual);
+    }
+}
+
+void FilesTest::movementKeysComeBeforeShortcuts() {
+    TestWindow& window = *m_window;
+    window.dropSmallTrace();
+    const auto overrides = [&](quint32 scanCode) {
+        QKeyEvent event(QEvent::ShortcutOverride, Qt::Key_E, Qt::NoModifier, scanCode, 0, 0, "e");
+        event.ignore();
+        QApplication::sendEvent(&window.lanes(), &event);
+        return event.isAccepted();
+    };
+    constexpr quint32 kDvorakE = 40;
+    constexpr quint32 kQwertyE = 26;
+    QVERIFY(overrides(kDvorakE) && !overrides(kQwertyE));
 }
 
 void FilesTest::followingAnEmptyFileWaitsForItsTrace() {
