@@ -57,9 +57,10 @@ private:
         } else {
             const Page& stored = m_store->m_pages[number];
             page.text.resize(stored.textBytes);
-            LZ4_decompress_safe(stored.compressed->data(), page.text.data(),
-                                static_cast<int>(stored.compressed->size()),
-                                static_cast<int>(stored.textBytes));
+            const int size = static_cast<int>(stored.textBytes);
+            if (LZ4_decompress_safe(stored.compressed->data(), page.text.data(),
+                                    static_cast<int>(stored.compressed->size()), size) != size)
+                throw Error("a page of arguments is damaged in memory");
         }
         page.starts.assign(1, 0);
         while (page.starts.back() < page.text.size())
