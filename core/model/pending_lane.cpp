@@ -12,11 +12,6 @@ void PendingLane::addSlices(std::span<const Slice> slices) {
     m_slices.add(slices);
 }
 
-void PendingLane::addWaits(std::span<const Wait> waits) {
-    for (const Wait& wait : waits)
-        addWait(wait);
-}
-
 void PendingLane::addUnfinished(const Slice& slice, bool keepsLength) {
     const TimeRange known{slice.start, std::max(slice.start, slice.end())};
     ++m_totals.unfinished;

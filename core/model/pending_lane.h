@@ -21,7 +21,6 @@ public:
     void addInstant(const Slice& instant, bool isCounted);
     void addCounterPoint(CounterPoint point);
     void addWait(const Wait& wait) { m_waits.add(WaitList::toStored(wait)); }
-    void addWaits(std::span<const Wait> waits);
 
     void withdrawSlice(const Slice& slice);
     void withdrawWaits(Nanos from) { m_waitsValidBefore = std::min(m_waitsValidBefore, from); }

@@ -162,9 +162,6 @@ void TraceBuilder::addCounterPoint(LaneId lane, CounterPoint point) {
 void TraceBuilder::addWait(LaneId lane, const Wait& wait) {
     m_parts->pending[lane].addWait(wait);
 }
-void TraceBuilder::addWaits(LaneId lane, std::span<const Wait> waits) {
-    m_parts->pending[lane].addWaits(waits);
-}
 void TraceBuilder::withdrawSlice(LaneId lane, const Slice& slice) {
     m_parts->pending[lane].withdrawSlice(slice);
 }

@@ -61,7 +61,6 @@ public:
     void addInstant(LaneId lane, Nanos time, LabelId label, ArgumentRef arguments = 0);
     void addCounterPoint(LaneId lane, CounterPoint point);
     void addWait(LaneId lane, const Wait& wait);
-    void addWaits(LaneId lane, std::span<const Wait> waits);
 
     /// Takes back a finished slice that has been laid out. Add it again, changed or as open.
     void withdrawSlice(LaneId lane, const Slice& slice);

@@ -70,7 +70,7 @@ enum class Shape : std::uint8_t { Header, Event, Other, Damaged, Undecided };
 /// What the object that starts `text` is, by the first key that tells.
 Shape shapeOfObject(std::string_view text, std::uint64_t offset, std::string& scratch) {
     for (std::size_t at = 1;;) {
-        at = std::min(text.find_first_not_of(", \t\r\n", at), text.size());
+        at = skipSeparators(text, at);
         if (text.substr(at).starts_with('}'))
             return Shape::Other;
         const Member member = memberAt(text, at, offset);

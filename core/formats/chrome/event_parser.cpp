@@ -18,12 +18,6 @@ std::size_t windowLength(std::string_view text, std::size_t least) {
     return std::min(likely != std::string_view::npos ? likely : text.find('{', least), text.size());
 }
 
-std::size_t skipSeparators(std::string_view text, std::size_t at) noexcept {
-    while (at < text.size() && (text[at] == ',' || isJsonSpace(text[at])))
-        ++at;
-    return at;
-}
-
 } // namespace
 
 void checkEventSize(std::size_t size, std::uint64_t offset) {

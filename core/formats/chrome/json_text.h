@@ -33,6 +33,13 @@ inline constexpr std::size_t kPadding = 16;
     return at;
 }
 
+/// The same, past commas too.
+[[nodiscard]] inline std::size_t skipSeparators(std::string_view text, std::size_t at) noexcept {
+    while (at < text.size() && (text[at] == ',' || isJsonSpace(text[at])))
+        ++at;
+    return at;
+}
+
 /// The length of the escape that `text` starts with, both halves of a surrogate pair together.
 /// 0 if it is not a valid one.
 [[nodiscard]] std::size_t escapeLength(std::string_view text) noexcept;

@@ -28,7 +28,8 @@ std::optional<RecordQueue::Batch> RecordQueue::pop() {
 void RecordQueue::store(TraceBuilder& builder) {
     while (const std::optional<Batch> batch = pop()) {
         builder.addSlices(batch->lane, batch->slices);
-        builder.addWaits(batch->lane, batch->waits);
+        for (const Wait& wait : batch->waits)
+            builder.addWait(batch->lane, wait);
     }
 }
 
