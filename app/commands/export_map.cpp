@@ -23,7 +23,7 @@ class MapExport {
 public:
     MapExport(const Arguments& arguments, const TracePtr& trace)
         : m_arguments(arguments), m_trace(trace),
-          m_panels(formatOf(*trace).panels(trace, trace->rule.threshold)) {
+          m_panels(formatOf(*trace).panels(trace, {trace->rule.threshold})) {
         for (const char* key : {"phase", "reset", "value", "colours", "script"})
             if (const std::optional<std::string> value = arguments.value(key))
                 m_settings[key] = *value;

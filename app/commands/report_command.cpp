@@ -58,7 +58,7 @@ std::optional<std::size_t> reportRowsOf(const Arguments& arguments) {
 std::vector<Panel> reportPanelsOf(const Arguments& arguments, const TracePtr& trace,
                                   Nanos threshold) {
     const Format& format = formatOf(*trace);
-    std::vector<Panel> all = format.panels(trace, threshold);
+    std::vector<Panel> all = format.panels(trace, {threshold});
     all.insert(all.begin(), tracePanel(trace, std::string(format.title()), threshold));
     if (!arguments.has("panel")) {
         if (!arguments.has("list"))

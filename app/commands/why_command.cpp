@@ -1,9 +1,9 @@
 #include "app/commands/common_options.h"
 #include "app/commands/terminal.h"
-#include "core/analysis/causes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/formats/registry.h"
+#include "core/diagnosis/causes.h"
+#include "core/formats/answers.h"
 #include "core/write/table_writer.h"
 
 #include <fmt/format.h>
@@ -36,7 +36,7 @@ int runWhy(const Arguments& arguments) {
     const TracePtr trace = loadOperands(arguments);
     const TimeRange range = rangeOf(arguments, *trace);
     const StallSet stalls = findStalls(*trace, thresholdOf(arguments, *trace), range, job);
-    const auto explainer = stalls.stalls.empty() ? nullptr : formatOf(*trace).explainer(trace, job);
+    const auto explainer = stalls.stalls.empty() ? nullptr : explainerOf(trace, job);
     const CauseTotals totals = totalCauses(stalls, explainer.get(), range, job);
     if (styleOf(arguments) == OutputStyle::Json) {
         std::string out;

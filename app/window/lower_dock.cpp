@@ -1,7 +1,7 @@
 #include "app/window/lower_dock.h"
 
-#include "core/analysis/causes.h"
 #include "core/base/units.h"
+#include "core/diagnosis/causes.h"
 #include "core/formats/registry.h"
 #include "core/model/trace_builder.h"
 #include "widgets/inspect/details_pane.h"
@@ -113,8 +113,8 @@ void LowerDock::refresh() {
     const TracePtr& trace = analysed->trace;
     m_causes->setPanel(causesPanel(analysed, m_details->reasoning()), trace->start(),
                        m_state.hasGrown());
-    m_report->setPanels(formatOf(*trace).panels(trace, analysed->stalls->threshold), trace->start(),
-                        m_state.hasGrown());
+    m_report->setPanels(formatOf(*trace).panels(trace, {analysed->stalls->threshold}),
+                        trace->start(), m_state.hasGrown());
     m_sql->setTrace(trace, analysed->stalls->threshold);
     listMessages(*trace);
 }

@@ -1,7 +1,8 @@
 #include "core/analysis/range_statistics.h"
 
 #include "core/analysis/search.h"
-#include "core/model/slice_merger.h"
+#include "core/analysis/self_time.h"
+#include "core/base/quantile.h"
 
 #include <atomic>
 #include <bit>
@@ -42,54 +43,26 @@ private:
 /// What one thread has gathered, by name.
 struct Gathered {
     std::vector<std::vector<Nanos>> durations;
-    std::vector<Nanos> inChildren;
+    std::vector<Nanos> self;
 };
 
 void gatherLane(const Trace& trace, const Lane& lane, TimeRange range, Gathered& out,
                 const Job& job) {
-    struct Current {
-        std::size_t next = 0;
-        Nanos coveredUntil = 0; // by its children so far
-        std::optional<StringId> name;
-    };
-    std::vector<Current> rows(lane.rows.size());
-    SliceMerger merger;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        rows[row].next = lane.rows[row].touching(range).first;
-        merger.add(lane.rows[row], rows[row].next);
-    }
-    std::size_t count = 0;
-    for (const Slice* slice = merger.next(); slice != nullptr && slice->start <= range.end;
-         slice = merger.next()) {
-        if (++count % 32768 == 0)
-            job.checkpoint();
-        Current& own = rows[merger.run()];
-        const Nesting nesting = lane.rows[merger.run()].nesting(own.next++);
-        const Label& label = trace.labels[slice->label];
-        own.name.reset();
-        if (!countsIn(range, slice->range()))
-            continue;
-        if (Current& parent = rows[nesting.parentRow]; nesting.depth > 0 && parent.name) {
-            const Nanos newlyCovered =
-                range.overlap({std::max(slice->start, parent.coveredUntil), slice->end()});
-            out.inChildren[*parent.name] =
-                saturatingAdd(out.inChildren[*parent.name], newlyCovered);
-            parent.coveredUntil = std::max(parent.coveredUntil, slice->end());
-        }
-        if (label.has(Label::Unfinished))
-            continue;
-        own.name = label.name;
-        own.coveredUntil = slice->start;
-        out.durations[label.name].push_back(range.overlap(slice->range()));
-    }
+    walkNested(lane, range, job, [&](const WalkedSlice& slice) {
+        const Label& label = trace.labels[slice.label];
+        if (!countsIn(range, slice.range()) || label.has(Label::Unfinished))
+            return;
+        out.durations[label.name].push_back(range.overlap(slice.range()));
+        out.self[label.name] = saturatingAdd(out.self[label.name], slice.self);
+    });
 }
 
 NameStatistics summarise(StringId name, std::vector<Gathered>& parts) {
     std::vector<Nanos> values = std::move(parts[0].durations[name]);
-    Nanos inChildren = parts[0].inChildren[name];
+    Nanos self = parts[0].self[name];
     for (Gathered& part : std::span(parts).subspan(1)) {
         values.insert(values.end(), part.durations[name].begin(), part.durations[name].end());
-        inChildren = saturatingAdd(inChildren, part.inChildren[name]);
+        self = saturatingAdd(self, part.self[name]);
     }
     NameStatistics result{name, values.size()};
     if (values.empty())
@@ -98,25 +71,13 @@ NameStatistics summarise(StringId name, std::vector<Gathered>& parts) {
         result.total = saturatingAdd(result.total, value);
         result.longest = std::max(result.longest, value);
     }
-    result.self = result.total - inChildren;
+    result.self = self;
     result.median = quantileOf(values, 0.5);
-    result.p99 = quantileOf(values, 0.99, (values.size() - 1) / 2);
+    result.p99 = quantileOf(values, 0.99);
     return result;
 }
 
 } // namespace
-
-Nanos quantileOf(std::vector<Nanos>& values, double share, std::size_t settled) {
-    const double position = share * static_cast<double>(values.size() - 1);
-    const auto lower = values.begin() + static_cast<std::ptrdiff_t>(position);
-    std::nth_element(values.begin() + static_cast<std::ptrdiff_t>(settled), lower, values.end());
-    const double fraction = position - std::floor(position);
-    if (fraction == 0)
-        return *lower;
-    return *lower +
-           std::llround(fraction *
-                        static_cast<double>(*std::min_element(lower + 1, values.end()) - *lower));
-}
 
 RangeStatistics rangeStatistics(const Trace& trace, TimeRange range, std::span<const LaneId> lanes,
                                 const Job& job) {

@@ -26,10 +26,6 @@ struct RangeStatistics {
         histogram; ///< on a 1, 2, 5 ladder, from the first bin in use to the last
 };
 
-/// Interpolates between neighbours. Reorders `values`, which is not empty, apart from the first
-/// `settled`, which must be no greater than the rest.
-[[nodiscard]] Nanos quantileOf(std::vector<Nanos>& values, double share, std::size_t settled = 0);
-
 /// Of the finished slices in `lanes` (empty: all), each clipped to `range`.
 [[nodiscard]] RangeStatistics rangeStatistics(const Trace& trace, TimeRange range,
                                               std::span<const LaneId> lanes = {},

@@ -1,6 +1,6 @@
 #include "core/analysis/slice_relations.h"
 
-#include "core/analysis/range_statistics.h"
+#include "core/base/quantile.h"
 
 namespace stallview {
 namespace {

@@ -48,6 +48,10 @@ struct TimeRange {
     [[nodiscard]] constexpr TimeRange united(TimeRange other) const noexcept {
         return {std::min(begin, other.begin), std::max(end, other.end)};
     }
+    /// The part inside `other`. It has no length if the two do not overlap.
+    [[nodiscard]] constexpr TimeRange clipped(TimeRange other) const noexcept {
+        return {std::clamp(begin, other.begin, other.end), std::clamp(end, other.begin, other.end)};
+    }
     friend constexpr bool operator==(TimeRange, TimeRange) = default;
 };
 

@@ -2,13 +2,25 @@
 
 #include "core/model/merge.h"
 
+#include <numeric>
+
 namespace stallview {
 
 Trace Format::combine(std::vector<Trace> traces, const Job& /*job*/) const {
     return mergeTraces(std::move(traces));
 }
 
-std::vector<Panel> Format::panels(const TracePtr& /*trace*/, Nanos /*threshold*/) const {
+std::vector<std::uint32_t> Format::runOfSources(const Trace& trace) const {
+    std::vector<std::uint32_t> runs(trace.sources.size());
+    std::iota(runs.begin(), runs.end(), 0U);
+    return runs;
+}
+
+Diagnosis Format::diagnose(const TracePtr& /*run*/, TimeRange /*range*/, const Job& /*job*/) const {
+    return {};
+}
+
+std::vector<Panel> Format::panels(const TracePtr& /*trace*/, const PanelScope& /*scope*/) const {
     return {};
 }
 
@@ -20,7 +32,7 @@ std::vector<ExampleQuery> Format::exampleQueries() const {
     return {};
 }
 
-std::shared_ptr<const Explainer> Format::explainer(const TracePtr& /*trace*/,
+std::shared_ptr<const Explainer> Format::explainer(const TracePtr& /*run*/,
                                                    const Job& /*job*/) const {
     return nullptr;
 }

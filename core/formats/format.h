@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/analysis/explanation.h"
+#include "core/diagnosis/diagnosis.h"
+#include "core/diagnosis/explanation.h"
 #include "core/io/byte_source.h"
 #include "core/model/panel.h"
 #include "core/model/trace.h"
@@ -74,13 +75,22 @@ public:
     /// Makes one timeline of several files, or of one. The default is mergeTraces().
     [[nodiscard]] virtual Trace combine(std::vector<Trace> traces, const Job& job) const;
 
+    /// Which of the trace's sources belong to one run: a number for each, equal within a run. The
+    /// default is that each source is a run of its own.
+    [[nodiscard]] virtual std::vector<std::uint32_t> runOfSources(const Trace& trace) const;
+    /// The budget, findings and verdict of one run, over its part in `range`. The caller ranks the
+    /// findings. Call it on a worker.
+    [[nodiscard]] virtual Diagnosis diagnose(const TracePtr& run, TimeRange range,
+                                             const Job& job) const;
+
     /// The format's summaries. Returns at once: the work is in each panel's compute().
-    [[nodiscard]] virtual std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const;
+    [[nodiscard]] virtual std::vector<Panel> panels(const TracePtr& trace,
+                                                    const PanelScope& scope) const;
     /// Returns at once, too.
     [[nodiscard]] virtual std::vector<SqlTable> tables(const TracePtr& trace) const;
     [[nodiscard]] virtual std::vector<ExampleQuery> exampleQueries() const;
-    /// May build indexes, so call it on a worker and keep the result. Null: no reasoning.
-    [[nodiscard]] virtual std::shared_ptr<const Explainer> explainer(const TracePtr& trace,
+    /// For one run. May build indexes, so call it on a worker and keep the result. May be null.
+    [[nodiscard]] virtual std::shared_ptr<const Explainer> explainer(const TracePtr& run,
                                                                      const Job& job) const;
     /// How many events or steps the run did, and what one is called, to compare runs of different
     /// lengths. Empty when the format has no such unit.

@@ -15,12 +15,12 @@ std::string Diagnostic::summary() const {
     return text;
 }
 
-Diagnostic& Diagnostics::entry(std::string_view message, Diagnostic::Severity severity) {
+Diagnostic& Diagnostics::entry(Trouble trouble, Diagnostic::Severity severity) {
     for (Diagnostic& existing : m_entries) {
-        if (existing.message == message)
+        if (existing.message == trouble.message)
             return existing;
     }
-    m_entries.push_back({std::string(message), 0, {}, severity});
+    m_entries.push_back({std::string(trouble.message), 0, {}, severity, std::string(trouble.key)});
     return m_entries.back();
 }
 
@@ -31,16 +31,16 @@ void Diagnostics::record(Diagnostic& entry, std::string_view example, std::uint6
         entry.examples.push_back(elided(validUtf8(example), kLongestExample));
 }
 
-void Diagnostics::warn(std::string_view message, std::string_view example, std::uint64_t count) {
-    record(entry(message, Diagnostic::Severity::Warning), example, count);
+void Diagnostics::warn(Trouble trouble, std::string_view example, std::uint64_t count) {
+    record(entry(trouble, Diagnostic::Severity::Warning), example, count);
 }
 
-void Diagnostics::note(std::string_view message, std::string_view example, std::uint64_t count) {
-    record(entry(message, Diagnostic::Severity::Note), example, count);
+void Diagnostics::note(Trouble trouble, std::string_view example, std::uint64_t count) {
+    record(entry(trouble, Diagnostic::Severity::Note), example, count);
 }
 
 void Diagnostics::add(const Diagnostic& diagnostic) {
-    Diagnostic& target = entry(diagnostic.message, diagnostic.severity);
+    Diagnostic& target = entry({diagnostic.key, diagnostic.message}, diagnostic.severity);
     target.count += diagnostic.count;
     for (const std::string& example : diagnostic.examples)
         record(target, example, 0);

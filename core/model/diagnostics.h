@@ -7,6 +7,17 @@
 
 namespace stallview {
 
+/// Names a kind of trouble: `{"damaged_events", "damaged events were skipped"}`.
+struct Trouble {
+    constexpr Trouble(std::string_view stableKey, std::string_view text)
+        : key(stableKey), message(text) {}
+    template <class Text>
+    Trouble(const Text& text) : message(text) {} // UNKEYED: goes once every caller has a key.
+
+    std::string_view key; ///< for scripts, so it never changes; lower case with underscores
+    std::string_view message;
+};
+
 /// One kind of trouble met while reading.
 struct Diagnostic {
     enum class Severity : std::uint8_t {
@@ -18,6 +29,7 @@ struct Diagnostic {
     std::uint64_t count = 0;
     std::vector<std::string> examples; ///< the first few, each with its position: "line 12: Z 0 4"
     Severity severity = Severity::Warning;
+    std::string key; ///< see Trouble
 
     /// The message with its count and first example, on one line.
     [[nodiscard]] std::string summary() const;
@@ -29,15 +41,15 @@ class Diagnostics {
 public:
     static constexpr std::size_t kMaxExamples = 5;
 
-    void warn(std::string_view message, std::string_view example = {}, std::uint64_t count = 1);
-    void note(std::string_view message, std::string_view example = {}, std::uint64_t count = 1);
+    void warn(Trouble trouble, std::string_view example = {}, std::uint64_t count = 1);
+    void note(Trouble trouble, std::string_view example = {}, std::uint64_t count = 1);
     void add(const Diagnostic& diagnostic);
 
     [[nodiscard]] const std::vector<Diagnostic>& all() const noexcept { return m_entries; }
     [[nodiscard]] bool hasWarnings() const noexcept;
 
 private:
-    Diagnostic& entry(std::string_view message, Diagnostic::Severity severity);
+    Diagnostic& entry(Trouble trouble, Diagnostic::Severity severity);
     void record(Diagnostic& entry, std::string_view example, std::uint64_t count);
 
     std::vector<Diagnostic> m_entries;

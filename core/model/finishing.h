@@ -11,6 +11,9 @@ void listLanes(Trace& trace);
 /// Adds `shift` to everything that the lane holds.
 void shiftLane(Lane& lane, Shift shift);
 
+/// Widens the extent of `totals` to all that the lane holds.
+void includeLane(Totals& totals, const Trace& trace, const Lane& lane);
+
 /// A threshold of 1, 2 or 5 times a power of ten that keeps most of the waiting and little of the
 /// noise. If there is any wait, at least one is a stall.
 [[nodiscard]] Nanos automaticThreshold(const Trace& trace);

@@ -120,19 +120,6 @@ private:
     std::map<std::string, GroupId> m_sharedGroups;
 };
 
-void includeLane(Totals& totals, const Trace& trace, const Lane& lane) {
-    for (const Row& row : lane.rows) {
-        if (!row.empty())
-            totals.include({row.start(0), row.end(row.size() - 1)});
-    }
-    lane.instants.forEach([&](const Slice& instant, std::size_t) {
-        if (!trace.labels[instant.label].has(Label::Sample))
-            totals.include(instant.range());
-    });
-    if (!lane.counter.empty())
-        totals.include({lane.counter.at(0).time, lane.counter.at(lane.counter.size() - 1).time});
-}
-
 } // namespace
 
 Trace mergeTraces(std::vector<Trace> traces) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "core/model/finding.h"
 #include "core/model/state.h"
-#include "core/model/table.h"
 
 // How a format describes its summaries. The window, `report` and `export` show these in general
 // ways, so that none of them names a format. All text is plain text.
@@ -15,16 +15,6 @@ struct Paragraph {
 /// Single named values. In JSON, an object by each column's key.
 struct Facts {
     std::vector<std::pair<Column, Value>> entries;
-};
-
-struct Finding {
-    enum class Severity : std::uint8_t { Information, Warning, Problem };
-
-    std::string key; ///< its kind, for scripts: "small_accesses"
-    Severity severity = Severity::Warning;
-    std::string title;
-    std::string detail; ///< with the numbers
-    std::optional<Link> link;
 };
 
 struct Findings {
@@ -97,6 +87,13 @@ struct Control {
 struct PanelContent {
     std::vector<Control> controls;
     std::vector<Section> sections;
+};
+
+/// The part of a trace that panels are asked about.
+struct PanelScope {
+    Nanos threshold = 0;
+    TimeRange range = TimeRange::all();
+    std::vector<LaneId> lanes; ///< sorted; empty stands for all
 };
 
 struct Panel {

@@ -1,4 +1,4 @@
-#include "core/analysis/causes.h"
+#include "core/diagnosis/causes.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"

@@ -67,7 +67,7 @@ void setUpPanel(const std::vector<std::string>& lines) {
         for (const TracePtr& trace :
              {traceOfBytes(cmssw::simulateLog(job)), recordAndLoad(kEveryInsert),
               traceOfBytes(darshan::simulateLog({.ranks = 2, .steps = 1}, kFuzzJob))}) {
-            for (Panel& panel : formatOf(*trace).panels(trace, 0))
+            for (Panel& panel : formatOf(*trace).panels(trace, {0}))
                 all.push_back(std::move(panel));
         }
         return all;

@@ -1,7 +1,7 @@
 #include "core/analysis/analysed_trace.h"
 #include "core/analysis/argument_tree.h"
-#include "core/analysis/causes.h"
 #include "core/analysis/range_statistics.h"
+#include "core/diagnosis/causes.h"
 #include "core/formats/cmssw/grapher_text.h"
 #include "core/formats/registry.h"
 #include "core/model/slice_arguments.h"
@@ -61,7 +61,7 @@ void explainStalls(const Subject& subject) {
 
 /// As it opens, then with something else chosen in each of its lists.
 void showPanels(const Subject& subject) {
-    subject.forSome(subject.format.panels(subject.trace, 0), [&](const Panel& panel) {
+    subject.forSome(subject.format.panels(subject.trace, {0}), [&](const Panel& panel) {
         const Report report = makeReport(*subject.trace, 0, {panel}, {}, kFuzzJob);
         static_cast<void>(toText(report, kSample));
         PanelSettings settings;

@@ -1,8 +1,8 @@
 #include "widgets/inspect/details.h"
 
-#include "core/analysis/causes.h"
 #include "core/analysis/slice_relations.h"
 #include "core/base/units.h"
+#include "core/diagnosis/causes.h"
 #include "core/formats/registry.h"
 #include "core/write/table_writer.h"
 

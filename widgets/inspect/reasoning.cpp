@@ -1,13 +1,13 @@
 #include "widgets/inspect/reasoning.h"
 
-#include "core/formats/registry.h"
+#include "core/formats/answers.h"
 
 namespace stallview {
 
 const Explainer* Reasoning::explainer(const Job& job) {
     const std::scoped_lock lock(m_explainerMutex);
     if (!m_explainer)
-        m_explainer = formatOf(*m_trace).explainer(m_trace, job);
+        m_explainer = explainerOf(m_trace, job);
     return m_explainer->get();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/dependencies.h"
-#include "core/analysis/explanation.h"
+#include "core/diagnosis/explanation.h"
 
 #include <mutex>
 

@@ -59,12 +59,16 @@ public:
         return mergeTraces(std::move(traces));
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const override {
+    std::vector<std::uint32_t> runOfSources(const Trace& trace) const override {
+        return std::vector<std::uint32_t>(trace.sources.size());
+    }
+
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
         const bool hasGpu = chrome::hasGpuCompute(*trace);
         std::vector<Panel> panels = hasGpu ? chrome::gpuPanels(trace) : std::vector<Panel>();
         if (chrome::hasSteps(*trace))
             panels.push_back(chrome::stepPanel(trace));
-        for (Panel& panel : chrome::threadPanels(trace, threshold)) {
+        for (Panel& panel : chrome::threadPanels(trace, scope.threshold)) {
             panel.inReport = !hasGpu;
             panels.push_back(std::move(panel));
         }

@@ -1,6 +1,6 @@
 #include "core/base/error.h"
+#include "core/base/interval_set.h"
 #include "core/base/units.h"
-#include "core/formats/chrome/busy_time.h"
 #include "core/formats/chrome/gpu_index.h"
 #include "core/formats/chrome/panels.h"
 #include "core/formats/chrome/sorting.h"
@@ -29,7 +29,7 @@ Nanos unionOf(std::initializer_list<const std::vector<DeviceSlice>*> lists) {
         std::inplace_merge(ranges.begin(), ranges.begin() + sorted, ranges.end(),
                            [](TimeRange a, TimeRange b) { return a.begin < b.begin; });
     }
-    return BusyTime(std::move(ranges)).total();
+    return IntervalSet(std::move(ranges)).total();
 }
 
 /// Compute, exposed communication, exposed memory and idle time add up to the span.

@@ -1,6 +1,6 @@
 #include "core/formats/chrome/gpu_waits.h"
 
-#include "core/formats/chrome/busy_time.h"
+#include "core/base/interval_set.h"
 #include "core/formats/chrome/sorting.h"
 
 #include <tuple>
@@ -16,8 +16,8 @@ struct ComputeKernel {
 
 struct DeviceWork {
     std::vector<ComputeKernel> compute; // in order of start
-    BusyTime communication;
-    BusyTime transfer;
+    IntervalSet communication;
+    IntervalSet transfer;
 };
 
 /// The work that ends at `from` or later.
@@ -47,7 +47,8 @@ DeviceWork workOf(const TraceBuilder& builder, const std::vector<LaneId>& lanes,
     sortRecords(compute, job, [](const ComputeKernel& a, const ComputeKernel& b) {
         return std::tie(a.range.begin, a.id) < std::tie(b.range.begin, b.id);
     });
-    return {std::move(compute), BusyTime(std::move(communication)), BusyTime(std::move(transfer))};
+    return {std::move(compute), IntervalSet(std::move(communication)),
+            IntervalSet(std::move(transfer))};
 }
 
 /// Calls `visit(gap, kernel)` with each gap in the compute and the kernel that ends it.
@@ -127,7 +128,7 @@ public:
         ranges.reserve(m_unlaunched.size());
         for (const auto& [wait, kernel] : m_unlaunched)
             ranges.push_back({wait.start, kernel.range.end + 1});
-        const BusyTime near(std::move(ranges));
+        const IntervalSet near(std::move(ranges));
         const auto isNear = [&](LaneId lane, Nanos time) {
             return std::binary_search(m_lanes.begin(), m_lanes.end(), lane) &&
                    !near.overlapping({time, time + 1}).empty();

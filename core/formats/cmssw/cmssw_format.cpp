@@ -55,8 +55,8 @@ public:
         return std::make_unique<CmsswReader>(input);
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, Nanos threshold) const override {
-        return cmssw::jobPanels(trace, threshold);
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
+        return cmssw::jobPanels(trace, scope.threshold);
     }
 
     std::vector<SqlTable> tables(const TracePtr& trace) const override {

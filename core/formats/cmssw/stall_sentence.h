@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/explanation.h"
+#include "core/diagnosis/explanation.h"
 #include "core/formats/cmssw/activity.h"
 #include "core/formats/cmssw/vocabulary.h"
 

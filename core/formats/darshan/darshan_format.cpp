@@ -119,7 +119,11 @@ public:
         return merged;
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, Nanos /*threshold*/) const override {
+    std::vector<std::uint32_t> runOfSources(const Trace& trace) const override {
+        return std::vector<std::uint32_t>(trace.sources.size());
+    }
+
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& /*scope*/) const override {
         const auto panel = [&](std::string key, std::string title,
                                Sections (*sectionsOf)(Form&, const Job&), bool inReport = true) {
             return Panel{std::move(key), std::move(title),

@@ -173,7 +173,11 @@ public:
         return joinDatabases(std::move(traces));
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, Nanos /*threshold*/) const override {
+    std::vector<std::uint32_t> runOfSources(const Trace& trace) const override {
+        return std::vector<std::uint32_t>(trace.sources.size());
+    }
+
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& /*scope*/) const override {
         const auto panel = [&](const char* key, const char* name, void (*fill)(PanelDraft&),
                                bool inReport = true) {
             const auto compute = [trace, fill](const PanelSettings& settings, const Job& job) {

@@ -83,7 +83,7 @@ std::string sectionOf(const TracePtr& trace, std::string_view panelKey, std::str
             text += *words;
         text += '|';
     };
-    for (const Panel& panel : chromeFormat().panels(trace, 1)) {
+    for (const Panel& panel : chromeFormat().panels(trace, {1})) {
         if (panel.key != panelKey)
             continue;
         for (const Section& section : panel.compute({}, {}).sections) {

@@ -97,7 +97,7 @@ const Section& sectionOf(const PanelContent& content, std::string_view key) {
 
 PanelContent panelOf(const TracePtr& trace, std::string_view key,
                      const PanelSettings& settings = {}) {
-    for (const Panel& panel : cmsswFormat().panels(trace, trace->rule.threshold)) {
+    for (const Panel& panel : cmsswFormat().panels(trace, {trace->rule.threshold})) {
         if (panel.key == key)
             return panel.compute(settings, {});
     }

@@ -114,7 +114,7 @@ inline int damagedCopiesRead(const std::string& log) {
             for (const Stall& stall :
                  findStalls(*trace, 0, TimeRange::all(), {.threads = 1}).stalls)
                 static_cast<void>(explainer->explain(stall, Explainer::Detail::Full));
-            for (const Panel& panel : cmsswFormat().panels(trace, 0))
+            for (const Panel& panel : cmsswFormat().panels(trace, {0}))
                 panel.compute({}, {.threads = 1});
             read += dump(*trace).empty() ? 0 : 1;
         } catch (const Error&) {

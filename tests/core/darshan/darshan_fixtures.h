@@ -66,7 +66,7 @@ inline bool holds(std::string_view text, std::string_view part) {
 
 inline PanelContent darshanPanel(const TracePtr& trace, std::string_view key,
                                  const PanelSettings& settings = {}) {
-    for (const Panel& panel : darshanFormat().panels(trace, 0))
+    for (const Panel& panel : darshanFormat().panels(trace, {0}))
         if (panel.key == key)
             return panel.compute(settings, {});
     throw Error(fmt::format("no panel {}", key));

@@ -57,7 +57,7 @@ std::string lanePaths(const TracePtr& trace, LaneKind kind) {
 
 /// Everything that a user can do with a trace.
 void useInEveryWay(const TracePtr& trace) {
-    for (const Panel& panel : darshanFormat().panels(trace, 0))
+    for (const Panel& panel : darshanFormat().panels(trace, {0}))
         panel.compute({}, {});
     const auto explainer = darshanFormat().explainer(trace, {});
     for (const Stall& stall : findStalls(*trace, 0).stalls)

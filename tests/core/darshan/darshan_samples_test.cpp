@@ -210,7 +210,7 @@ void DarshanSamplesTest::matchesTheParsers() {
         QCOMPARE(compareSegments(fromDxtText, segments), "");
         QCOMPARE(warningsOf(fromDxtText), warningsOf(trace));
     }
-    for (const Panel& panel : darshanFormat().panels(trace, 0))
+    for (const Panel& panel : darshanFormat().panels(trace, {0}))
         QVERIFY(!panel.compute({}, {}).sections.empty());
 }
 

@@ -290,7 +290,7 @@ void SpinnakerFilesTest::survivesCutsAndCorruption() {
             }
             try {
                 const TracePtr trace = fromBytes(bytes);
-                for (const Panel& panel : spinnakerFormat().panels(trace, 0))
+                for (const Panel& panel : spinnakerFormat().panels(trace, {0}))
                     (void)panel.compute({}, {});
                 ++opened;
             } catch (const Error&) {

@@ -435,7 +435,7 @@ private slots:
         QCOMPARE(std::ssize(whole->sources), files.size());
         for (const Source& source : whole->sources)
             QCOMPARE(jsonOf(source.meta.front().second), expected["generation"]);
-        for (const Panel& panel : spinnakerFormat().panels(whole, 0))
+        for (const Panel& panel : spinnakerFormat().panels(whole, {0}))
             QVERIFY2(!panel.compute({}, {}).sections.empty(), panel.key.c_str());
     }
 };

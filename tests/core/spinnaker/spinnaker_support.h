@@ -28,7 +28,7 @@ inline Database openToWrite(const std::string& path) {
 
 inline PanelContent panelOf(const TracePtr& trace, std::string_view key,
                             const PanelSettings& settings = {}) {
-    for (const Panel& panel : spinnakerFormat().panels(trace, 0))
+    for (const Panel& panel : spinnakerFormat().panels(trace, {0}))
         if (panel.key == key)
             return panel.compute(settings, {});
     throw std::logic_error("no such panel");

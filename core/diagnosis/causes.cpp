@@ -1,4 +1,4 @@
-#include "core/analysis/causes.h"
+#include "core/diagnosis/causes.h"
 
 #include <map>
 #include <unordered_map>

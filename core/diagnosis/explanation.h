@@ -1,13 +1,9 @@
 #pragma once
 
 #include "core/analysis/stall_set.h"
+#include "core/model/finding.h"
 
 namespace stallview {
-
-enum class Evidence : std::uint8_t {
-    Proven,     ///< the trace records the dependency
-    Coincident, ///< it only happened at the same time
-};
 
 /// The part of one stall that has one cause.
 struct Cause {

@@ -5,14 +5,14 @@
 #include <span>
 #include <vector>
 
-namespace stallview::chrome {
+namespace stallview {
 
 /// The union of some ranges. Immutable, so any thread may query it.
-class BusyTime {
+class IntervalSet {
 public:
-    BusyTime() = default;
+    IntervalSet() = default;
     /// The ranges may be unsorted and overlap.
-    explicit BusyTime(std::vector<TimeRange> ranges);
+    explicit IntervalSet(std::vector<TimeRange> ranges);
 
     /// Sorted and disjoint.
     [[nodiscard]] std::span<const TimeRange> ranges() const noexcept { return m_ranges; }
@@ -21,10 +21,19 @@ public:
     [[nodiscard]] Nanos total() const noexcept { return m_before.back(); }
     /// O(log n).
     [[nodiscard]] Nanos within(TimeRange range) const noexcept;
+    /// O(log n).
+    [[nodiscard]] bool contains(Nanos time) const noexcept {
+        return !overlapping({time, time + 1}).empty();
+    }
+
+    // Each of these takes time in proportion to the ranges of both sets.
+    [[nodiscard]] IntervalSet united(const IntervalSet& other) const;
+    [[nodiscard]] IntervalSet intersected(const IntervalSet& other) const;
+    [[nodiscard]] IntervalSet without(const IntervalSet& other) const;
 
 private:
     std::vector<TimeRange> m_ranges;
     std::vector<Nanos> m_before{0}; // [i] is the length of the first i ranges
 };
 
-} // namespace stallview::chrome
+} // namespace stallview

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stallview {
+
+/// A slice's name without what changes between runs and instances: step, instance and line numbers,
+/// addresses and temporary folders. "model.py(52): forward" becomes "model.py: forward", and
+/// "nn.Module: Linear_12" becomes "nn.Module: Linear". Costs a few microseconds, so cache it.
+[[nodiscard]] std::string canonicalName(std::string_view name);
+
+} // namespace stallview
