@@ -17,6 +17,13 @@ public:
     using Error::Error;
 };
 
+/// Packed data does not match its checksum, so any value in it may be wrong. The same request with
+/// ReadOptions::ignoreChecksums opens it.
+class ChecksumError : public Error {
+public:
+    using Error::Error;
+};
+
 /// Unwinds work whose stop token fired. Not an Error, so that no handler reports it as one.
 class Cancelled : public std::exception {
 public:

@@ -2,7 +2,9 @@
 
 #include "core/base/error.h"
 
+#include <fnmatch.h>
 #include <re2/re2.h>
+#include <string>
 
 namespace stallview {
 
@@ -18,6 +20,17 @@ Pattern::Pattern(std::string_view text, Syntax syntax, Case letterCase) {
 
 bool Pattern::foundIn(std::string_view text) const {
     return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *m_expression);
+}
+
+bool matchesWildcards(std::string_view pattern, std::string_view text) {
+    // Brackets and question marks are common in the names of kernels and functions.
+    std::string escaped;
+    for (const char character : pattern) {
+        if (character == '[' || character == '?' || character == '\\')
+            escaped += '\\';
+        escaped += character;
+    }
+    return fnmatch(escaped.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 } // namespace stallview

@@ -24,4 +24,8 @@ private:
     std::shared_ptr<const re2::RE2> m_expression;
 };
 
+/// Whether all of `text` matches `pattern`, in which `*` stands for any text and every other
+/// character for itself.
+[[nodiscard]] bool matchesWildcards(std::string_view pattern, std::string_view text);
+
 } // namespace stallview

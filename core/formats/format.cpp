@@ -6,6 +6,10 @@
 
 namespace stallview {
 
+std::string Format::identityOf(const Source& /*source*/) const {
+    return {};
+}
+
 Trace Format::combine(std::vector<Trace> traces, const Job& /*job*/) const {
     return mergeTraces(std::move(traces));
 }

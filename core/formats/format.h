@@ -18,6 +18,10 @@ struct ReadOptions {
     /// Only the waits and the warnings will be used, so a reader may save time by leaving slices
     /// out. The totals and the extent are then incomplete.
     bool onlyWaits = false;
+    /// Names of further kernels and slices that are communication, with `*` for any text.
+    std::vector<std::string> communicationNames;
+    /// A wrong checksum in a compressed file or an archive is a warning and not a ChecksumError.
+    bool ignoreChecksums = false;
 };
 
 /// What a reader is told of its file.
@@ -71,6 +75,11 @@ public:
     /// Judges by `head`, the file's first MiB or all of it, with no byte order mark.
     [[nodiscard]] virtual bool recognises(std::string_view head) const = 0;
     [[nodiscard]] virtual std::unique_ptr<Reader> open(const Input& input) const = 0;
+
+    /// Names the recording that a source holds, in the same words whatever form it was saved in.
+    /// Of files with the same identity only the fullest is read. The default is empty, which
+    /// leaves it to the loader to compare the sources' slices.
+    [[nodiscard]] virtual std::string identityOf(const Source& source) const;
 
     /// Makes one timeline of several files, or of one. The default is mergeTraces().
     [[nodiscard]] virtual Trace combine(std::vector<Trace> traces, const Job& job) const;

@@ -1,29 +1,12 @@
 #include "core/formats/chrome/states.h"
 
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 
 #include <algorithm>
 
 namespace stallview::chrome {
 namespace {
-
-bool matchesWildcards(std::string_view pattern, std::string_view text) {
-    std::size_t star = pattern.find('*');
-    if (star == std::string_view::npos)
-        return pattern == text;
-    if (!text.starts_with(pattern.substr(0, star)))
-        return false;
-    text.remove_prefix(star);
-    pattern.remove_prefix(star + 1);
-    while ((star = pattern.find('*')) != std::string_view::npos) {
-        const std::size_t found = text.find(pattern.substr(0, star));
-        if (found == std::string_view::npos)
-            return false;
-        text.remove_prefix(found + star);
-        pattern.remove_prefix(star + 1);
-    }
-    return text.ends_with(pattern);
-}
 
 bool isCollective(std::string_view kernel) {
     const std::string lower = asciiLower(kernel);
