@@ -50,6 +50,28 @@ struct LineChart {
     Axis yAxis;
 };
 
+/// A straight line between two places of a ScatterChart. One too short to see is drawn as a dot.
+struct ChartMark {
+    double x0 = 0;
+    double y0 = 0;
+    double x1 = 0;
+    double y1 = 0;
+};
+
+struct MarkSeries {
+    std::string name;
+    Hue hue = Hue::Blue;
+    std::vector<ChartMark> marks; ///< in any order
+};
+
+/// Points or segments anywhere in a plane, such as the accesses to a file by time and offset.
+struct ScatterChart {
+    std::vector<MarkSeries> series;
+    Axis xAxis;
+    Axis yAxis;
+    std::function<Link(std::size_t series, std::size_t mark)> link;
+};
+
 struct HeatMap {
     std::size_t width = 0;
     std::size_t height = 0;
@@ -61,14 +83,47 @@ struct HeatMap {
     double columnWidth = 0;
     std::string colourMap = "plasma"; ///< one of kColourMaps
     std::function<Link(std::size_t x, std::size_t y)> link;
+    bool logarithmic = false; ///< the colours follow the logarithm of the positive values
+    bool edgeTotals = false;  ///< bars along two edges show the sum of each column and row
 };
 
 inline constexpr const char* kColourMaps[] = {"plasma", "viridis", "inferno", "cividis", "grey"};
 
+/// A whole and its parts as one bar, such as a run's budget.
+struct ShareBar {
+    struct Part {
+        std::string name;
+        Hue hue = Hue::Blue;
+        double value = 0;
+        bool hatched = false; ///< for lost time, which is drawn like a stall
+        Link link;
+    };
+
+    std::vector<Part> parts;
+    Axis value;
+};
+
+/// A tree of merged call stacks, in which each frame is as wide as its weight.
+struct FlameGraph {
+    struct Frame {
+        std::string name;
+        std::uint32_t depth = 0; ///< 0 for a root
+        Nanos total = 0;         ///< its own weight and that of the frames under it
+        bool dimmed = false;     ///< a search is on, and the name does not match it
+    };
+
+    std::vector<Frame> frames; ///< depth first: a frame comes directly before those under it
+    std::string weightTitle;   ///< "Time", "GPU time launched"
+    /// Gives both the slice that adds most to the frame and the name of that slice.
+    std::function<Link(std::size_t frame)> link;
+};
+
 struct Section {
     std::string key;   ///< in JSON; unique within its panel
     std::string title; ///< may be empty
-    std::variant<Paragraph, Facts, Findings, Table, BarChart, LineChart, HeatMap> content;
+    std::variant<Paragraph, Facts, Findings, Table, BarChart, LineChart, HeatMap, ScatterChart,
+                 ShareBar, FlameGraph>
+        content;
 };
 
 struct Control {

@@ -63,6 +63,10 @@ public:
         m_json->endArray().endObject();
     }
 
+    void operator()(const ScatterChart& chart) const { (*this)(numbersOf(chart)); }
+    void operator()(const ShareBar& bar) const { (*this)(numbersOf(bar)); }
+    void operator()(const FlameGraph& graph) const { (*this)(numbersOf(graph)); }
+
 private:
     void writeSeries(const std::vector<Series>& all, std::size_t count, ColumnKind kind) const {
         m_json->key("series").beginArray();

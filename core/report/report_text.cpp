@@ -144,6 +144,10 @@ public:
                SectionPrinter(0, std::min<std::size_t>(m_rows, 10)).cutText(std::move(table));
     }
 
+    std::string operator()(const ScatterChart& chart) const { return cutText(numbersOf(chart)); }
+    std::string operator()(const ShareBar& bar) const { return cutText(numbersOf(bar)); }
+    std::string operator()(const FlameGraph& graph) const { return cutText(numbersOf(graph)); }
+
 private:
     [[nodiscard]] std::string cutText(Table table) const {
         const std::size_t total = table.rows.size();

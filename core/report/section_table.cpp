@@ -126,6 +126,48 @@ Table numbersOf(const HeatMap& map) {
     return table;
 }
 
+Table numbersOf(const ScatterChart& chart) {
+    const ColumnKind x = chart.xAxis.kind;
+    const ColumnKind y = chart.yAxis.kind;
+    Table table;
+    table.columns = {{"series", ""},
+                     columnOf("x", chart.xAxis),
+                     {"x_end", "to", x},
+                     columnOf("y", chart.yAxis),
+                     {"y_end", "to", y}};
+    for (const MarkSeries& series : chart.series) {
+        for (const ChartMark& line : series.marks) {
+            table.rows.push_back({series.name, chartValue(line.x0, x), chartValue(line.x1, x),
+                                  chartValue(line.y0, y), chartValue(line.y1, y)});
+        }
+    }
+    return table;
+}
+
+Table numbersOf(const ShareBar& bar) {
+    double whole = 0;
+    for (const ShareBar::Part& part : bar.parts)
+        whole += part.value;
+    Table table;
+    table.columns = {
+        {"name", "Part"}, columnOf("value", bar.value), {"share", "Share", ColumnKind::Share}};
+    for (const ShareBar::Part& part : bar.parts) {
+        table.rows.push_back({part.name, chartValue(part.value, bar.value.kind),
+                              whole > 0 ? part.value / whole : 0.0});
+    }
+    return table;
+}
+
+Table numbersOf(const FlameGraph& graph) {
+    Table table;
+    table.columns = {{"name", "Name"},
+                     {"depth", "Depth", ColumnKind::Id},
+                     {"total_ns", graph.weightTitle, ColumnKind::Duration}};
+    for (const FlameGraph::Frame& frame : graph.frames)
+        table.rows.push_back({frame.name, std::int64_t{frame.depth}, frame.total});
+    return table;
+}
+
 Table numbersOf(const Section& section) {
     if (const auto* bars = std::get_if<BarChart>(&section.content))
         return numbersOf(*bars);

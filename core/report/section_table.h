@@ -25,6 +25,9 @@ namespace stallview {
 [[nodiscard]] Table numbersOf(const BarChart& chart);
 [[nodiscard]] Table numbersOf(const LineChart& chart);
 [[nodiscard]] Table numbersOf(const HeatMap& map);
+[[nodiscard]] Table numbersOf(const ScatterChart& chart);
+[[nodiscard]] Table numbersOf(const ShareBar& bar);
+[[nodiscard]] Table numbersOf(const FlameGraph& graph);
 /// Empty for a section that is no chart.
 [[nodiscard]] Table numbersOf(const Section& section);
 
