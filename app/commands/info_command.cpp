@@ -34,7 +34,7 @@ void writeDiagnostics(JsonWriter& json, const Trace& trace, Diagnostic::Severity
     for (const Diagnostic& diagnostic : trace.diagnostics.all()) {
         if (diagnostic.severity != severity)
             continue;
-        json.beginObject().key("message").text(diagnostic.message);
+        json.beginObject().key("key").text(diagnostic.key).key("message").text(diagnostic.message);
         json.key("count").integer(static_cast<std::int64_t>(diagnostic.count));
         json.key("examples").beginArray();
         for (const std::string& example : diagnostic.examples)

@@ -66,6 +66,18 @@ std::string describeGain(const Finding& finding) {
                             : fmt::format("{:.{}f}× faster", speedup, speedup < 9.95 ? 1 : 0));
 }
 
+std::string_view severityName(Finding::Severity severity) noexcept {
+    switch (severity) {
+    case Finding::Severity::Information:
+        return "information";
+    case Finding::Severity::Warning:
+        return "warning";
+    case Finding::Severity::Problem:
+        break;
+    }
+    return "problem";
+}
+
 std::string_view evidenceName(Evidence evidence) noexcept {
     return evidence == Evidence::Proven       ? "proven"
            : evidence == Evidence::Coincident ? "coincident"

@@ -57,6 +57,8 @@ void rankFindings(std::vector<Finding>& findings);
 [[nodiscard]] double speedupFrom(Nanos length, Nanos saved) noexcept;
 /// "1.9× faster" or "at most 7% faster". Empty for a finding without an estimate.
 [[nodiscard]] std::string describeGain(const Finding& finding);
+/// "information", "warning" or "problem".
+[[nodiscard]] std::string_view severityName(Finding::Severity severity) noexcept;
 /// "proven", "coincident" or "none".
 [[nodiscard]] std::string_view evidenceName(Evidence evidence) noexcept;
 

@@ -11,6 +11,7 @@ struct Cause {
     std::string kind; ///< the class of cause, such as "host" or "serialised"
     std::string name; ///< the blamed slice's, module's or file's own; may be empty
     Evidence evidence = Evidence::Coincident;
+    SliceId slice = 0; ///< the slice that is blamed, if there is one
 };
 
 struct Explanation {
@@ -29,6 +30,12 @@ public:
 
     virtual ~Explainer() = default;
     [[nodiscard]] virtual Explanation explain(const Stall& stall, Detail detail) const = 0;
+    /// What the indexes know of a slice beyond its own record, as titles and values: a kernel's
+    /// operator and step, for example.
+    [[nodiscard]] virtual std::vector<std::pair<std::string, std::string>>
+    originOf(SliceRef /*slice*/) const {
+        return {};
+    }
 };
 
 } // namespace stallview

@@ -30,6 +30,13 @@ public:
         return explanation;
     }
 
+    std::vector<std::pair<std::string, std::string>> originOf(SliceRef slice) const override {
+        const auto [run, lane] = m_places[slice.lane];
+        if (!m_explainers[run])
+            return {};
+        return m_explainers[run]->originOf({lane, slice.row, slice.index});
+    }
+
 private:
     std::vector<Run> m_runs;
     std::vector<std::shared_ptr<const Explainer>> m_explainers;
@@ -50,18 +57,6 @@ std::string sourceOf(const Trace& run) {
                : first;
 }
 
-Diagnosis diagnoseRun(const Run& run, TimeRange range, const Job& job) {
-    Diagnosis diagnosis = formatOf(*run.trace).diagnose(run.trace, range, job);
-    diagnosis.source = sourceOf(*run.trace);
-    rankFindings(diagnosis.findings);
-    for (Finding& finding : diagnosis.findings)
-        run.widen(finding.link);
-    std::erase_if(diagnosis.budget.parts, [](const BudgetPart& part) { return part.total == 0; });
-    for (BudgetPart& part : diagnosis.budget.parts)
-        run.widen(part.link);
-    return diagnosis;
-}
-
 } // namespace
 
 std::vector<Run> runsOf(const TracePtr& trace) {
@@ -73,6 +68,18 @@ std::shared_ptr<const Explainer> explainerOf(const TracePtr& trace, const Job& j
     if (runs.size() == 1)
         return formatOf(*trace).explainer(trace, job);
     return std::make_shared<RunExplainers>(*trace, std::move(runs), job);
+}
+
+Diagnosis diagnoseRun(const Run& run, TimeRange range, const Job& job) {
+    Diagnosis diagnosis = formatOf(*run.trace).diagnose(run.trace, range, job);
+    diagnosis.source = sourceOf(*run.trace);
+    rankFindings(diagnosis.findings);
+    for (Finding& finding : diagnosis.findings)
+        run.widen(finding.link);
+    std::erase_if(diagnosis.budget.parts, [](const BudgetPart& part) { return part.total == 0; });
+    for (BudgetPart& part : diagnosis.budget.parts)
+        run.widen(part.link);
+    return diagnosis;
 }
 
 std::vector<Diagnosis> diagnoseRuns(const TracePtr& trace, TimeRange range, const Job& job) {

@@ -51,6 +51,8 @@ std::shared_ptr<const FormatData> Format::restoreData(std::string_view /*bytes*/
     return nullptr;
 }
 
+void Format::upgradeExport(Trace& /*trace*/, const Job& /*job*/) const {}
+
 std::optional<Demo> Format::demo() const {
     return {};
 }

@@ -108,6 +108,8 @@ public:
     /// The inverse of FormatData::save(). Throws Error for bytes that it cannot use.
     [[nodiscard]] virtual std::shared_ptr<const FormatData> restoreData(std::string_view bytes,
                                                                         const Job& job) const;
+    /// Works out what a SQLite export of version 1 did not store: the roles of lanes and slices.
+    virtual void upgradeExport(Trace& trace, const Job& job) const;
     [[nodiscard]] virtual std::optional<Demo> demo() const;
 };
 

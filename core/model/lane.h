@@ -17,6 +17,17 @@ enum class LaneKind : std::uint8_t {
     PlotCounter, ///< a series drawn over the stack plot, on a second axis
 };
 
+/// Whose time a lane shows. Only workers and devices have stalls and a place in the budget.
+enum class LaneRole : std::uint8_t {
+    Worker,     ///< a thread, stream or rank whose waiting holds the run up
+    Device,     ///< a stream of a GPU or another accelerator; its group is the device
+    Host,       ///< a thread in a trace whose stalls are those of its devices
+    Background, ///< idle by design, such as a thread pool or a garbage collector
+    Summary,    ///< repeats or sums up other lanes
+    Overhead,   ///< the profiler's record of its own time
+    Derived,    ///< a series worked out from other records, whose points the totals leave out
+};
+
 struct LaneInfo {
     GroupId group = 0;
     std::string name;
@@ -25,6 +36,7 @@ struct LaneInfo {
     LaneKind kind = LaneKind::Nested;
     std::int64_t sortIndex = 0; ///< ascending; ties in natural order of name, then of tid
     std::string unit;           ///< of a series, such as "MiB/s"
+    LaneRole role = LaneRole::Worker;
 };
 
 /// A stream, thread or rank.

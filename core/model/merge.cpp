@@ -4,6 +4,7 @@
 #include "core/model/finishing.h"
 
 #include <filesystem>
+#include <fmt/ranges.h>
 #include <map>
 
 namespace stallview {
@@ -22,16 +23,21 @@ public:
         m_merged.stackTitle = first.stackTitle;
         m_merged.rule = first.rule;
         m_merged.origin = first.origin;
+        std::vector<std::string> rules;
         for (const Trace& trace : traces) {
             // A fixed rule comes from something particular in the file, such as GPU work.
             if (m_merged.rule.automatic && !trace.rule.automatic)
                 m_merged.rule = trace.rule;
+            if (std::find(rules.begin(), rules.end(), trace.rule.description) == rules.end())
+                rules.push_back(trace.rule.description);
             if (m_merged.origin)
                 m_merged.origin =
                     trace.origin ? std::min(m_merged.origin, trace.origin) : std::nullopt;
             for (const Source& source : trace.sources)
                 ++m_filesNamed[fileNameOf(source.path)];
         }
+        // Each source's waits came from its own rule.
+        m_merged.rule.description = fmt::format("{}", fmt::join(rules, ", or "));
     }
 
     void add(Trace& trace) {

@@ -67,7 +67,7 @@ private:
         Totals& totals = m_run.totals;
         includeLane(totals, m_run, lane);
         totals.instants += lane.instants.size();
-        totals.counterPoints += lane.counter.size();
+        totals.counterPoints += lane.role == LaneRole::Derived ? 0 : lane.counter.size();
         for (const Row& row : lane.rows) {
             row.forEach([&](const Slice& slice, std::size_t) {
                 const bool isOpen = m_run.isUnfinished(slice.label);

@@ -21,6 +21,9 @@ using ArgumentRef = std::uint32_t;
 /// time of a change that has not happened.
 inline constexpr Nanos kEndless = kTimeLimit + 1;
 
+/// The values are in core/model/roles.h, which few files need.
+enum class SliceRole : std::uint8_t;
+
 /// What many slices have in common, stored once. For a wait, `category` is its kind.
 struct Label {
     enum Flag : std::uint8_t {
@@ -33,6 +36,7 @@ struct Label {
     StringId category = 0;
     StateId state = 0;
     std::uint8_t flags = 0;
+    SliceRole role{};
 
     [[nodiscard]] bool has(Flag flag) const noexcept { return (flags & flag) != 0; }
     friend bool operator==(const Label&, const Label&) = default;

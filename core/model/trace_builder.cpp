@@ -91,11 +91,11 @@ LabelId TraceBuilder::label(const Label& label) {
 }
 
 LabelId TraceBuilder::label(std::string_view name, std::string_view category, StateId state,
-                            std::uint8_t flags) {
+                            std::uint8_t flags, SliceRole role) {
     // Either may be a view of the table itself, which interning the other can move.
     const std::optional<StringId> knownCategory = strings().find(category);
     const StringId nameId = intern(name);
-    return label({nameId, knownCategory ? *knownCategory : intern(category), state, flags});
+    return label({nameId, knownCategory ? *knownCategory : intern(category), state, flags, role});
 }
 
 const StringTable& TraceBuilder::strings() const noexcept {
@@ -199,6 +199,10 @@ const WaitList& TraceBuilder::waits(LaneId lane) const {
     return m_parts->trace.lanes[lane].waits;
 }
 
+const Trace& TraceBuilder::laidOut() const noexcept {
+    return m_parts->trace;
+}
+
 Totals TraceBuilder::totals() const {
     Totals sum;
     for (const PendingLane& pending : m_parts->pending)
@@ -230,6 +234,8 @@ Trace TraceBuilder::build(const Job& job) && {
     Trace& trace = m_parts->trace;
     const Nanos base = m_parts->timeBase;
     trace.totals = totals();
+    for (const Lane& lane : trace.lanes)
+        trace.totals.counterPoints -= lane.role == LaneRole::Derived ? lane.counter.size() : 0;
     const Nanos end = trace.extent().end;
     if (trace.totals.extent)
         trace.totals.extent =

@@ -31,7 +31,7 @@ public:
     /// The same label always gets the same id. A hash look-up: cache it in hot loops.
     LabelId label(const Label& label);
     LabelId label(std::string_view name, std::string_view category, StateId state,
-                  std::uint8_t flags = 0);
+                  std::uint8_t flags = 0, SliceRole role = {});
     [[nodiscard]] const StringTable& strings() const noexcept;
     [[nodiscard]] const std::vector<Label>& labels() const noexcept;
 
@@ -73,6 +73,9 @@ public:
     // Both as of the last layOut(), in the reader's own times. Unfinished slices end at kEndless.
     [[nodiscard]] const std::vector<Row>& rows(LaneId lane) const;
     [[nodiscard]] const WaitList& waits(LaneId lane) const;
+    /// The labels, strings and lanes as of the last layOut(), in the reader's own times. It has no
+    /// totals, and its groups list no lanes.
+    [[nodiscard]] const Trace& laidOut() const noexcept;
     /// Of all added so far, in the reader's own times. O(lanes).
     [[nodiscard]] Totals totals() const;
 

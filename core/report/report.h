@@ -5,6 +5,8 @@
 
 namespace stallview {
 
+class JsonWriter;
+
 /// A computed panel.
 struct ReportPanel : PanelContent {
     std::string key;
@@ -44,7 +46,10 @@ void limitRows(Report& report, std::size_t rows);
 
 /// For a terminal. A chart's numbers are cut to `rows`, unless that is 0.
 [[nodiscard]] std::string toText(const Report& report, std::size_t rows = 0);
+[[nodiscard]] std::string toText(const std::vector<Section>& sections, Nanos origin,
+                                 std::size_t rows);
 [[nodiscard]] std::string toJson(const Report& report);
+void writeJson(JsonWriter& json, const std::vector<Finding>& findings);
 
 /// Each panel's key, title and controls.
 [[nodiscard]] std::string panelListText(const Report& report);

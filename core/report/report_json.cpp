@@ -1,3 +1,4 @@
+#include "core/diagnosis/diagnosis.h"
 #include "core/report/report.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
@@ -18,15 +19,7 @@ public:
         m_json->endObject();
     }
 
-    void operator()(const Findings& findings) const {
-        m_json->beginArray();
-        for (const Finding& finding : findings.entries) {
-            m_json->beginObject().key("key").text(finding.key);
-            m_json->key("severity").text(severityName(finding.severity));
-            m_json->key("title").text(finding.title).key("detail").text(finding.detail).endObject();
-        }
-        m_json->endArray();
-    }
+    void operator()(const Findings& findings) const { writeJson(*m_json, findings.entries); }
 
     void operator()(const Table& table) const { writeJson(*m_json, table); }
 
@@ -108,6 +101,21 @@ std::string panelsAsJson(const Report& report,
 }
 
 } // namespace
+
+void writeJson(JsonWriter& json, const std::vector<Finding>& findings) {
+    json.beginArray();
+    for (const Finding& finding : findings) {
+        json.beginObject().key("key").text(finding.key);
+        json.key("severity").text(severityName(finding.severity));
+        json.key("title").text(finding.title).key("name").text(finding.name);
+        json.key("detail").text(finding.detail).key("advice").text(finding.advice);
+        json.key("cost_ns").integer(finding.cost);
+        json.key("speedup").value(finding.speedup ? Value(*finding.speedup) : Value());
+        json.key("bound").raw(finding.bound ? "true" : "false");
+        json.key("evidence").text(evidenceName(finding.evidence)).endObject();
+    }
+    json.endArray();
+}
 
 std::string toJson(const Report& report) {
     return panelsAsJson(report, [](JsonWriter& json, const ReportPanel& panel) {

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/diagnosis/diagnosis.h"
 #include "core/report/report.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
@@ -68,9 +69,14 @@ public:
 
     std::string operator()(const Findings& findings) const {
         std::string text = findings.entries.empty() ? "Nothing found.\n" : "";
-        for (const Finding& finding : findings.entries)
+        for (const Finding& finding : findings.entries) {
             text += "* " + wrappedText(findingHeading(finding) + ' ', "  ").erase(0, 2) +
-                    wrappedText(finding.detail, "  ");
+                    wrappedText(finding.detail, "  ") + wrappedText(finding.advice, "  ");
+            if (finding.speedup) {
+                text += fmt::format("  Fixed: {}. Evidence: {}.\n", describeGain(finding),
+                                    evidenceName(finding.evidence));
+            }
+        }
         return text;
     }
 
@@ -191,15 +197,23 @@ std::string underlinedText(std::string_view title, std::string_view rule) {
 
 } // namespace
 
+std::string toText(const std::vector<Section>& sections, Nanos origin, std::size_t rows) {
+    std::string text;
+    for (const Section& section : sections) {
+        text += text.empty() ? "" : "\n";
+        text += section.title.empty() ? "" : underlinedText(section.title, "-");
+        text += std::visit(SectionPrinter(origin, rows), section.content);
+    }
+    return text;
+}
+
 std::string toText(const Report& report, std::size_t rows) {
     std::string text = printable(report.title) + '\n';
     for (const ReportPanel& panel : report.panels) {
         text += '\n' + underlinedText(panel.title, "=");
         text += wrappedText(describeSettings(panel.controls)) + wrappedText(panel.error);
-        for (const Section& section : panel.sections) {
-            text += '\n' + (section.title.empty() ? "" : underlinedText(section.title, "-"));
-            text += std::visit(SectionPrinter(report.origin, rows), section.content);
-        }
+        if (!panel.sections.empty())
+            text += '\n' + toText(panel.sections, report.origin, rows);
     }
     return text;
 }

@@ -66,18 +66,6 @@ bool isChart(const Section& section) noexcept {
            std::holds_alternative<HeatMap>(section.content);
 }
 
-std::string_view severityName(Finding::Severity severity) noexcept {
-    switch (severity) {
-    case Finding::Severity::Information:
-        return "information";
-    case Finding::Severity::Warning:
-        return "warning";
-    case Finding::Severity::Problem:
-        break;
-    }
-    return "problem";
-}
-
 std::string findingHeading(const Finding& finding) {
     if (finding.severity == Finding::Severity::Information)
         return finding.title;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/diagnosis/diagnosis.h"
 #include "core/model/panel.h"
 
 namespace stallview {
@@ -15,7 +16,6 @@ namespace stallview {
 [[nodiscard]] double valueAt(const HeatMap& map, std::size_t x, std::size_t y) noexcept;
 
 [[nodiscard]] bool isChart(const Section& section) noexcept;
-[[nodiscard]] std::string_view severityName(Finding::Severity severity) noexcept;
 /// "Warning: Many small reads"
 [[nodiscard]] std::string findingHeading(const Finding& finding);
 /// As displayText(), but NULL is a dash.

@@ -1,6 +1,8 @@
 #include "core/sql/table_data.h"
 
 #include "core/base/text.h"
+#include "core/diagnosis/diagnosis_tables.h"
+#include "core/formats/answers.h"
 #include "core/formats/registry.h"
 #include "core/sql/lane_tables.h"
 #include "core/sql/slice_table.h"
@@ -224,6 +226,11 @@ SqlTables sqlTablesOf(const TracePtr& trace, Nanos threshold, const Job& job) {
     tables.push_back(makeCounterTable(trace));
     tables.push_back(std::make_unique<FlowTable>(trace));
     tables.push_back(std::make_unique<MetaTable>(trace));
+    for (SqlTable& table :
+         diagnosisSqlTables([trace, job] { return diagnoseRuns(trace, TimeRange::all(), job); })) {
+        tables.push_back(std::make_unique<FormatTable>(std::move(table)));
+        tables.back()->isFromFormat = false;
+    }
     addFormatTables(trace, tables);
     return tables;
 }

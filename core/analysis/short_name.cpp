@@ -1,0 +1,90 @@
+#include "core/analysis/short_name.h"
+
+#include <cstdlib>
+#include <cxxabi.h>
+#include <fmt/format.h>
+#include <memory>
+#include <re2/re2.h>
+
+namespace stallview {
+namespace {
+
+/// The name of a C++ function without its result, namespaces, template arguments and parameters.
+std::string bareFunction(std::string_view signature) {
+    std::string name;
+    int depth = 0;
+    for (const char c : signature) {
+        if (c == '<' || c == '(' || c == '[')
+            ++depth;
+        else if (c == '>' || c == ')' || c == ']')
+            --depth;
+        else if (depth == 0 && c == ':')
+            name.clear();
+        else if (depth == 0 && c != ' ')
+            name += c;
+    }
+    return name;
+}
+
+/// Generic kernels differ only in a template argument that names the operation.
+std::string operationIn(std::string_view signature, const std::string& function) {
+    static const RE2 kOperation(
+        R"(\b(\w*(?:Functor\w*|Ops|_kernel_cuda|_kernel_impl|CUDAKernelImpl)"
+        R"(|_kernel|_functor)|cutlass_\w+)\b)");
+    const std::size_t open = signature.find('<');
+    if (open == std::string_view::npos)
+        return {};
+    re2::StringPiece rest(signature.data() + open, signature.size() - open);
+    for (std::string word; RE2::FindAndConsume(&rest, kOperation, &word);) {
+        if (word != function && !word.starts_with("gpu_") && !word.ends_with("naryFunctor"))
+            return word;
+    }
+    return {};
+}
+
+std::string shortSignature(std::string_view signature) {
+    if (signature.starts_with("void "))
+        signature.remove_prefix(5);
+    const std::string function = bareFunction(signature);
+    if (function.empty())
+        return std::string(signature);
+    const std::string operation = operationIn(signature, function);
+    return operation.empty() ? function : fmt::format("{}<{}>", function, operation);
+}
+
+} // namespace
+
+std::string shortName(std::string_view name) {
+    static const RE2 kKinetoFrame(R"((?:.*/)?([^/]+)\((\d+)\): (.+))");
+    static const RE2 kVizTracerFrame(R"((\S+) \((?:.*/)?([^/]+:\d+)\))");
+    static const RE2 kBuiltIn(R"(<built-in (?:function|method) (\w+)(?: of (\S+) object.*)?>)");
+    static const RE2 kSignature(R"((?s)(?:void .*|[\w:]+[<(].*)[)>](?: \[clone [^\]]*\])?)");
+    const re2::StringPiece text(name.data(), name.size());
+    std::string first;
+    std::string second;
+    std::string third;
+    if (name.starts_with("nn.Module: "))
+        return std::string(name.substr(name.find(' ') + 1));
+    if (name.starts_with("_Z")) {
+        const std::string symbol(name.substr(0, name.find('.')));
+        const std::unique_ptr<char, decltype(&std::free)> signature(
+            abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+        return signature ? shortSignature(signature.get()) : std::string(name);
+    }
+    if (name.find_first_of("(<") == std::string_view::npos)
+        return std::string(name);
+    if (RE2::FullMatch(text, kBuiltIn, &first, &second))
+        return second.empty() || second == "type" || second == "PyCapsule" ? first
+                                                                           : second + "." + first;
+    if (RE2::FullMatch(text, kKinetoFrame, &first, &second, &third))
+        return fmt::format("{} ({}:{})", third, first, second);
+    if (RE2::FullMatch(text, kVizTracerFrame, &first, &second))
+        return fmt::format("{} ({})", first, second);
+    constexpr std::size_t kShortEnough = 40;
+    if ((name.starts_with("void ") || name.size() > kShortEnough) &&
+        RE2::FullMatch(text, kSignature))
+        return shortSignature(name);
+    return std::string(name);
+}
+
+} // namespace stallview
