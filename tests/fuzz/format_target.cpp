@@ -2,7 +2,7 @@
 #include "core/analysis/argument_tree.h"
 #include "core/analysis/range_statistics.h"
 #include "core/diagnosis/causes.h"
-#include "core/formats/cmssw/grapher_text.h"
+#include "core/formats/cmssw/grapher/grapher_text.h"
 #include "core/formats/registry.h"
 #include "core/model/slice_arguments.h"
 #include "core/report/report.h"

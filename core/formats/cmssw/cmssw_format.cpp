@@ -1,10 +1,10 @@
 #include "core/formats/cmssw/cmssw_format.h"
 
-#include "core/formats/cmssw/explainer.h"
-#include "core/formats/cmssw/job_events.h"
-#include "core/formats/cmssw/job_panels.h"
+#include "core/formats/cmssw/assembly/timeline_assembler.h"
 #include "core/formats/cmssw/simulation.h"
-#include "core/formats/cmssw/timeline_assembler.h"
+#include "core/formats/cmssw/stalls/explainer.h"
+#include "core/formats/cmssw/summaries/job_events.h"
+#include "core/formats/cmssw/summaries/job_panels.h"
 #include "core/io/output_file.h"
 
 namespace stallview {

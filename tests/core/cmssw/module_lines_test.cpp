@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/chunk.h"
+#include "core/formats/cmssw/log/chunk.h"
 
 #include <QTest>
 #include <fmt/format.h>

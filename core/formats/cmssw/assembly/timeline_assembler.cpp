@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/timeline_assembler.h"
+#include "core/formats/cmssw/assembly/timeline_assembler.h"
 
 #include "core/base/units.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diagnosis/explanation.h"
-#include "core/formats/cmssw/activity.h"
+#include "core/formats/cmssw/stalls/activity.h"
 #include "core/formats/cmssw/vocabulary.h"
 
 namespace stallview::cmssw {

@@ -1,8 +1,8 @@
-#include "core/formats/cmssw/grapher_text.h"
+#include "core/formats/cmssw/grapher/grapher_text.h"
 
 #include "core/base/text.h"
-#include "core/formats/cmssw/grapher_numbers.h"
-#include "core/formats/cmssw/step_labels.h"
+#include "core/formats/cmssw/assembly/step_labels.h"
+#include "core/formats/cmssw/grapher/grapher_numbers.h"
 
 #include <bit>
 #include <fmt/format.h>

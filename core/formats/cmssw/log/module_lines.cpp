@@ -1,7 +1,7 @@
-#include "core/formats/cmssw/module_lines.h"
+#include "core/formats/cmssw/log/module_lines.h"
 
-#include "core/formats/cmssw/lines.h"
-#include "core/formats/cmssw/monitor_shapes.h"
+#include "core/formats/cmssw/log/lines.h"
+#include "core/formats/cmssw/log/monitor_shapes.h"
 
 #include <bit>
 

@@ -1,8 +1,8 @@
-#include "core/formats/cmssw/step_reader.h"
+#include "core/formats/cmssw/log/step_reader.h"
 
 #include "core/base/units.h"
-#include "core/formats/cmssw/lines.h"
-#include "core/formats/cmssw/wait_tracker.h"
+#include "core/formats/cmssw/log/lines.h"
+#include "core/formats/cmssw/log/wait_tracker.h"
 #include "core/io/pipeline.h"
 
 #include <fmt/format.h>

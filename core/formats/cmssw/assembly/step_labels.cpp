@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/step_labels.h"
+#include "core/formats/cmssw/assembly/step_labels.h"
 
 namespace stallview::cmssw {
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/contention.h"
+#include "core/formats/cmssw/assembly/contention.h"
 
 #include <numeric>
 

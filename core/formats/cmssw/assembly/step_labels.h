@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/cmssw/module_table.h"
+#include "core/formats/cmssw/log/module_table.h"
 #include "core/formats/cmssw/vocabulary.h"
 #include "core/model/trace_builder.h"
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/module_times.h"
+#include "core/formats/cmssw/summaries/module_times.h"
 
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/vocabulary.h"

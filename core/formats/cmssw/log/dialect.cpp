@@ -1,6 +1,6 @@
-#include "core/formats/cmssw/dialect.h"
+#include "core/formats/cmssw/log/dialect.h"
 
-#include "core/formats/cmssw/lines.h"
+#include "core/formats/cmssw/log/lines.h"
 
 namespace stallview::cmssw {
 namespace {

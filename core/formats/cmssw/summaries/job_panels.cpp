@@ -1,10 +1,10 @@
-#include "core/formats/cmssw/job_panels.h"
+#include "core/formats/cmssw/summaries/job_panels.h"
 
 #include "core/base/error.h"
-#include "core/formats/cmssw/job_events.h"
-#include "core/formats/cmssw/lines.h"
-#include "core/formats/cmssw/module_times.h"
+#include "core/formats/cmssw/log/lines.h"
 #include "core/formats/cmssw/slice_scan.h"
+#include "core/formats/cmssw/summaries/job_events.h"
+#include "core/formats/cmssw/summaries/module_times.h"
 #include "core/formats/cmssw/vocabulary.h"
 
 #include <fmt/format.h>

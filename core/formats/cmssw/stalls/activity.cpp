@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/activity.h"
+#include "core/formats/cmssw/stalls/activity.h"
 
 namespace stallview::cmssw {
 namespace {

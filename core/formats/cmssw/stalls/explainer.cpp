@@ -1,7 +1,7 @@
-#include "core/formats/cmssw/explainer.h"
+#include "core/formats/cmssw/stalls/explainer.h"
 
 #include "core/formats/cmssw/slice_scan.h"
-#include "core/formats/cmssw/stall_sentence.h"
+#include "core/formats/cmssw/stalls/stall_sentence.h"
 
 #include <map>
 #include <set>

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/transitions.h"
+#include "core/formats/cmssw/assembly/transitions.h"
 
 #include "core/formats/cmssw/vocabulary.h"
 

@@ -1,8 +1,8 @@
 // StallMonitor and compact Tracer files: each record is a letter and some integers.
 #include "core/base/digit_run.h"
-#include "core/formats/cmssw/chunk.h"
-#include "core/formats/cmssw/lines.h"
-#include "core/formats/cmssw/monitor_shapes.h"
+#include "core/formats/cmssw/log/chunk.h"
+#include "core/formats/cmssw/log/lines.h"
+#include "core/formats/cmssw/log/monitor_shapes.h"
 #include "core/model/trace.h"
 
 namespace stallview::cmssw {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/cmssw/dialect.h"
-#include "core/formats/cmssw/module_lines.h"
+#include "core/formats/cmssw/log/dialect.h"
+#include "core/formats/cmssw/log/module_lines.h"
 
 #include <string>
 

@@ -1,6 +1,6 @@
-#include "core/formats/cmssw/job_events.h"
+#include "core/formats/cmssw/summaries/job_events.h"
 
-#include "core/formats/cmssw/event_table.h"
+#include "core/formats/cmssw/assembly/event_table.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/vocabulary.h"
 #include "core/model/slice_arguments.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/cmssw/step_reader.h"
-#include "core/formats/cmssw/wait_tracker.h"
+#include "core/formats/cmssw/log/step_reader.h"
+#include "core/formats/cmssw/log/wait_tracker.h"
 
 #include <deque>
 

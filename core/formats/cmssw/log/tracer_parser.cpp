@@ -1,7 +1,7 @@
 // The Tracer service's lines, among the rest of a job's messages.
-#include "core/formats/cmssw/chunk.h"
-#include "core/formats/cmssw/lines.h"
-#include "core/formats/cmssw/tracer_stamp.h"
+#include "core/formats/cmssw/log/chunk.h"
+#include "core/formats/cmssw/log/lines.h"
+#include "core/formats/cmssw/log/tracer_stamp.h"
 #include "core/model/trace.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
-#include "core/formats/cmssw/event_table.h"
+#include "core/formats/cmssw/assembly/event_table.h"
 
-#include "core/formats/cmssw/lines.h"
+#include "core/formats/cmssw/log/lines.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/module_table.h"
+#include "core/formats/cmssw/log/module_table.h"
 
 #include "core/base/text.h"
 

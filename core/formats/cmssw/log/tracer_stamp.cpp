@@ -1,7 +1,7 @@
-#include "core/formats/cmssw/tracer_stamp.h"
+#include "core/formats/cmssw/log/tracer_stamp.h"
 
 #include "core/base/units.h"
-#include "core/formats/cmssw/lines.h"
+#include "core/formats/cmssw/log/lines.h"
 
 namespace stallview::cmssw {
 namespace {

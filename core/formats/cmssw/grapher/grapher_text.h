@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/cmssw/grapher_lines.h"
+#include "core/formats/cmssw/grapher/grapher_lines.h"
 
 namespace stallview::cmssw {
 

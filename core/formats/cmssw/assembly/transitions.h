@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/cmssw/event_table.h"
+#include "core/formats/cmssw/assembly/event_table.h"
 #include "core/model/trace_builder.h"
 
 #include <set>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/formats/cmssw/contention.h"
-#include "core/formats/cmssw/record_queue.h"
-#include "core/formats/cmssw/step_labels.h"
-#include "core/formats/cmssw/step_reader.h"
-#include "core/formats/cmssw/transitions.h"
-#include "core/formats/cmssw/wait_tracker.h"
+#include "core/formats/cmssw/assembly/contention.h"
+#include "core/formats/cmssw/assembly/record_queue.h"
+#include "core/formats/cmssw/assembly/step_labels.h"
+#include "core/formats/cmssw/assembly/transitions.h"
+#include "core/formats/cmssw/log/step_reader.h"
+#include "core/formats/cmssw/log/wait_tracker.h"
 
 namespace stallview::cmssw {
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/record_queue.h"
+#include "core/formats/cmssw/assembly/record_queue.h"
 
 namespace stallview::cmssw {
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/stall_sentence.h"
+#include "core/formats/cmssw/stalls/stall_sentence.h"
 
 #include "core/base/units.h"
 

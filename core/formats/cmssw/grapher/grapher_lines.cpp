@@ -1,8 +1,8 @@
-#include "core/formats/cmssw/grapher_lines.h"
+#include "core/formats/cmssw/grapher/grapher_lines.h"
 
 #include "core/base/text.h"
-#include "core/formats/cmssw/grapher_numbers.h"
-#include "core/formats/cmssw/step_labels.h"
+#include "core/formats/cmssw/assembly/step_labels.h"
+#include "core/formats/cmssw/grapher/grapher_numbers.h"
 
 #include <utility>
 

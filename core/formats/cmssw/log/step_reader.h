@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/formats/cmssw/chunk.h"
-#include "core/formats/cmssw/module_table.h"
+#include "core/formats/cmssw/log/chunk.h"
+#include "core/formats/cmssw/log/module_table.h"
 #include "core/formats/format.h"
 #include "core/io/line_chunker.h"
 
