@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/formats/registry.h"
 #include "core/write/table_writer.h"
-#include "widgets/panels/section_figure.h"
+#include "widgets/print/section_figure.h"
 
 #include <algorithm>
 #include <cctype>

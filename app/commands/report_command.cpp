@@ -7,7 +7,7 @@
 #include "core/formats/registry.h"
 #include "core/io/output_file.h"
 #include "core/report/report.h"
-#include "widgets/panels/report_document.h"
+#include "widgets/print/report_document.h"
 
 #include <algorithm>
 #include <charconv>

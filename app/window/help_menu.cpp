@@ -1,7 +1,7 @@
 #include "app/window/window_actions.h"
 #include "core/base/version.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/tables/table_view.h"
 
 #include <QDialog>
 #include <QMainWindow>

@@ -7,10 +7,10 @@
 #include "widgets/inspect/details_pane.h"
 #include "widgets/inspect/statistics_view.h"
 #include "widgets/panels/panel_browser.h"
-#include "widgets/panels/table_view.h"
 #include "widgets/sql/sql_panel.h"
 #include "widgets/stalls/stall_panel.h"
 #include "widgets/state/navigation.h"
+#include "widgets/tables/table_view.h"
 
 #include <QScopedValueRollback>
 #include <QTabWidget>

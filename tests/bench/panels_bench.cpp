@@ -1,7 +1,7 @@
 #include "tests/support/bench.h"
 #include "tests/support/sample_sections.h"
-#include "widgets/panels/chart_view.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/charts/chart_view.h"
+#include "widgets/tables/table_view.h"
 
 #include <QApplication>
 #include <QScrollBar>

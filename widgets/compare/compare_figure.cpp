@@ -5,7 +5,7 @@
 #include "core/formats/registry.h"
 #include "core/report/report.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/print_strips.h"
+#include "widgets/print/print_strips.h"
 
 #include <QPainter>
 #include <algorithm>

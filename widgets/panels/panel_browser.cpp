@@ -1,8 +1,8 @@
 #include "widgets/panels/panel_browser.h"
 
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/flat_items.h"
 #include "widgets/panels/panel_view.h"
+#include "widgets/tables/flat_items.h"
 
 #include <QHBoxLayout>
 #include <QListWidget>

@@ -2,11 +2,11 @@
 
 #include "core/base/units.h"
 #include "core/report/section_table.h"
+#include "widgets/charts/chart_view.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
-#include "widgets/panels/chart_view.h"
 #include "widgets/panels/section_text.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/tables/table_view.h"
 
 #include <QPainter>
 #include <QScrollArea>

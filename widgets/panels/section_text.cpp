@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/report/section_table.h"
+#include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
-#include "widgets/panels/links.h"
-#include "widgets/panels/print_strips.h"
+#include "widgets/print/print_strips.h"
 
 #include <QScrollBar>
 #include <algorithm>

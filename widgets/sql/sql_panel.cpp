@@ -5,12 +5,12 @@
 #include "core/formats/registry.h"
 #include "core/sql/examples.h"
 #include "widgets/common/file_dialogs.h"
+#include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/links.h"
-#include "widgets/panels/table_view.h"
 #include "widgets/sql/query_editor.h"
 #include "widgets/sql/query_history.h"
 #include "widgets/sql/schema_browser.h"
+#include "widgets/tables/table_view.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

@@ -8,7 +8,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/paint/chevron.h"
 #include "widgets/paint/slice_colours.h"
-#include "widgets/panels/flat_items.h"
+#include "widgets/tables/flat_items.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>

@@ -1,7 +1,7 @@
 #include "core/model/trace_builder.h"
 #include "tests/support/files.h"
 #include "widgets/compare/compare_view.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/tables/table_view.h"
 #include "widgets/timeline/overview_strip.h"
 
 #include <QTest>

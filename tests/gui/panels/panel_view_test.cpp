@@ -2,15 +2,15 @@
 #include "tests/gui/support/events.h"
 #include "tests/support/files.h"
 #include "tests/support/sample_sections.h"
+#include "widgets/charts/chart_view.h"
+#include "widgets/charts/colour_map.h"
 #include "widgets/panels/card_layout.h"
-#include "widgets/panels/chart_view.h"
-#include "widgets/panels/colour_map.h"
 #include "widgets/panels/control_bar.h"
 #include "widgets/panels/panel_browser.h"
 #include "widgets/panels/panel_view.h"
-#include "widgets/panels/section_figure.h"
 #include "widgets/panels/section_text.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/print/section_figure.h"
+#include "widgets/tables/table_view.h"
 
 #include <QComboBox>
 #include <QLineEdit>

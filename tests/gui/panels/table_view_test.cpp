@@ -1,6 +1,6 @@
 #include "tests/support/files.h"
 #include "tests/support/sample_sections.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/tables/table_view.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

@@ -1,11 +1,11 @@
 #include "tests/core/sql/sample_trace.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
-#include "widgets/panels/table_view.h"
 #include "widgets/sql/query_editor.h"
 #include "widgets/sql/query_history.h"
 #include "widgets/sql/schema_browser.h"
 #include "widgets/sql/sql_panel.h"
+#include "widgets/tables/table_view.h"
 
 #include <QLabel>
 #include <QMenu>

@@ -1,4 +1,4 @@
-#include "widgets/panels/plot_canvas.h"
+#include "widgets/charts/plot_canvas.h"
 
 #include "core/report/section_table.h"
 

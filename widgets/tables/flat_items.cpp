@@ -1,4 +1,4 @@
-#include "widgets/panels/flat_items.h"
+#include "widgets/tables/flat_items.h"
 
 #include "widgets/common/theme.h"
 

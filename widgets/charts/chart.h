@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/panels/plot_canvas.h"
+#include "widgets/charts/plot_canvas.h"
 
 #include <QFontMetrics>
 

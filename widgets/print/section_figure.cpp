@@ -1,7 +1,7 @@
-#include "widgets/panels/section_figure.h"
+#include "widgets/print/section_figure.h"
 
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/print_strips.h"
+#include "widgets/print/print_strips.h"
 
 #include <algorithm>
 #include <cmath>

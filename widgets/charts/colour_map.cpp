@@ -1,4 +1,4 @@
-#include "widgets/panels/colour_map.h"
+#include "widgets/charts/colour_map.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,11 +1,11 @@
-#include "widgets/panels/print_strips.h"
+#include "widgets/print/print_strips.h"
 
 #include "core/base/text.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
+#include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/chart.h"
-#include "widgets/panels/column_widths.h"
+#include "widgets/tables/column_widths.h"
 
 #include <QPainter>
 #include <QPicture>

@@ -1,12 +1,12 @@
-#include "widgets/panels/table_view.h"
+#include "widgets/tables/table_view.h"
 
 #include "core/io/output_file.h"
 #include "core/write/table_writer.h"
 #include "widgets/common/file_dialogs.h"
+#include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/column_widths.h"
-#include "widgets/panels/flat_items.h"
-#include "widgets/panels/links.h"
+#include "widgets/tables/column_widths.h"
+#include "widgets/tables/flat_items.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -1,12 +1,12 @@
-#include "widgets/panels/chart_view.h"
+#include "widgets/charts/chart_view.h"
 
 #include "core/io/output_file.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
 #include "widgets/common/file_dialogs.h"
+#include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/links.h"
-#include "widgets/panels/section_figure.h"
+#include "widgets/print/section_figure.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -1,10 +1,10 @@
-#include "widgets/panels/report_document.h"
+#include "widgets/print/report_document.h"
 
 #include "core/base/error.h"
 #include "core/base/version.h"
 #include "core/report/report_html.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/print_strips.h"
+#include "widgets/print/print_strips.h"
 
 #include <QBuffer>
 #include <QPainter>

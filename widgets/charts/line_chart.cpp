@@ -1,6 +1,6 @@
 #include "core/report/section_table.h"
+#include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/chart.h"
 
 #include <QPainter>
 

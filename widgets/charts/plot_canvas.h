@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/charts/plot_axis.h"
 #include "widgets/common/theme.h"
-#include "widgets/panels/plot_axis.h"
 
 #include <QMargins>
 #include <QRect>

@@ -1,4 +1,4 @@
-#include "widgets/panels/table_model.h"
+#include "widgets/tables/table_model.h"
 
 #include "core/base/text.h"
 #include "core/write/table_writer.h"

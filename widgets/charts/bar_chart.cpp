@@ -1,7 +1,7 @@
 #include "core/base/text.h"
 #include "core/report/section_table.h"
+#include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/chart.h"
 
 #include <QPainter>
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/charts/chart.h"
 #include "widgets/common/background_task.h"
-#include "widgets/panels/chart.h"
 
 #include <QPixmap>
 #include <QWidget>

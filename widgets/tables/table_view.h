@@ -2,7 +2,7 @@
 
 #include "widgets/common/background_task.h"
 #include "widgets/common/row_copier.h"
-#include "widgets/panels/table_model.h"
+#include "widgets/tables/table_model.h"
 
 #include <QTableView>
 

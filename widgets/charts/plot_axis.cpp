@@ -1,4 +1,4 @@
-#include "widgets/panels/plot_axis.h"
+#include "widgets/charts/plot_axis.h"
 
 #include "core/base/units.h"
 #include "widgets/common/qt_text.h"

@@ -1,7 +1,7 @@
 #include "core/report/section_table.h"
+#include "widgets/charts/chart.h"
+#include "widgets/charts/colour_map.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/chart.h"
-#include "widgets/panels/colour_map.h"
 
 #include <QImage>
 #include <QPainter>

@@ -1,4 +1,4 @@
-#include "widgets/panels/chart.h"
+#include "widgets/charts/chart.h"
 
 #include "core/report/section_table.h"
 #include "widgets/common/qt_text.h"
