@@ -3,48 +3,64 @@
 #include "app/commands/command.h"
 #include "core/load/loader.h"
 
-// Options that several commands share, each beside the function that reads it.
+// The options that several commands share, and what follows from them.
 namespace stallview {
 
-/// Joins lists of options.
-[[nodiscard]] std::vector<Option> operator+(std::vector<Option> a, const std::vector<Option>& b);
+enum class OutputStyle : std::uint8_t { Text, Json, Csv };
 
-/// The place of the option's value, in any case, among `choices`; `fallback` if it is not given.
-/// Throws UsageError that lists them.
-std::size_t choiceOf(const Arguments& arguments, const std::string& name,
-                     const std::vector<std::string>& choices, std::size_t fallback = 0);
+/// A command's own options derive from these. It offers only those that it adds.
+struct CommonOptions {
+    LoadRequest request; ///< its paths are the operands
+    Job job;
+    bool strict = false;
+    bool demo = false;
+    std::optional<Nanos> threshold;
+    std::optional<std::string> from; ///< text, since it may count from the trace's start
+    std::optional<std::string> to;
+    OutputStyle style = OutputStyle::Text;
 
-/// --jobs, --max-memory, --strict, --time-unit, --clock-offset, --wait-name, --demo
-[[nodiscard]] std::vector<Option> loadOptions();
-[[nodiscard]] Job jobOf(const Arguments& arguments);
-[[nodiscard]] LoadRequest requestOf(const Arguments& arguments);
+    [[nodiscard]] Nanos thresholdFor(const Trace& trace) const {
+        return threshold.value_or(trace.rule.threshold);
+    }
+    /// An end that is not given is that of `fallback`.
+    [[nodiscard]] TimeRange rangeIn(const Trace& trace,
+                                    TimeRange fallback = TimeRange::all()) const;
+};
+
+/// Adds --jobs, --max-memory and --time-unit.
+void addLimitOptions(Command& command, CommonOptions& options);
+/// Adds those of addLimitOptions(), and every option that changes how a file is read.
+void addReadOptions(Command& command, CommonOptions& options);
+/// Adds those of addReadOptions(), --clock-offset and --demo.
+void addLoadOptions(Command& command, CommonOptions& options);
+void addStrictOption(Command& command, CommonOptions& options);
+/// Adds the FILE operands, those of addLoadOptions(), and --strict.
+void addTraceOptions(Command& command, CommonOptions& options);
+void addThresholdOption(Command& command, CommonOptions& options);
+/// Adds --from and --to.
+void addRangeOptions(Command& command, CommonOptions& options);
+void addJsonOption(Command& command, CommonOptions& options);
+/// Adds --json and --csv.
+void addStyleOptions(Command& command, CommonOptions& options);
+
+/// The place of `text`, in any case, among `names`. Throws UsageError that lists them.
+std::size_t placeAmong(const std::vector<std::string>& names, const std::string& text);
+
+/// A parser that gives the enumerator at the place of its text among `names`.
+template <class Enum>
+auto oneOf(const std::vector<std::string>& names) {
+    return [names](const std::string& text) { return static_cast<Enum>(placeAmong(names, text)); };
+}
+
+/// Throws UsageError if `request` names no file.
+void requireFiles(const LoadRequest& request);
 /// Prints the trace's warnings. With --strict, throws Error if there are any.
-void reportWarnings(const Arguments& arguments, const Trace& trace);
+void reportWarnings(const CommonOptions& options, const Trace& trace);
 /// Loads with a progress bar on a terminal, then calls reportWarnings().
-[[nodiscard]] TracePtr loadWithMessages(const Arguments& arguments, LoadRequest request);
-[[nodiscard]] TracePtr loadOperands(const Arguments& arguments);
+[[nodiscard]] TracePtr loadWithMessages(const CommonOptions& options, LoadRequest request);
+[[nodiscard]] TracePtr loadOperands(const CommonOptions& options);
 /// The files that an output must not overwrite. The operands are among them, since a reopened
 /// export names the files that it was made from, and not itself.
-[[nodiscard]] std::vector<std::string> inputPaths(const Arguments& arguments, const Trace& trace);
-
-/// --threshold
-[[nodiscard]] std::vector<Option> thresholdOption();
-[[nodiscard]] Nanos thresholdOf(const Arguments& arguments, const Trace& trace);
-
-/// --from, --to
-[[nodiscard]] std::vector<Option> rangeOptions();
-/// An end that is not given is that of `fallback`.
-[[nodiscard]] TimeRange rangeOf(const Arguments& arguments, const Trace& trace,
-                                TimeRange fallback = TimeRange::all());
-
-enum class OutputStyle : std::uint8_t { Text, Json, Csv };
-/// --json
-[[nodiscard]] std::vector<Option> jsonOption();
-/// --json, --csv
-[[nodiscard]] std::vector<Option> styleOptions();
-[[nodiscard]] OutputStyle styleOf(const Arguments& arguments);
-
-/// Throws UsageError for a bad value of any option above, so that no one waits for a load first.
-void checkCommonOptions(const Arguments& arguments);
+[[nodiscard]] std::vector<std::string> inputPaths(const CommonOptions& options, const Trace& trace);
 
 } // namespace stallview

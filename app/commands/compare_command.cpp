@@ -1,4 +1,4 @@
-#include "app/commands/command.h"
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
@@ -9,6 +9,7 @@
 #include "core/write/table_writer.h"
 #include "widgets/compare/compare_figure.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
@@ -16,18 +17,21 @@
 namespace stallview {
 namespace {
 
-std::optional<double> compareLimitOf(const Arguments& arguments) {
-    const auto given = arguments.value("fail-above");
-    if (!given)
-        return {};
-    std::string_view text = *given;
+struct CompareOptions : CommonOptions {
+    std::array<std::string, 2> runs;
+    std::optional<double> failAbove; ///< in percent
+    bool noNormalise = false;
+    FigureOutput figure;
+};
+
+double parsePercent(const std::string& given) {
+    std::string_view text = given;
     text.remove_suffix(text.ends_with('%') ? 1 : 0);
     double percent = 0;
     const auto result = std::from_chars(text.data(), text.data() + text.size(), percent);
     if (result.ec != std::errc() || result.ptr != text.data() + text.size() ||
         !std::isfinite(percent) || percent < 0)
-        throw UsageError(
-            fmt::format("--fail-above takes a percentage, such as 10, not \"{}\".", *given));
+        throw UsageError(fmt::format("give a percentage, such as 10, not \"{}\"", given));
     return percent;
 }
 
@@ -81,47 +85,46 @@ std::string comparisonText(const Comparison& comparison, const Trace& a, const T
             : toText(withColumns(withSignedChanges(comparisonTable(comparison)), kShown)));
 }
 
-void writeComparisonFigure(const Arguments& arguments, const std::string& path,
+void writeComparisonFigure(const CompareOptions& options, const std::string& path,
                            const ComparedTimelines& runs, const Comparison& comparison) {
-    std::vector<std::string> inputs;
+    std::vector<std::string> inputs(options.runs.begin(), options.runs.end());
     for (const ComparedTimeline& run : runs) {
-        for (std::string& input : inputPaths(arguments, *run.trace))
+        for (std::string& input : inputPaths(options, *run.trace))
             inputs.push_back(std::move(input));
     }
     startHeadlessQt();
-    const Page page = pageOf(arguments, path, comparisonPage(runs, comparison));
-    writePage(path, page, comparisonFigure(runs, comparison, page, jobOf(arguments)), inputs);
+    const Page page = options.figure.page(path, comparisonPage(runs, comparison), options.job);
+    writePage(path, page, comparisonFigure(runs, comparison, page, options.job), inputs);
 }
 
-int runCompare(const Arguments& arguments) {
-    const OutputStyle style = styleOf(arguments);
-    const std::optional<double> limit = compareLimitOf(arguments);
-    const auto figure = arguments.value("output");
+int runCompare(const CompareOptions& options) {
+    const OutputStyle style = options.style;
+    const std::optional<std::string>& figure = options.figure.path;
     if (figure)
-        checkFigureOptions(arguments, *figure);
-    else if (arguments.has("size") || arguments.has("dpi"))
+        options.figure.check();
+    else if (options.figure.size || options.figure.dpi)
         throw UsageError("--size and --dpi apply to a figure: add -o FIGURE.");
-    if (arguments.operands[0] == "-" && arguments.operands[1] == "-")
+    if (options.runs[0] == "-" && options.runs[1] == "-")
         throw UsageError("only one of the runs can come from standard input.");
 
     const auto load = [&](const std::string& path) {
-        LoadRequest request = requestOf(arguments);
+        LoadRequest request = options.request;
         request.paths = {path};
-        return loadWithMessages(arguments, std::move(request));
+        return loadWithMessages(options, std::move(request));
     };
-    const TracePtr a = load(arguments.operands[0]);
-    const TracePtr b = load(arguments.operands[1]);
+    const TracePtr a = load(options.runs[0]);
+    const TracePtr b = load(options.runs[1]);
     requireComparable(*a, *b);
-    const Nanos threshold = thresholdOf(arguments, *a);
-    const Job job = jobOf(arguments);
+    const Nanos threshold = options.thresholdFor(*a);
+    const Job& job = options.job;
     const Comparison comparison =
         compareRuns(profileRun(*a, threshold, job), profileRun(*b, threshold, job),
-                    arguments.has("no-normalise") ? std::nullopt : differingWork(*a, *b));
-    const auto regressions =
-        limit ? regressionsOver(comparison, *limit) : std::vector<std::string>();
+                    options.noNormalise ? std::nullopt : differingWork(*a, *b));
+    const auto regressions = options.failAbove ? regressionsOver(comparison, *options.failAbove)
+                                               : std::vector<std::string>();
 
     if (figure)
-        writeComparisonFigure(arguments, *figure, wholeTimelines(a, b, threshold), comparison);
+        writeComparisonFigure(options, *figure, wholeTimelines(a, b, threshold), comparison);
     printResult(style == OutputStyle::Json  ? comparisonJson(comparison, threshold, regressions)
                 : style == OutputStyle::Csv ? toCsv(comparisonForScripts(comparison))
                                             : comparisonText(comparison, *a, *b));
@@ -132,32 +135,29 @@ int runCompare(const Arguments& arguments) {
 
 } // namespace
 
-Command compareCommand() {
-    return {
-        .name = "compare",
-        .summary = "Show what got slower from one run to another",
-        .operandName = "RUN",
-        .operandHelp = "A, the baseline, then B: each a trace or a folder, in the same format",
-        .minOperands = 2,
-        .maxOperands = 2,
-        .options =
-            std::vector<Option>{
-                {"fail-above", "PCT",
-                 "Exit with 3 if the length, or a name with 1% of the time, grew by over PCT "
-                 "percent"},
-                {"no-normalise", "", "Do not scale B to A's number of events or steps"},
-                {"output", "FIGURE", "Also draw both runs and the changes, as .pdf, .svg or .png",
-                 'o'},
-                {"size", "WxH", "The figure's size: pixels, or ending in mm or in"},
-                {"dpi", "N", "The figure's resolution"},
-            } +
-            styleOptions() + thresholdOption() + loadOptions(),
-        .footer = "Examples:\n"
-                  "  stallview compare before.log after.log\n"
-                  "  stallview compare main.json branch.json --fail-above 10\n"
-                  "  stallview compare before.log after.log -o change.pdf",
-        .run = runCompare,
-    };
+void addCompareCommand(Command& program) {
+    Command command =
+        program.subcommand("compare", "Show what got slower from one run to another",
+                           "Examples:\n"
+                           "  stallview compare before.log after.log\n"
+                           "  stallview compare main.json branch.json --fail-above 10\n"
+                           "  stallview compare before.log after.log -o change.pdf");
+    CompareOptions& options = command.runs(runCompare);
+    command.option({"A", "", "The baseline: a trace or a folder", Option::Once}, options.runs[0],
+                   std::identity());
+    command.option({"B", "", "The run to judge, in the same format", Option::Once}, options.runs[1],
+                   std::identity());
+    command.option(
+        {"--fail-above", "PCT",
+         "Exit with 3 if the length, or a name with 1% of\nthe time, grew by over PCT percent"},
+        options.failAbove, parsePercent);
+    command.flag("--no-normalise", "Do not scale B to A's number of events or steps",
+                 options.noNormalise);
+    options.figure.addTo(command, "Also draw both runs and the changes, as .pdf, .svg\nor .png");
+    addStyleOptions(command, options);
+    addThresholdOption(command, options);
+    addLoadOptions(command, options);
+    addStrictOption(command, options);
 }
 
 } // namespace stallview

@@ -1,4 +1,4 @@
-#include "app/commands/command.h"
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
@@ -13,6 +13,10 @@
 
 namespace stallview {
 namespace {
+
+struct ConvertOptions : CommonOptions {
+    std::string output;
+};
 
 enum class Conversion : std::uint8_t { ChromeJson, Sqlite };
 
@@ -34,16 +38,16 @@ std::vector<std::string> filesAmong(const std::vector<std::string>& operands, co
     return paths;
 }
 
-int runConvert(const Arguments& arguments) {
-    const std::string path = arguments.value("output").value_or("");
+int runConvert(const ConvertOptions& options) {
+    const std::string& path = options.output;
     const Conversion conversion = conversionFor(path);
-    const Job job = jobOf(arguments);
+    const Job& job = options.job;
     // Before loading, so that no one waits to hear that it cannot be written.
-    OutputFile output(path, filesAmong(arguments.operands, job));
+    OutputFile output(path, filesAmong(options.request.paths, job));
 
-    const TracePtr whole = loadOperands(arguments);
-    const Nanos threshold = thresholdOf(arguments, *whole);
-    const TracePtr trace = excerptOf(whole, rangeOf(arguments, *whole), job);
+    const TracePtr whole = loadOperands(options);
+    const Nanos threshold = options.thresholdFor(*whole);
+    const TracePtr trace = excerptOf(whole, options.rangeIn(*whole), job);
     if (conversion == Conversion::ChromeJson) {
         writeChromeJson(
             *trace, [&](std::string_view bytes) { output.write(bytes); }, job);
@@ -63,24 +67,21 @@ int runConvert(const Arguments& arguments) {
 
 } // namespace
 
-Command convertCommand() {
-    const std::vector<Option> own = {
-        {.name = "output",
-         .valueName = "OUT",
-         .help = "A name that ends in .json or .sqlite, or - for JSON on standard output",
-         .letter = 'o',
-         .required = true},
-    };
-    return {
-        .name = "convert",
-        .summary = "Write a trace as Chrome Trace JSON or as a SQLite database",
-        .options = own + thresholdOption() + rangeOptions() + loadOptions(),
-        .footer = "Examples:\n"
-                  "  stallview convert run.log -o run.json\n"
-                  "  stallview convert rank-*.json.gz -o job.sqlite\n"
-                  "  stallview convert big.json --from 10s --to 12s -o part.json",
-        .run = runConvert,
-    };
+void addConvertCommand(Command& program) {
+    Command command =
+        program.subcommand("convert", "Write a trace as Chrome Trace JSON or SQLite",
+                           "Examples:\n"
+                           "  stallview convert run.log -o run.json\n"
+                           "  stallview convert rank-*.json.gz -o job.sqlite\n"
+                           "  stallview convert big.json --from 10s --to 12s -o part.json");
+    ConvertOptions& options = command.runs(runConvert);
+    command.option({"-o,--output", "OUT",
+                    "A name that ends in .json or .sqlite, or - for\nJSON on standard output",
+                    Option::Once},
+                   options.output, std::identity());
+    addThresholdOption(command, options);
+    addRangeOptions(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

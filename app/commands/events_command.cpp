@@ -1,4 +1,4 @@
-#include "app/commands/command.h"
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/result_printer.h"
 #include "app/commands/terminal.h"
@@ -13,10 +13,14 @@
 namespace stallview {
 namespace {
 
-EventOrder eventOrderOf(const Arguments& arguments) {
+struct EventsOptions : CommonOptions {
+    EventFilter filter;
+};
+
+EventOrder parseEventOrder(const std::string& text) {
     constexpr std::array kOrders{EventOrder::Start, EventOrder::End, EventOrder::LongestFirst,
                                  EventOrder::File};
-    return kOrders[choiceOf(arguments, "sort", {"start", "end", "dur", "file"})];
+    return kOrders[placeAmong({"start", "end", "dur", "file"}, text)];
 }
 
 /// A pid or tid is a label, but scripts expect a number where it is one.
@@ -122,16 +126,12 @@ private:
     std::string m_safeArguments;
 };
 
-int runEvents(const Arguments& arguments) {
-    EventFilter filter{.process = arguments.value("process"),
-                       .thread = arguments.value("thread"),
-                       .order = eventOrderOf(arguments)};
-    if (const auto name = arguments.value("name"))
-        filter.name = Pattern(*name, Pattern::Syntax::Regex);
-    const OutputStyle style = styleOf(arguments);
-    const Job job = jobOf(arguments);
-    const TracePtr trace = loadOperands(arguments);
-    filter.range = rangeOf(arguments, *trace);
+int runEvents(const EventsOptions& options) {
+    EventFilter filter = options.filter;
+    const OutputStyle style = options.style;
+    const Job& job = options.job;
+    const TracePtr trace = loadOperands(options);
+    filter.range = options.rangeIn(*trace);
 
     const std::vector<SliceRef> events = findEvents(*trace, filter, job);
     if (style == OutputStyle::Text) {
@@ -151,23 +151,25 @@ int runEvents(const Arguments& arguments) {
 
 } // namespace
 
-Command eventsCommand() {
-    const std::vector<Option> own = {
-        {"process", "P", "Only the process with this id or name"},
-        {"thread", "T", "Only the threads with this id or name"},
-        {"name", "RE", "Only slices whose name holds a match of this regular expression"},
-        {"sort", "ORDER", "start (the default), end, dur (longest first) or file"},
-    };
-    return {
-        .name = "events",
-        .summary = "List the slices that touch a range of time",
-        .options = rangeOptions() + own + styleOptions() + loadOptions(),
-        .footer = "Examples:\n"
-                  "  stallview events run.json --from 250ms --to 1.5s\n"
-                  "  stallview events run.json --name 'nccl|Memcpy' --sort dur --csv\n"
-                  "  stallview events pevents/ --from 2020-07-13T17:50:24 --process 905 --json",
-        .run = runEvents,
-    };
+void addEventsCommand(Command& program) {
+    Command command = program.subcommand(
+        "events", "List the slices that touch a range of time",
+        "Examples:\n"
+        "  stallview events run.json --from 250ms --to 1.5s\n"
+        "  stallview events run.json --name 'nccl|Memcpy' --sort dur --csv\n"
+        "  stallview events pevents/ --from 2020-07-13T17:50:24 --process 905 --json");
+    EventsOptions& options = command.runs(runEvents);
+    EventFilter& filter = options.filter;
+    addRangeOptions(command, options);
+    command.option({"--process", "P", "Only the process with this id or name"}, filter.process);
+    command.option({"--thread", "T", "Only the threads with this id or name"}, filter.thread);
+    command.option(
+        {"--name", "RE", "Only slices whose name holds a match of this\nregular expression"},
+        filter.name, [](const std::string& text) { return Pattern(text, Pattern::Syntax::Regex); });
+    command.option({"--sort", "ORDER", "start (default), end, dur (longest first) or file"},
+                   filter.order, parseEventOrder);
+    addStyleOptions(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

@@ -1,3 +1,4 @@
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/export_map.h"
 #include "app/commands/figure_output.h"
@@ -16,26 +17,40 @@
 namespace stallview {
 namespace {
 
-/// The look of the figure: the view's, changed by what the command line says.
-FigureOptions figureStyle(const Arguments& arguments, const SavedView& view) {
+struct ExportOptions : MapOptions {
+    std::optional<Pattern> lanes;
+    std::optional<std::string> view;
+    std::optional<std::string> numbers;
+    Nanos axisUnit = 0;
+    std::optional<ColourMode> colourMode;
+    std::optional<Palette> palette;
+    bool expand = false;
+    bool collapse = false;
+    bool noLegend = false;
+    bool noStack = false;
+};
+
+Nanos parseAxisUnit(const std::string& text) {
     constexpr std::array<Nanos, 5> kUnits{0, 1, kMicrosecond, kMillisecond, kSecond};
-    FigureOptions options;
-    options.title = toQt(arguments.value("title").value_or(""));
-    options.showLanes = view.display.showLanes;
-    options.showStack = view.display.showStack && !arguments.has("no-stack");
-    options.showLegend = !arguments.has("no-legend");
-    options.showOffloaded = view.display.showOffloaded;
-    options.axisUnit = kUnits[choiceOf(arguments, "unit", {"auto", "ns", "us", "ms", "s"})];
-    options.palette = static_cast<Palette>(choiceOf(arguments, "palette", {"default", "grapher"},
-                                                    static_cast<std::size_t>(view.palette)));
-    options.colourMode =
-        static_cast<ColourMode>(choiceOf(arguments, "colour-by", {"state", "name"},
-                                         static_cast<std::size_t>(view.display.colourMode)));
-    return options;
+    return kUnits[placeAmong({"auto", "ns", "us", "ms", "s"}, text)];
 }
 
-LoadRequest requestWithView(const Arguments& arguments, const SavedView& view) {
-    LoadRequest request = requestOf(arguments);
+/// The look of the figure: the view's, changed by what the command line says.
+FigureOptions figureStyle(const ExportOptions& options, const SavedView& view) {
+    FigureOptions look;
+    look.title = toQt(options.title.value_or(""));
+    look.showLanes = view.display.showLanes;
+    look.showStack = view.display.showStack && !options.noStack;
+    look.showLegend = !options.noLegend;
+    look.showOffloaded = view.display.showOffloaded;
+    look.axisUnit = options.axisUnit;
+    look.palette = options.palette.value_or(view.palette);
+    look.colourMode = options.colourMode.value_or(view.display.colourMode);
+    return look;
+}
+
+LoadRequest requestWithView(const ExportOptions& options, const SavedView& view) {
+    LoadRequest request = options.request;
     if (request.paths.empty()) {
         request.paths = view.request.paths;
         request.clockOffsets.insert(view.request.clockOffsets.begin(),
@@ -48,57 +63,54 @@ LoadRequest requestWithView(const Arguments& arguments, const SavedView& view) {
     return request;
 }
 
-int runExport(const Arguments& arguments) {
-    if (arguments.has("map"))
-        return exportMaps(arguments, loadOperands(arguments));
-    const std::optional<std::string> output = arguments.value("output");
+int runExport(const ExportOptions& options) {
+    if (options.map) {
+        exportMaps(options, loadOperands(options));
+        return ExitDone;
+    }
+    const std::optional<std::string>& output = options.figure.path;
     if (!output)
         throw UsageError("export needs -o OUT.pdf, OUT.svg or OUT.png");
-    checkFigureOptions(arguments, *output);
-    const Pattern lanePattern(arguments.value("lanes").value_or(""), Pattern::Syntax::Regex);
-    const SavedView view =
-        arguments.has("view") ? readViewFile(*arguments.value("view")) : SavedView{};
-    FigureOptions options = figureStyle(arguments, view);
+    options.figure.check();
+    const SavedView view = options.view ? readViewFile(*options.view) : SavedView{};
+    FigureOptions look = figureStyle(options, view);
 
-    const Job job = jobOf(arguments);
-    const LoadRequest request = requestWithView(arguments, view);
-    const TracePtr trace = loadWithMessages(arguments, request);
-    options.threshold = view.threshold && !arguments.has("threshold")
-                            ? *view.threshold
-                            : thresholdOf(arguments, *trace);
-    options.range =
-        rangeOf(arguments, *trace, view.rangeFor(*trace).value_or(figureRange(*trace, {})));
-    if (options.range.length() == 0)
+    const Job& job = options.job;
+    const LoadRequest request = requestWithView(options, view);
+    const TracePtr trace = loadWithMessages(options, request);
+    look.threshold = options.threshold.value_or(view.threshold.value_or(trace->rule.threshold));
+    look.range = options.rangeIn(*trace, view.rangeFor(*trace).value_or(figureRange(*trace, {})));
+    if (look.range.length() == 0)
         throw UsageError("the range has no length");
-    options.markers = view.markersFor(*trace);
-    const AnalysedPtr data = analyse(trace, options.threshold, options.showOffloaded, job);
+    look.markers = view.markersFor(*trace);
+    const AnalysedPtr data = analyse(trace, look.threshold, look.showOffloaded, job);
     Arrangement arrangement = view.arrangementFor(*trace);
-    if (arguments.has("expand") || arguments.has("collapse"))
-        arrangement.allLanesExpanded = arguments.has("expand");
-    options.lanes = figureLanes(*data, arrangement);
-    std::erase_if(*options.lanes, [&](FigureLane lane) {
-        return !lanePattern.foundIn(trace->lanePath(lane.lane)) &&
-               !lanePattern.foundIn(trace->lanes[lane.lane].name);
+    if (options.expand || options.collapse)
+        arrangement.allLanesExpanded = options.expand;
+    look.lanes = figureLanes(*data, arrangement);
+    std::erase_if(*look.lanes, [&](FigureLane lane) {
+        return options.lanes && !options.lanes->foundIn(trace->lanePath(lane.lane)) &&
+               !options.lanes->foundIn(trace->lanes[lane.lane].name);
     });
-    if (options.lanes->empty() && arguments.has("lanes"))
+    if (look.lanes->empty() && options.lanes)
         throw UsageError("--lanes matches no lane" +
                          (trace->lanes.empty()
                               ? ""
                               : "; they have names such as \"" + trace->lanePath(0) + "\""));
-    if (!arguments.has("lanes") && arrangement.filter.empty()) {
-        if (const std::size_t dropped = dropCrowdingSummaries(*trace, *options.lanes))
+    if (!options.lanes && arrangement.filter.empty()) {
+        if (const std::size_t dropped = dropCrowdingSummaries(*trace, *look.lanes))
             printMessage("note: left out " + formatCount(dropped, "lane") +
                          " that only sum up others; --lanes . draws every lane");
     }
 
-    std::vector<std::string> inputs = inputPaths(arguments, *trace);
+    std::vector<std::string> inputs = inputPaths(options, *trace);
     inputs.insert(inputs.end(), request.paths.begin(), request.paths.end());
     startHeadlessQt();
-    const Page page = pageOf(arguments, *output, figurePage(*trace, options));
-    writePage(*output, page, timelineFigure(data, options, page, job), inputs);
-    if (const std::optional<std::string> path = arguments.value("numbers")) {
-        OutputFile file(*path, inputs);
-        file.write(toCsv(figureNumbers(*data, options, kFigureNumberRows, job)));
+    const Page page = options.figure.page(*output, figurePage(*trace, look), job);
+    writePage(*output, page, timelineFigure(data, look, page, job), inputs);
+    if (options.numbers) {
+        OutputFile file(*options.numbers, inputs);
+        file.write(toCsv(figureNumbers(*data, look, kFigureNumberRows, job)));
         file.commit();
     }
     return ExitDone;
@@ -106,32 +118,35 @@ int runExport(const Arguments& arguments) {
 
 } // namespace
 
-Command exportCommand() {
-    const std::vector<Option> own = {
-        {"output", "OUT", "The figure: a .pdf, .svg or .png", 'o'},
-        {"size", "WxH", "In pixels (1600x900), or ending in mm or in (175x90mm)"},
-        {"dpi", "N",
-         "Resolution of a PNG, and the finest detail of a vector figure (default: 300, or 96 with "
-         "a size in pixels)"},
-        {"lanes", "RE", "Only lanes whose name, or \"group / name\", matches"},
-        {"view", "FILE", "Files, range, lanes, threshold and markers from a saved view"},
-        {"title", "TEXT", "A title above the figure"},
-        {"unit", "UNIT", "Of the time axis: auto, ns, us, ms or s"},
-        {"colour-by", "WHAT", "state or name"},
-        {"palette", "NAME", "default, or grapher for edmStreamStallGrapher.py's colours"},
-        {"expand", "", "Show every row of every lane"},
-        {"collapse", "", "Show each lane as one band"},
-        {"no-legend", "", "Leave out the legend"},
-        {"no-stack", "", "Leave out the stack plot"},
-        {"numbers", "FILE", "Also write the stack plot's numbers as CSV"},
-    };
-    return {
-        .name = "export",
-        .summary = "Draw a figure as PDF, SVG or PNG",
-        .options = own + rangeOptions() + thresholdOption() + mapOptions() + loadOptions(),
-        .footer =
-            "Example: stallview export run.log --from 12s --to 13s --size 175x90mm -o stall.pdf",
-        .run = runExport};
+void addExportCommand(Command& program) {
+    Command command = program.subcommand(
+        "export", "Draw a figure as PDF, SVG or PNG",
+        "Example: stallview export run.log --from 12s --to 13s --size 175x90mm -o stall.pdf");
+    ExportOptions& options = command.runs(runExport);
+    options.figure.addTo(command, "The figure: a .pdf, .svg or .png");
+    command.option({"--lanes", "RE", "Only lanes whose name, or \"group / name\", matches"},
+                   options.lanes,
+                   [](const std::string& text) { return Pattern(text, Pattern::Syntax::Regex); });
+    command.option(
+        {"--view", "FILE", "Files, range, lanes, threshold and markers from a\nsaved view"},
+        options.view);
+    command.option({"--title", "TEXT", "A title above the figure"}, options.title);
+    command.option({"--unit", "UNIT", "Of the time axis: auto, ns, us, ms or s"}, options.axisUnit,
+                   parseAxisUnit);
+    command.option({"--colour-by", "WHAT", "state or name"}, options.colourMode,
+                   oneOf<ColourMode>({"state", "name"}));
+    command.option({"--palette", "NAME", "default, or grapher for the CMSSW script's colours"},
+                   options.palette, oneOf<Palette>({"default", "grapher"}));
+    command.flag("--expand", "Show every row of every lane", options.expand);
+    command.flag("--collapse", "Show each lane as one band", options.collapse);
+    command.flag("--no-legend", "Leave out the legend", options.noLegend);
+    command.flag("--no-stack", "Leave out the stack plot", options.noStack);
+    command.option({"--numbers", "FILE", "Also write the stack plot's numbers as CSV"},
+                   options.numbers);
+    addRangeOptions(command, options);
+    addThresholdOption(command, options);
+    addMapOptions(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

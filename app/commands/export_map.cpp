@@ -1,7 +1,5 @@
 #include "app/commands/export_map.h"
 
-#include "app/commands/common_options.h"
-#include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
@@ -21,19 +19,12 @@ namespace {
 
 class MapExport {
 public:
-    MapExport(const Arguments& arguments, const TracePtr& trace)
-        : m_arguments(arguments), m_trace(trace),
-          m_panels(formatOf(*trace).panels(trace, {trace->rule.threshold})) {
-        for (const char* key : {"phase", "reset", "value", "colours", "script"})
-            if (const std::optional<std::string> value = arguments.value(key))
-                m_settings[key] = *value;
-        choiceOf(arguments, "phase", {"load", "run", "extract", "none"});
-        choiceOf(arguments, "value", {"latest", "total"});
-        choiceOf(arguments, "map-format", {"png", "pdf", "svg"});
-    }
+    MapExport(const MapOptions& options, const TracePtr& trace)
+        : m_options(options), m_trace(trace),
+          m_panels(formatOf(*trace).panels(trace, {trace->rule.threshold})) {}
 
     void list() const {
-        const PanelContent content = compute("counters", m_settings);
+        const PanelContent content = compute("counters", m_options.mapSettings);
         const Section& section = content.sections.front();
         if (const auto* table = std::get_if<Table>(&section.content))
             printResult(toText(*table));
@@ -42,16 +33,16 @@ public:
     }
 
     void writeOne(const std::string& counter) const {
-        const std::string path = m_arguments.value("output").value_or("Plot." + extension());
+        const std::string path = m_options.figure.path.value_or("Plot." + m_options.mapFormat);
         Section section = mapOf(counter);
         requireMap(section);
-        section.title = m_arguments.value("title").value_or(section.title);
+        section.title = m_options.title.value_or(section.title);
         write(section, path);
     }
 
     void writeAll() const {
-        const std::filesystem::path folder = m_arguments.value("output").value_or(".");
-        const PanelContent first = compute("map", m_settings);
+        const std::filesystem::path folder = m_options.figure.path.value_or(".");
+        const PanelContent first = compute("map", m_options.mapSettings);
         const auto counters =
             std::find_if(first.controls.begin(), first.controls.end(),
                          [](const Control& control) { return control.key == "counter"; });
@@ -86,18 +77,14 @@ private:
         if (m_trace->format != "spinnaker" || panel == m_panels.end())
             throw UsageError("--map draws the counters of SpiNNaker provenance, and this is " +
                              std::string(formatOf(*m_trace).title()));
-        return panel->compute(settings, jobOf(m_arguments));
+        return panel->compute(settings, m_options.job);
     }
 
     /// The map, or a paragraph that says why there is none.
     [[nodiscard]] Section mapOf(const std::string& counter) const {
-        PanelSettings settings = m_settings;
+        PanelSettings settings = m_options.mapSettings;
         settings["counter"] = counter;
         return compute("map", settings).sections.front();
-    }
-
-    [[nodiscard]] std::string extension() const {
-        return asciiLower(m_arguments.value("map-format").value_or("png"));
     }
 
     /// A counter's name comes from the file, so it must not steer the path.
@@ -109,47 +96,60 @@ private:
         std::string name = base;
         for (int copy = 2; !taken.insert(asciiLower(name)).second; ++copy)
             name = fmt::format("{}_{}", base, copy);
-        return name + "." + extension();
+        return name + "." + m_options.mapFormat;
     }
 
     void write(const Section& section, const std::string& path) const {
         startHeadlessQt();
-        const Page page = pageOf(m_arguments, path, sectionPage(section));
-        writePage(path, page, sectionFigure(section, page), inputPaths(m_arguments, *m_trace));
+        const Page page = m_options.figure.page(path, sectionPage(section), m_options.job);
+        writePage(path, page, sectionFigure(section, page), inputPaths(m_options, *m_trace));
     }
 
-    const Arguments& m_arguments;
+    const MapOptions& m_options;
     TracePtr m_trace;
     std::vector<Panel> m_panels;
-    PanelSettings m_settings;
 };
 
 } // namespace
 
-std::vector<Option> mapOptions() {
-    return {
-        {"map", "NAME",
-         "Draw this SpiNNaker counter on the chip grid; \"list\" lists the counters, and \"all\" "
-         "writes each into the output folder"},
-        {"phase", "PHASE", "With --map: Run (the default), Load, Extract or none"},
-        {"reset", "N", "With --map: the reset; by default the last that has counters"},
-        {"value", "WHICH", "With --map: total (the default for packet counts) or latest"},
-        {"colours", "NAME", fmt::format("With --map: {}", fmt::join(kColourMaps, ", "))},
-        {"script", "NAME", "With --map: the report folder, if several are open"},
-        {"map-format", "TYPE", "With --map all: png (the default), pdf or svg"},
+void addMapOptions(Command& command, MapOptions& options) {
+    // Without `choices`, the panel judges the value.
+    const auto setting = [&](const std::string& key, const std::string& valueName,
+                             const std::string& help,
+                             const std::vector<std::string>& choices = {}) {
+        command.option({"--" + key, valueName, "With --map: " + help},
+                       [&options, key, choices](const std::string& text) {
+                           if (!choices.empty())
+                               placeAmong(choices, text);
+                           options.mapSettings[key] = text;
+                       });
     };
+    command.option({"--map", "NAME",
+                    "Draw this SpiNNaker counter on the chip grid;\n\"list\" lists the counters, "
+                    "and \"all\" writes each\ninto the output folder"},
+                   options.map);
+    setting("phase", "PHASE", "Run (default), Load, Extract or none",
+            {"load", "run", "extract", "none"});
+    setting("reset", "N", "the reset (default: the last that has\ncounters)");
+    setting("value", "WHICH", "total (default for packets) or latest", {"latest", "total"});
+    setting("colours", "NAME", fmt::format("{}", fmt::join(kColourMaps, ", ")));
+    setting("script", "NAME", "the report folder, if several are open");
+    command.option({"--map-format", "TYPE", "With --map all: png (default), pdf or svg"},
+                   options.mapFormat, [](const std::string& text) {
+                       placeAmong({"png", "pdf", "svg"}, text);
+                       return asciiLower(text);
+                   });
 }
 
-int exportMaps(const Arguments& arguments, const TracePtr& trace) {
-    const MapExport maps(arguments, trace);
-    const std::string name = arguments.value("map").value_or("");
+void exportMaps(const MapOptions& options, const TracePtr& trace) {
+    const MapExport maps(options, trace);
+    const std::string name = options.map.value_or("");
     if (name == "list")
         maps.list();
     else if (name == "all")
         maps.writeAll();
     else
         maps.writeOne(name);
-    return ExitDone;
 }
 
 } // namespace stallview

@@ -1,16 +1,25 @@
 #pragma once
 
 #include "app/commands/command.h"
+#include "core/base/job.h"
 #include "widgets/figure/page.h"
 
-// The -o, --size and --dpi of the commands that draw.
 namespace stallview {
 
-/// Throws UsageError for a bad name, size or resolution, so that no one waits for a load first.
-void checkFigureOptions(const Arguments& arguments, const std::string& path);
+/// The -o, --size and --dpi of a command that draws.
+struct FigureOutput {
+    std::optional<std::string> path;
+    std::optional<std::string> size;
+    std::optional<std::string> dpi;
 
-/// `natural` with the size and resolution asked for. Throws Error if `path` is an image that
-/// would take more than --max-memory.
-[[nodiscard]] Page pageOf(const Arguments& arguments, const std::string& path, const Page& natural);
+    void addTo(Command& command, const std::string& pathHelp);
+
+    /// Throws UsageError for a bad name, size or resolution, so that no one waits for a load first.
+    void check() const;
+
+    /// `natural` with the size and resolution asked for. Throws Error if `target` is an image that
+    /// would take more than the job's memory limit.
+    [[nodiscard]] Page page(const std::string& target, const Page& natural, const Job& job) const;
+};
 
 } // namespace stallview

@@ -1,5 +1,5 @@
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
-#include "app/commands/grapher_options.h"
 #include "app/commands/headless_qt.h"
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
@@ -17,67 +17,46 @@
 namespace stallview {
 namespace {
 
-constexpr std::string_view kGrapherSummary =
-    "Do what CMSSW's edmStreamStallGrapher.py does, with its arguments";
+struct GrapherOptions : CommonOptions {
+    std::optional<std::string> graph;
+    bool stack = false;
+    bool noStreams = false;
+    bool noExternal = false;
+    bool timings = false;
+    Nanos axisBegin = 0;
+    std::optional<Nanos> axisEnd;
+};
 
-std::vector<Option> grapherExtras() {
-    std::vector<Option> extras = loadOptions();
-    std::erase_if(extras, [](const Option& option) {
-        return option.name != "jobs" && option.name != "max-memory" && option.name != "strict" &&
-               option.name != "time-unit";
-    });
-    for (Option& option : extras)
-        option.letter = 0;
-    return extras;
+Nanos parseSeconds(const std::string& text) {
+    const std::optional<Nanos> time = parseScaled(trimmed(text), 9);
+    if (!time || !isValidTime(*time))
+        throw UsageError(fmt::format("give a number of seconds, not \"{}\"", text));
+    return *time;
 }
 
-std::string grapherHelp() {
-    std::string help = fmt::format("{}\nUsage: stallview grapher [OPTIONS] FILE\n\n"
-                                   "FILE is a StallMonitor or Tracer log, compressed or not, or - "
-                                   "for standard input.\n\nOptions:\n",
-                                   kGrapherSummary);
-    for (const Option& option : grapherOptions() + grapherExtras()) {
-        const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "";
-        help += fmt::format("  {:26} {}\n",
-                            fmt::format("{}--{} {}", letter, option.name, option.valueName),
-                            option.help);
-    }
-    return help + "\nEach line of the ASCII graph is a start (+) or a finish (-). It gives the "
-                  "modules running\non each stream, the time in ms, the stream, and how long the "
-                  "module waited. A wait of\nover 100 ms is marked STALLED and is listed in the "
-                  "table at the end.\n";
-}
-
-std::optional<TimeRange> grapherAxisRange(const Arguments& arguments) {
-    const auto seconds = [&](std::string_view name) {
-        const std::string text = arguments.value(name).value_or("0");
-        const std::optional<Nanos> time = parseScaled(trimmed(text), 9);
-        if (!time || !isValidTime(*time))
-            throw UsageError(fmt::format("--{} takes a number of seconds, not \"{}\"", name, text));
-        return *time;
-    };
-    const TimeRange range{seconds("lowerxaxis"), seconds("upperxaxis")};
-    if (!arguments.has("upperxaxis") || !arguments.has("graph"))
+std::optional<TimeRange> grapherAxisRange(const GrapherOptions& options) {
+    if (!options.axisEnd || !options.graph)
         return {};
+    const TimeRange range{options.axisBegin, *options.axisEnd};
     if (range.length() <= 0)
         throw UsageError("--upperxaxis must be greater than --lowerxaxis");
     return range;
 }
 
-std::string grapherFigurePath(const Arguments& arguments) {
-    const std::string path = arguments.value("graph").value_or("");
+std::string grapherFigurePath(const GrapherOptions& options) {
+    const std::string path = options.graph.value_or("");
     return std::filesystem::path(path).has_extension() ? path : path + ".pdf";
 }
 
 /// What the script prints, on standard output, before it exits with status 1.
-std::optional<std::string> grapherRefusal(const Arguments& arguments) {
-    if (!arguments.has("graph")) {
-        if (arguments.has("stack"))
+std::optional<std::string> grapherRefusal(const GrapherOptions& options) {
+    if (!options.graph) {
+        if (options.stack)
             return "The -s (--stack) option can be used only when the -g (--graph) option is "
                    "specified.\n";
         return {};
     }
-    const std::string path = grapherFigurePath(arguments);
+    const std::string path = grapherFigurePath(options);
     try {
         static_cast<void>(pageFormatOf(path));
     } catch (const UsageError&) {
@@ -85,7 +64,7 @@ std::optional<std::string> grapherRefusal(const Arguments& arguments) {
                            "The allowed extensions are:\n   '.pdf'\n   '.png'\n   '.svg'\n",
                            printable(path.substr(path.rfind('.') + 1)));
     }
-    if (arguments.has("no_streams") && !arguments.has("stack"))
+    if (options.noStreams && !options.stack)
         return "When using -g, one must either specify -s OR do not specify --no_streams\n";
     return {};
 }
@@ -93,14 +72,12 @@ std::optional<std::string> grapherRefusal(const Arguments& arguments) {
 /// One pass over a log, for the text and, if a figure is wanted, the trace.
 class GrapherRun {
 public:
-    explicit GrapherRun(const Arguments& arguments)
-        : m_arguments(&arguments),
-          m_job(jobOf(arguments)), m_input{arguments.operands.front(), false,
-                                           requestOf(arguments).options},
+    explicit GrapherRun(const GrapherOptions& options)
+        : m_options(&options), m_job(options.job), m_input{options.request.paths.front(), false,
+                                                           options.request.options},
           m_steps(m_input.options),
-          m_text(m_steps.log(), arguments.has("graph") ? nullptr : printResult,
-                 arguments.has("timings")) {
-        if (arguments.has("graph"))
+          m_text(m_steps.log(), options.graph ? nullptr : printResult, options.timings) {
+        if (options.graph)
             m_timeline.emplace(m_steps.log(), m_input);
     }
 
@@ -141,30 +118,30 @@ public:
 
     void draw(std::optional<TimeRange> axis) const {
         const Nanos zero = m_trace->start();
-        FigureOptions options{
+        FigureOptions look{
             .range = axis ? TimeRange{zero + axis->begin, zero + axis->end}
                           : TimeRange{zero, std::max(m_trace->extent().end, zero + kMillisecond)},
             .threshold = m_trace->rule.threshold,
             .lanes = std::vector<FigureLane>(),
-            .showLanes = !m_arguments->has("no_streams"),
-            .showStack = m_arguments->has("stack"),
+            .showLanes = !m_options->noStreams,
+            .showStack = m_options->stack,
             .showStalls = false,
-            .showOffloaded = !m_arguments->has("external"),
+            .showOffloaded = !m_options->noExternal,
             .axisUnit = kSecond,
             .palette = Palette::Grapher};
         // As on the script's y axis, stream 0 is at the bottom.
         for (const Group& group : m_trace->groups) {
             for (auto lane = group.lanes.rbegin(); lane != group.lanes.rend(); ++lane)
-                options.lanes->push_back({*lane});
+                look.lanes->push_back({*lane});
         }
-        if (options.showStack)
+        if (look.showStack)
             printResult("> ... Generating stack\n");
-        printResult(fmt::format("> ... Saving to file: '{}'\n",
-                                printable(m_arguments->value("graph").value_or(""))));
+        printResult(
+            fmt::format("> ... Saving to file: '{}'\n", printable(m_options->graph.value_or(""))));
         startHeadlessQt();
-        const Page page = figurePage(*m_trace, options);
-        writePage(grapherFigurePath(*m_arguments), page,
-                  timelineFigure(m_trace, options, page, m_job), m_arguments->operands);
+        const Page page = figurePage(*m_trace, look);
+        writePage(grapherFigurePath(*m_options), page, timelineFigure(m_trace, look, page, m_job),
+                  m_options->request.paths);
     }
 
     [[nodiscard]] const cmssw::GrapherText& text() const noexcept { return m_text; }
@@ -187,10 +164,10 @@ private:
             if (diagnostic.severity == Diagnostic::Severity::Note)
                 printMessage("note: " + diagnostic.summary());
         }
-        reportWarnings(*m_arguments, troubled);
+        reportWarnings(*m_options, troubled);
     }
 
-    const Arguments* m_arguments;
+    const GrapherOptions* m_options;
     Job m_job;
     Input m_input;
     cmssw::StepReader m_steps;
@@ -201,40 +178,34 @@ private:
     bool m_announced = false;
 };
 
-int runGrapher(std::span<const std::string> words) {
-    const Arguments arguments = parseGrapherWords(words, grapherExtras());
-    if (arguments.has("help")) {
-        printResult(grapherHelp());
-        return ExitDone;
-    }
-    if (arguments.operands.size() != 1)
-        throw UsageError(arguments.operands.empty() && arguments.has("graph")
+int runGrapher(const GrapherOptions& options) {
+    if (options.request.paths.size() != 1)
+        throw UsageError(options.request.paths.empty() && options.graph
                              ? "grapher needs a log; give it before -g, which takes the next word "
                                "as the figure's name"
                              : "grapher takes one log");
-    const std::string& path = arguments.operands.front();
+    const std::string& path = options.request.paths.front();
     // To argparse, a file that is not there is a wrong argument.
     if (std::error_code error; path != "-" && !std::filesystem::exists(path, error))
         throw UsageError(path + ": no such file");
-    checkCommonOptions(arguments);
-    const std::optional<TimeRange> axis = grapherAxisRange(arguments);
-    if (const std::optional<std::string> refusal = grapherRefusal(arguments)) {
+    const std::optional<TimeRange> axis = grapherAxisRange(options);
+    if (const std::optional<std::string> refusal = grapherRefusal(options)) {
         printResult(*refusal);
         return ExitFailed;
     }
 
-    GrapherRun run(arguments);
+    GrapherRun run(options);
     const FileResult result = resultOrSkipped(path, [&] {
         run.read();
         return FileResult();
     });
     if (!result.skipped.empty())
         throw Error(displayPath(path) + ": " + result.skipped.front().cause);
-    if (arguments.has("graph"))
+    if (options.graph)
         run.draw(axis);
     printResult(run.text().stallTable());
-    if (arguments.has("timings")) {
-        OutputFile file("module-timings.json", arguments.operands);
+    if (options.timings) {
+        OutputFile file("module-timings.json", options.request.paths);
         file.write(run.text().timingsJson());
         file.commit();
     }
@@ -243,8 +214,36 @@ int runGrapher(std::span<const std::string> words) {
 
 } // namespace
 
-Command grapherCommand() {
-    return {.name = "grapher", .summary = std::string(kGrapherSummary), .runRaw = runGrapher};
+void addGrapherCommand(Command& program) {
+    Command command = program.subcommand(
+        "grapher", "Stand in for CMSSW's edmStreamStallGrapher.py",
+        "Each line of the ASCII graph is a start (+) or a finish (-). It gives the\n"
+        "modules running on each stream, the time in ms, the stream, and how long the\n"
+        "module waited. A wait of over 100 ms is marked STALLED and is listed in the\n"
+        "table at the end.");
+    GrapherOptions& options = command.runs(runGrapher);
+    command.list(
+        {"FILE", "", "One StallMonitor or Tracer log, compressed or not,\nor - for standard input"},
+        options.request.paths);
+    // To argparse, the last value of a repeated option counts.
+    command.option({"-g,--graph", "[FILE]",
+                    "Draw a PDF, PNG or SVG figure (stall.pdf) instead\nof the ASCII graph",
+                    Option::Repeatedly},
+                   options.graph);
+    command.flag("-s,--stack", "With -g, add the stack plot", options.stack);
+    command.flag("--no_streams", "With -g and -s, draw only the stack plot", options.noStreams);
+    command.flag("-e,--external", "Leave external work out of the figure", options.noExternal);
+    command.flag("-o,--order", "Repair finishes written before their start, which\nis always done",
+                 [] {});
+    command.flag("-t,--timings", "Write each module's event times to\nmodule-timings.json",
+                 options.timings);
+    command.option(
+        {"-l,--lowerxaxis", "SECONDS", "With -u, where the figure starts (0)", Option::Repeatedly},
+        options.axisBegin, parseSeconds);
+    command.option({"-u,--upperxaxis", "SECONDS", "Where the figure ends", Option::Repeatedly},
+                   options.axisEnd, parseSeconds);
+    addLimitOptions(command, options);
+    addStrictOption(command, options);
 }
 
 } // namespace stallview

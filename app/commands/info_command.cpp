@@ -1,3 +1,4 @@
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
@@ -115,20 +116,23 @@ std::string infoAsText(const Trace& trace, const StallSet& stalls) {
     return out;
 }
 
+int runInfo(const CommonOptions& options) {
+    const TracePtr trace = loadOperands(options);
+    const StallSet stalls =
+        findStalls(*trace, options.thresholdFor(*trace), TimeRange::all(), options.job);
+    printResult(options.style == OutputStyle::Json ? infoAsJson(*trace, stalls)
+                                                   : infoAsText(*trace, stalls));
+    return ExitDone;
+}
+
 } // namespace
 
-Command infoCommand() {
-    return {.name = "info",
-            .summary = "Say what a trace holds",
-            .options = jsonOption() + thresholdOption() + loadOptions(),
-            .run = [](const Arguments& arguments) {
-                const TracePtr trace = loadOperands(arguments);
-                const StallSet stalls = findStalls(*trace, thresholdOf(arguments, *trace),
-                                                   TimeRange::all(), jobOf(arguments));
-                printResult(arguments.has("json") ? infoAsJson(*trace, stalls)
-                                                  : infoAsText(*trace, stalls));
-                return ExitDone;
-            }};
+void addInfoCommand(Command& program) {
+    Command command = program.subcommand("info", "Say what a trace holds");
+    CommonOptions& options = command.runs(runInfo);
+    addJsonOption(command, options);
+    addThresholdOption(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

@@ -1,4 +1,4 @@
-#include "app/commands/command.h"
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/headless_qt.h"
 #include "app/commands/terminal.h"
@@ -17,13 +17,21 @@
 namespace stallview {
 namespace {
 
+struct ReportOptions : CommonOptions {
+    std::optional<std::string> output;
+    bool list = false;
+    std::vector<std::string> panels;
+    PanelSettings settings;
+    std::optional<std::size_t> rows;
+};
+
 enum class ReportStyle : std::uint8_t { Text, Json, Html, Pdf };
 
-ReportStyle reportStyleOf(const Arguments& arguments) {
-    const auto output = arguments.value("output");
+ReportStyle reportStyleOf(const ReportOptions& options) {
+    const std::optional<std::string>& output = options.output;
     if (!output)
-        return arguments.has("json") ? ReportStyle::Json : ReportStyle::Text;
-    if (arguments.has("list"))
+        return options.style == OutputStyle::Json ? ReportStyle::Json : ReportStyle::Text;
+    if (options.list)
         throw UsageError("--list prints to standard output, so it takes no -o.");
     const std::string extension = asciiLower(std::filesystem::path(*output).extension().string());
     if (extension == ".html" || extension == ".htm")
@@ -33,40 +41,33 @@ ReportStyle reportStyleOf(const Arguments& arguments) {
     throw UsageError(fmt::format("{}: a report's name must end in .html or .pdf.", *output));
 }
 
-PanelSettings reportSettingsOf(const Arguments& arguments) {
-    PanelSettings settings;
-    for (const std::string& setting : arguments.values("set")) {
-        const std::size_t equals = setting.find('=');
-        if (equals == 0 || equals == std::string::npos)
-            throw UsageError(fmt::format("--set takes KEY=VALUE, not \"{}\".", setting));
-        settings[setting.substr(0, equals)] = setting.substr(equals + 1);
-    }
-    return settings;
+void addPanelSetting(PanelSettings& settings, const std::string& pair) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos)
+        throw UsageError(fmt::format("give KEY=VALUE, not \"{}\"", pair));
+    settings[pair.substr(0, equals)] = pair.substr(equals + 1);
 }
 
-std::optional<std::size_t> reportRowsOf(const Arguments& arguments) {
-    const auto text = arguments.value("rows");
-    if (!text)
-        return {};
+std::size_t parseRowCount(const std::string& text) {
     std::size_t rows = 0;
-    const auto result = std::from_chars(text->data(), text->data() + text->size(), rows);
-    if (result.ec != std::errc() || result.ptr != text->data() + text->size())
-        throw UsageError(fmt::format("--rows takes a number, or 0 for all, not \"{}\".", *text));
+    const auto result = std::from_chars(text.data(), text.data() + text.size(), rows);
+    if (result.ec != std::errc() || result.ptr != text.data() + text.size())
+        throw UsageError(fmt::format("give a number, or 0 for all, not \"{}\"", text));
     return rows;
 }
 
-std::vector<Panel> reportPanelsOf(const Arguments& arguments, const TracePtr& trace,
+std::vector<Panel> reportPanelsOf(const ReportOptions& options, const TracePtr& trace,
                                   Nanos threshold) {
     const Format& format = formatOf(*trace);
     std::vector<Panel> all = format.panels(trace, {threshold});
     all.insert(all.begin(), tracePanel(trace, std::string(format.title()), threshold));
-    if (!arguments.has("panel")) {
-        if (!arguments.has("list"))
+    if (options.panels.empty()) {
+        if (!options.list)
             std::erase_if(all, [](const Panel& panel) { return !panel.inReport; });
         return all;
     }
     std::vector<Panel> chosen;
-    for (const std::string& key : arguments.values("panel")) {
+    for (const std::string& key : options.panels) {
         const auto hasKey = [&key](const Panel& panel) { return panel.key == key; };
         const auto found = std::find_if(all.begin(), all.end(), hasKey);
         if (found == all.end()) {
@@ -81,33 +82,33 @@ std::vector<Panel> reportPanelsOf(const Arguments& arguments, const TracePtr& tr
     return chosen;
 }
 
-int runReport(const Arguments& arguments) {
-    const ReportStyle style = reportStyleOf(arguments);
-    const PanelSettings settings = reportSettingsOf(arguments);
-    const std::optional<std::size_t> rows = reportRowsOf(arguments);
-    const TracePtr trace = loadOperands(arguments);
-    const Nanos threshold = thresholdOf(arguments, *trace);
+int runReport(const ReportOptions& options) {
+    const ReportStyle style = reportStyleOf(options);
+    const TracePtr trace = loadOperands(options);
+    const Nanos threshold = options.thresholdFor(*trace);
     std::optional<OutputFile> file;
-    if (const auto output = arguments.value("output"))
-        file.emplace(*output, inputPaths(arguments, *trace));
+    if (options.output)
+        file.emplace(*options.output, inputPaths(options, *trace));
 
-    Report report = makeReport(*trace, threshold, reportPanelsOf(arguments, trace, threshold),
-                               settings, jobOf(arguments));
-    if (arguments.has("list")) {
+    Report report = makeReport(*trace, threshold, reportPanelsOf(options, trace, threshold),
+                               options.settings, options.job);
+    if (options.list) {
         printResult(style == ReportStyle::Json ? panelListJson(report) : panelListText(report));
         return ExitDone;
     }
     for (const ReportPanel& panel : report.panels) {
-        if (!panel.error.empty() && arguments.has("strict"))
+        if (!panel.error.empty() && options.strict)
             throw Error(fmt::format("panel {}: {}", panel.key, panel.error));
     }
 
-    const std::string json = arguments.has("json") ? toJson(report) : "";
+    const std::string json = options.style == OutputStyle::Json ? toJson(report) : "";
     // Someone who names a panel wants all of it, unless that would print a book.
     const std::size_t usualRows = style == ReportStyle::Html  ? 200
                                   : style == ReportStyle::Pdf ? 40
                                                               : 25;
-    const std::size_t shown = rows.value_or(!arguments.has("panel") ? usualRows : file ? 2000 : 0);
+    const std::size_t shown = options.rows.value_or(options.panels.empty() ? usualRows
+                                                    : file                 ? 2000
+                                                                           : 0);
     if (shown > 0)
         limitRows(report, shown);
     if (file) {
@@ -122,26 +123,27 @@ int runReport(const Arguments& arguments) {
 
 } // namespace
 
-Command reportCommand() {
-    return {
-        .name = "report",
-        .summary = "Summarise a trace, with its format's own findings, tables and charts",
-        .options =
-            std::vector<Option>{
-                {"output", "OUT", "Write the report to OUT.html or OUT.pdf", 'o'},
-                {"list", "", "List the panels, with their settings and choices"},
-                {"panel", "KEY", "Only this panel, in full; may be repeated", 0, true},
-                {"set", "KEY=VALUE", "Change a panel's setting; may be repeated", 0, true},
-                {"rows", "N", "Rows of each table to show, or 0 for all; JSON always has all"},
-            } +
-            jsonOption() + thresholdOption() + loadOptions(),
-        .footer = "Examples:\n"
-                  "  stallview report run.log\n"
-                  "  stallview report job.darshan -o job.html\n"
-                  "  stallview report job.darshan --list\n"
-                  "  stallview report run.log --panel trace --json",
-        .run = runReport,
-    };
+void addReportCommand(Command& program) {
+    Command command = program.subcommand("report", "Summarise a run in findings, tables and charts",
+                                         "Examples:\n"
+                                         "  stallview report run.log\n"
+                                         "  stallview report job.darshan -o job.html\n"
+                                         "  stallview report job.darshan --list\n"
+                                         "  stallview report run.log --panel trace --json");
+    ReportOptions& options = command.runs(runReport);
+    command.option({"-o,--output", "OUT", "Write the report to OUT.html or OUT.pdf"},
+                   options.output);
+    command.flag("--list", "List the panels, with their settings and choices", options.list);
+    command.list({"--panel", "KEY", "Only this panel, in full; may be repeated"}, options.panels);
+    command.option(
+        {"--set", "KEY=VALUE", "Change a panel's setting; may be repeated", Option::Repeatedly},
+        [&options](const std::string& pair) { addPanelSetting(options.settings, pair); });
+    command.option(
+        {"--rows", "N", "Rows of each table to show, or 0 for all; JSON\nalways has all"},
+        options.rows, parseRowCount);
+    addJsonOption(command, options);
+    addThresholdOption(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

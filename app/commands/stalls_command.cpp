@@ -1,3 +1,4 @@
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/terminal.h"
 #include "core/analysis/stall_tables.h"
@@ -10,6 +11,10 @@
 
 namespace stallview {
 namespace {
+
+struct StallsOptions : CommonOptions {
+    bool follow = false;
+};
 
 std::string stallsAsJson(const Trace& trace, const StallSet& set) {
     std::string out;
@@ -43,11 +48,11 @@ std::string stallsAsText(const Trace& trace, const StallSet& set) {
 /// Prints each stall once, as the snapshots of a growing trace reveal it.
 class StallFeed {
 public:
-    explicit StallFeed(const Arguments& arguments)
-        : m_arguments(&arguments), m_style(styleOf(arguments)) {}
+    explicit StallFeed(const StallsOptions& options)
+        : m_options(&options), m_style(options.style) {}
 
     void printNew(const TracePtr& trace) {
-        const Nanos threshold = thresholdOf(*m_arguments, *trace);
+        const Nanos threshold = m_options->thresholdFor(*trace);
         std::string out;
         if (!m_last && m_style == OutputStyle::Csv)
             appendCsvHeader(out, stallColumns());
@@ -71,7 +76,7 @@ private:
     std::vector<Stall> takeNew(const TracePtr& trace, Nanos threshold) {
         const Trace none;
         const TraceChanges changes = changesBetween(m_last ? *m_last : none, *trace);
-        const TimeRange range = rangeOf(*m_arguments, *trace);
+        const TimeRange range = m_options->rangeIn(*trace);
         std::vector<Ends> printed(trace->lanes.size());
         std::vector<Stall> stalls;
         for (LaneId lane = 0; lane < printed.size(); ++lane) {
@@ -112,38 +117,38 @@ private:
         }
     }
 
-    const Arguments* m_arguments;
+    const StallsOptions* m_options;
     OutputStyle m_style;
     TracePtr m_last;
     std::optional<Nanos> m_lastThreshold;
     std::vector<Ends> m_printed; // by lane of m_last
 };
 
-void followStalls(const Arguments& arguments) {
-    StallFeed feed(arguments);
-    LoadRequest request = requestOf(arguments);
+void followStalls(const StallsOptions& options) {
+    requireFiles(options.request);
+    StallFeed feed(options);
+    LoadRequest request = options.request;
     request.onSnapshot = [&feed](const TracePtr& trace) { feed.printNew(trace); };
-    const TracePtr last =
-        followTrace(request, jobOf(arguments), [&feed](const std::string& notice) {
-            printMessage(notice);
-            feed.restart();
-        });
+    const TracePtr last = followTrace(request, options.job, [&feed](const std::string& notice) {
+        printMessage(notice);
+        feed.restart();
+    });
     feed.printNew(last);
-    reportWarnings(arguments, *last);
+    reportWarnings(options, *last);
 }
 
-int runStalls(const Arguments& arguments) {
-    if (arguments.has("follow") && !arguments.has("demo")) {
-        followStalls(arguments);
+int runStalls(const StallsOptions& options) {
+    if (options.follow && !options.demo) {
+        followStalls(options);
         return ExitDone;
     }
-    LoadRequest request = requestOf(arguments);
+    LoadRequest request = options.request;
     // A range counts from the trace's start, which may be that of a slice.
-    request.options.onlyWaits = !arguments.has("from") && !arguments.has("to");
-    const TracePtr trace = loadWithMessages(arguments, std::move(request));
-    const StallSet set = findStalls(*trace, thresholdOf(arguments, *trace),
-                                    rangeOf(arguments, *trace), jobOf(arguments));
-    switch (styleOf(arguments)) {
+    request.options.onlyWaits = !options.from && !options.to;
+    const TracePtr trace = loadWithMessages(options, std::move(request));
+    const StallSet set =
+        findStalls(*trace, options.thresholdFor(*trace), options.rangeIn(*trace), options.job);
+    switch (options.style) {
     case OutputStyle::Json:
         printResult(stallsAsJson(*trace, set));
         break;
@@ -159,16 +164,16 @@ int runStalls(const Arguments& arguments) {
 
 } // namespace
 
-Command stallsCommand() {
-    return {.name = "stalls",
-            .summary = "List what stalled, largest total first",
-            .options =
-                thresholdOption() + rangeOptions() + styleOptions() +
-                std::vector<Option>{
-                    {"follow", "", "Keep reading, and print each stall on a line as it happens"}} +
-                loadOptions(),
-            .footer = "Example: stallview stalls run.log --threshold 50ms --from 10s",
-            .run = runStalls};
+void addStallsCommand(Command& program) {
+    Command command =
+        program.subcommand("stalls", "List what stalled, largest total first",
+                           "Example: stallview stalls run.log --threshold 50ms --from 10s");
+    StallsOptions& options = command.runs(runStalls);
+    addThresholdOption(command, options);
+    addRangeOptions(command, options);
+    addStyleOptions(command, options);
+    command.flag("--follow", "Keep reading, and print each stall on a line", options.follow);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

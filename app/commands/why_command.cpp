@@ -1,3 +1,4 @@
+#include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/terminal.h"
 #include "core/report/why.h"
@@ -6,11 +7,11 @@
 namespace stallview {
 namespace {
 
-int runWhy(const Arguments& arguments) {
-    const TracePtr trace = loadOperands(arguments);
+int runWhy(const CommonOptions& options) {
+    const TracePtr trace = loadOperands(options);
     const WhyAnswer answer =
-        askWhy(trace, thresholdOf(arguments, *trace), rangeOf(arguments, *trace), jobOf(arguments));
-    const OutputStyle style = styleOf(arguments);
+        askWhy(trace, options.thresholdFor(*trace), options.rangeIn(*trace), options.job);
+    const OutputStyle style = options.style;
     printResult(style == OutputStyle::Json  ? toJson(answer)
                 : style == OutputStyle::Csv ? toCsv(causeTable(answer.stalls))
                                             : toText(answer));
@@ -19,11 +20,14 @@ int runWhy(const Arguments& arguments) {
 
 } // namespace
 
-Command whyCommand() {
-    return {.name = "why",
-            .summary = "Say what limits the run, what to fix, and what that would gain",
-            .options = thresholdOption() + rangeOptions() + styleOptions() + loadOptions(),
-            .run = runWhy};
+void addWhyCommand(Command& program) {
+    Command command =
+        program.subcommand("why", "Say what limits the run, and what a fix would gain");
+    CommonOptions& options = command.runs(runWhy);
+    addThresholdOption(command, options);
+    addRangeOptions(command, options);
+    addStyleOptions(command, options);
+    addTraceOptions(command, options);
 }
 
 } // namespace stallview

@@ -25,6 +25,13 @@
 namespace stallview {
 namespace {
 
+struct WindowOptions : CommonOptions {
+    bool follow = false;
+    std::optional<std::string> size;
+    std::vector<std::string> actions;
+    std::optional<std::string> screenshot;
+};
+
 constexpr const char* kWithoutDisplay =
     "These commands need no display: info, stalls, why, events, sql, export, convert, report, "
     "compare. Try: stallview stalls FILE";
@@ -42,14 +49,14 @@ void explainStartFailure(QtMsgType type, const QMessageLogContext& /*context*/,
     std::_Exit(ExitFailed);
 }
 
-void requireDisplay(const Arguments& arguments) {
+void requireDisplay(const WindowOptions& options) {
     if (!qEnvironmentVariableIsEmpty("DISPLAY") ||
         !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
         !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         return;
     // A bare word that is no file is most likely a mistyped command.
     const std::string first =
-        arguments.operands.empty() || arguments.has("demo") ? "-" : arguments.operands.front();
+        options.request.paths.empty() || options.demo ? "-" : options.request.paths.front();
     if (std::error_code ignored;
         first.find_first_of("./-") == std::string::npos && !std::filesystem::exists(first, ignored))
         throw UsageError("there is no command or file \"" + first + "\"");
@@ -70,8 +77,8 @@ void settle(const MainWindow& window) {
     }
 }
 
-void runActions(const MainWindow& window, const Arguments& arguments) {
-    for (const std::string& name : arguments.values("action")) {
+void runActions(const MainWindow& window, const WindowOptions& options) {
+    for (const std::string& name : options.actions) {
         settle(window);
         auto* action = window.findChild<QAction*>(toQt(name));
         if (name.empty() || action == nullptr)
@@ -80,7 +87,7 @@ void runActions(const MainWindow& window, const Arguments& arguments) {
     }
 }
 
-void takeScreenshot(MainWindow& window, const std::string& path, const Arguments& arguments) {
+void takeScreenshot(MainWindow& window, const std::string& path, const WindowOptions& options) {
     settle(window);
     const Banner& banner = window.workspace().banner();
     if (banner.tone() == Banner::Tone::Error && !banner.text().isEmpty())
@@ -88,18 +95,17 @@ void takeScreenshot(MainWindow& window, const std::string& path, const Arguments
     QBuffer png;
     QWidget* dialog = QApplication::activeModalWidget();
     (dialog != nullptr ? dialog : &window)->grab().save(&png, "png");
-    OutputFile file(path, arguments.operands);
+    OutputFile file(path, options.request.paths);
     file.write(png.data().toStdString());
     file.commit();
 }
 
-int runWindow(const Arguments& arguments) {
-    const std::optional<std::string> screenshot = arguments.value("screenshot");
-    const QSize size =
-        withSize({.size = {1440, 900}, .dpi = 96}, arguments.value("size"), {}).size.toSize();
+int runWindow(const WindowOptions& options) {
+    const std::optional<std::string>& screenshot = options.screenshot;
+    const QSize size = withSize({.size = {1440, 900}, .dpi = 96}, options.size, {}).size.toSize();
     if (screenshot)
         qputenv("QT_QPA_PLATFORM", "offscreen");
-    requireDisplay(arguments);
+    requireDisplay(options);
     int argumentCount = 1;
     std::string program = "stallview";
     std::array<char*, 2> argumentValues{program.data(), nullptr};
@@ -112,8 +118,7 @@ int runWindow(const Arguments& arguments) {
     QApplication::setApplicationName("stallview");
     QApplication::setDesktopFileName("stallview");
     setUpAppearance();
-    const Job limits = jobOf(arguments);
-    BackgroundTask::setLimits(limits.threads, limits.memoryLimit);
+    BackgroundTask::setLimits(options.job.threads, options.job.memoryLimit);
 
     // Workers may use fonts and post to the application, so they end after the window and before
     // it.
@@ -123,47 +128,39 @@ int runWindow(const Arguments& arguments) {
         QSettings settings;
         window.preferences().write(settings);
     });
-    if (screenshot || arguments.has("size"))
+    if (screenshot || options.size)
         window.resize(size);
     window.show();
-    const std::optional<Nanos> threshold =
-        arguments.has("threshold") ? std::optional(parseDuration(*arguments.value("threshold")))
-                                   : std::nullopt;
-    if (arguments.has("demo"))
+    if (options.demo)
         window.workspace()
-            .openDemo(arguments.operands.empty() ? std::string(kDefaultDemo)
-                                                 : arguments.operands.front())
+            .openDemo(options.request.paths.empty() ? std::string(kDefaultDemo)
+                                                    : options.request.paths.front())
             ->state()
-            .setThreshold(threshold);
+            .setThreshold(options.threshold);
     else
-        window.workspace().open(requestOf(arguments), {arguments.has("follow"), threshold});
-    runActions(window, arguments);
+        window.workspace().open(options.request, {options.follow, options.threshold});
+    runActions(window, options);
     if (!screenshot)
         return window.isVisible() ? QApplication::exec() : ExitDone;
-    takeScreenshot(window, *screenshot, arguments);
+    takeScreenshot(window, *screenshot, options);
     return ExitDone;
 }
 
 } // namespace
 
-Command windowCommand() {
-    std::vector<Option> reading = loadOptions();
-    std::erase_if(reading, [](const Option& option) { return option.name == "strict"; });
-    const std::vector<Option> own = {
-        {"follow", "", "Keep reading the files as they grow"},
-        {"size", "WxH", "The window's size in pixels"},
-        {.name = "action",
-         .valueName = "NAME",
-         .help = "Once loaded, do a menu action such as worstStall or darkTheme",
-         .repeatable = true},
-        {"screenshot", "OUT", "Write a PNG of the window and exit; needs no display"},
-    };
-    return {.summary =
-                "Shows where a parallel job waited, and why. With no command it opens the window.",
-            .operandHelp = "Traces, folders, saved views, or - for standard input",
-            .minOperands = 0,
-            .options = own + thresholdOption() + reading,
-            .run = runWindow};
+void addWindowCommand(Command& program) {
+    WindowOptions& options = program.runs(runWindow);
+    program.list({"FILE", "", "Traces, folders, saved views, or - for standard\ninput"},
+                 options.request.paths);
+    program.flag("--follow", "Keep reading the files as they grow", options.follow);
+    program.option({"--size", "WxH", "The window's size in pixels"}, options.size);
+    program.list(
+        {"--action", "NAME", "Once loaded, do a menu action such as worstStall\nor darkTheme"},
+        options.actions);
+    program.option({"--screenshot", "OUT", "Write a PNG of the window and exit, with no display"},
+                   options.screenshot);
+    addThresholdOption(program, options);
+    addLoadOptions(program, options);
 }
 
 } // namespace stallview

@@ -4,7 +4,7 @@
 
 namespace stallview {
 
-/// What `stallview [FILE...]` does: opens the window.
-[[nodiscard]] Command windowCommand();
+/// Makes `stallview [FILE...]` open the window.
+void addWindowCommand(Command& program);
 
 } // namespace stallview

@@ -2,7 +2,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Gui)
 add_library(fuzz_targets STATIC EXCLUDE_FROM_ALL
     targets.cpp arguments_target.cpp format_target.cpp view_target.cpp mutator.cpp
-    ${PROJECT_SOURCE_DIR}/app/commands/grapher_options.cpp
+    ${PROJECT_SOURCE_DIR}/app/commands/grapher_words.cpp
     ${PROJECT_SOURCE_DIR}/widgets/state/arrangement.cpp
     ${PROJECT_SOURCE_DIR}/widgets/state/view_file.cpp)
 target_link_libraries(fuzz_targets PUBLIC stallview_core PRIVATE Qt6::Gui SQLite::SQLite3 ZLIB::ZLIB)

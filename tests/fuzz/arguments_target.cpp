@@ -1,5 +1,5 @@
 // The small parsers, of what people type on a command line, in a field or into a pipe.
-#include "app/commands/grapher_options.h"
+#include "app/commands/grapher_words.h"
 #include "core/analysis/argument_tree.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
@@ -116,7 +116,7 @@ bool fuzzArguments(std::string_view text, Uses /*uses*/) {
         return succeeds([&] { setUpPanel(linesOf(after("panel\n"))); });
     if (text.starts_with("grapher\n"))
         return succeeds(
-            [&] { static_cast<void>(parseGrapherWords(linesOf(after("grapher\n")), {})); });
+            [&] { static_cast<void>(spellOutGrapherWords(linesOf(after("grapher\n")))); });
     if (text.starts_with("path\n"))
         return succeeds([&] { static_cast<void>(chrome::originOf(std::string(after("path\n")))); });
     if (text.starts_with("pattern\n")) {
