@@ -68,7 +68,7 @@ TimeRange CommonOptions::rangeIn(const Trace& trace, TimeRange fallback) const {
     return range;
 }
 
-void addLimitOptions(Command& command, CommonOptions& options) {
+void addBasicOptions(Command& command, CommonOptions& options) {
     command.option({"-j,--jobs", "N", "Threads to use (default: every core)"}, options.job.threads,
                    parseThreadCount);
     command.option({"--max-memory", "SIZE",
@@ -76,16 +76,22 @@ void addLimitOptions(Command& command, CommonOptions& options) {
                    options.job.memoryLimit, parseByteSize);
     command.option({"--time-unit", "ms|us", "The unit of a StallMonitor log, if you know it"},
                    options.request.options.timeUnit, parseLogUnit);
+    command.flag("--ignore-checksums", "Open a compressed file whose checksum is wrong",
+                 options.request.options.ignoreChecksums);
 }
 
 void addReadOptions(Command& command, CommonOptions& options) {
-    addLimitOptions(command, options);
+    addBasicOptions(command, options);
     ReadOptions& reading = options.request.options;
     command.option({"--wait-name", "NAME",
                     "Slices of this name are waits (* for any text), in\nplace of the built-in "
                     "list; may be repeated",
                     Option::Repeatedly},
                    appendingTo(reading.waitNames));
+    command.list({"--communication-name", "NAME",
+                  "Kernels and slices of this name are communication\ntoo (* for any text); may be "
+                  "repeated"},
+                 reading.communicationNames);
 }
 
 void addLoadOptions(Command& command, CommonOptions& options) {

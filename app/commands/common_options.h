@@ -27,9 +27,9 @@ struct CommonOptions {
                                     TimeRange fallback = TimeRange::all()) const;
 };
 
-/// Adds --jobs, --max-memory and --time-unit.
-void addLimitOptions(Command& command, CommonOptions& options);
-/// Adds those of addLimitOptions(), and every option that changes how a file is read.
+/// Adds --jobs, --max-memory, --time-unit and --ignore-checksums.
+void addBasicOptions(Command& command, CommonOptions& options);
+/// Adds those of addBasicOptions(), and every option that changes how a file is read.
 void addReadOptions(Command& command, CommonOptions& options);
 /// Adds those of addReadOptions(), --clock-offset and --demo.
 void addLoadOptions(Command& command, CommonOptions& options);

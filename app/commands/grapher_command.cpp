@@ -242,7 +242,7 @@ void addGrapherCommand(Command& program) {
         options.axisBegin, parseSeconds);
     command.option({"-u,--upperxaxis", "SECONDS", "Where the figure ends", Option::Repeatedly},
                    options.axisEnd, parseSeconds);
-    addLimitOptions(command, options);
+    addBasicOptions(command, options);
     addStrictOption(command, options);
 }
 
