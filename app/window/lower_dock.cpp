@@ -19,17 +19,17 @@
 namespace stallview {
 namespace {
 
-Panel causesPanel(AnalysedPtr analysed, std::shared_ptr<Reasoning> reasoning) {
+Panel causesPanel(AnalysedPtr analysed, std::shared_ptr<TraceIndexes> indexes) {
     return {
         "causes", "Causes",
         [analysed = std::move(analysed),
-         reasoning = std::move(reasoning)](const PanelSettings&, const Job& job) -> PanelContent {
+         indexes = std::move(indexes)](const PanelSettings&, const Job& job) -> PanelContent {
             if (analysed->stalls->stalls.empty())
                 return {.sections = {{"empty", "",
                                       Paragraph{"There are no stalls at this threshold, so there "
                                                 "is nothing to explain."}}}};
             const CauseTotals totals =
-                totalCauses(*analysed->stalls, reasoning->explainer(job), TimeRange::all(), job);
+                totalCauses(*analysed->stalls, indexes->explainer(job), TimeRange::all(), job);
             return {.sections = {{"causes",
                                   "Why lanes were stalled for " + formatDuration(totals.stalled) +
                                       ", each moment counted once",
@@ -111,7 +111,7 @@ void LowerDock::showPage(Page page) {
 void LowerDock::refresh() {
     const AnalysedPtr& analysed = m_state.data();
     const TracePtr& trace = analysed->trace;
-    m_causes->setPanel(causesPanel(analysed, m_details->reasoning()), trace->start(),
+    m_causes->setPanel(causesPanel(analysed, m_details->indexes()), trace->start(),
                        m_state.hasGrown());
     m_report->setPanels(formatOf(*trace).panels(trace, {analysed->stalls->threshold}),
                         trace->start(), m_state.hasGrown());

@@ -28,7 +28,7 @@ public:
             std::move(done));
     }
 
-    /// The same for `work(const Job&, const Post&)`, which reports along the way.
+    /// As start(), for `work(const Job&, const Post&)`, which reports along the way.
     template <class Work, class Done>
     void startPosting(Work work, Done done) {
         using Result = std::invoke_result_t<Work&, const Job&, const Post&>;

@@ -74,7 +74,7 @@ Details describeName(const DetailsRequest& request, const StallGroup& group, con
     for (const std::uint32_t member : inOrder)
         own.stalls.push_back(all.stalls[member]);
     const CauseTotals totals =
-        totalCauses(own, request.reasoning->explainer(job), TimeRange::all(), job);
+        totalCauses(own, request.indexes->explainer(job), TimeRange::all(), job);
     Line causes{"Causes"};
     for (const CauseTotal& cause :
          std::span(totals.causes).first(std::min(kMostLines, totals.causes.size())))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/inspect/reasoning.h"
+#include "widgets/inspect/trace_indexes.h"
 #include "widgets/state/view_state.h"
 
 namespace stallview {
@@ -23,7 +23,7 @@ struct Details {
 
 struct DetailsRequest {
     AnalysedPtr data;
-    std::shared_ptr<Reasoning> reasoning;
+    std::shared_ptr<TraceIndexes> indexes;
     Selection selection;
     std::optional<std::string> highlight;
     bool criticalPath = false;

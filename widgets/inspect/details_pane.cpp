@@ -97,7 +97,7 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
 }
 
 DetailsPane::~DetailsPane() {
-    BackgroundTask::discard(std::move(m_reasoning));
+    BackgroundTask::discard(std::move(m_indexes));
     BackgroundTask::discard(std::move(m_described));
 }
 
@@ -106,20 +106,19 @@ void DetailsPane::toggleCriticalPath() {
 }
 
 void DetailsPane::takeData() {
-    if (!m_reasoning || m_reasoning->trace() != m_state.data()->trace)
+    if (!m_indexes || m_indexes->trace() != m_state.data()->trace)
         BackgroundTask::discard(
-            std::exchange(m_reasoning, std::make_shared<Reasoning>(m_state.data()->trace)));
+            std::exchange(m_indexes, std::make_shared<TraceIndexes>(m_state.data()->trace)));
     if (m_state.hasGrown()) {
         m_indexing.cancel();
         showRelations();
-        m_pacer.request();
+        m_throttle.request();
         return;
     }
     // So that the first stall to be clicked is explained at once.
     if (!m_state.trace().partial && !m_state.data()->stalls->stalls.empty())
-        m_indexing.start(
-            [reasoning = m_reasoning](const Job& job) { return reasoning->explainer(job); },
-            [](const Explainer*) {});
+        m_indexing.start([indexes = m_indexes](const Job& job) { return indexes->explainer(job); },
+                         [](const Explainer*) {});
     schedule();
 }
 
@@ -133,7 +132,7 @@ void DetailsPane::describe() {
     if (!m_state.data())
         return;
     m_describedHighlight = m_state.highlight();
-    m_task.start([request = DetailsRequest{m_state.data(), m_reasoning, m_state.selection(),
+    m_task.start([request = DetailsRequest{m_state.data(), m_indexes, m_state.selection(),
                                            m_state.highlight(), m_criticalPath->isChecked()}](
                      const Job& job) { return describeSelection(request, job); },
                  [this, described = m_state.data()](Details details) {
@@ -161,11 +160,11 @@ void DetailsPane::present(Details details, AnalysedPtr described) {
 void DetailsPane::showRelations() {
     if (!m_described)
         return;
-    const Carrier carrier(*m_described->trace, m_state.trace(), *m_state.data()->stalls);
+    const SnapshotMap snapshots(*m_described->trace, m_state.trace(), *m_state.data()->stalls);
     const auto carried = [&](const std::vector<SliceRef>& refs) {
         std::vector<SliceRef> kept;
         for (const SliceRef ref : refs) {
-            if (const std::optional<SliceRef> now = carrier.slice(ref))
+            if (const std::optional<SliceRef> now = snapshots.slice(ref))
                 kept.push_back(*now);
         }
         return kept;
@@ -199,7 +198,7 @@ void DetailsPane::addLines(QTreeWidgetItem* parent, const std::vector<Details::L
 
 void DetailsPane::activate(QTreeWidgetItem* item) {
     if (const QVariant target = item->data(0, Qt::UserRole); target.isValid())
-        landOn(m_state, Carrier(*m_described->trace, m_state.trace(), *m_state.data()->stalls)
+        landOn(m_state, SnapshotMap(*m_described->trace, m_state.trace(), *m_state.data()->stalls)
                             .selection(m_targets[target.toInt()]));
     else
         item->setExpanded(!item->isExpanded());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/common/refresh_pacer.h"
+#include "widgets/common/refresh_throttle.h"
 #include "widgets/inspect/details.h"
 
 #include <QTimer>
@@ -22,8 +22,8 @@ public:
     ~DetailsPane() override;
 
     /// For the trace that the state has now; others may use it too.
-    [[nodiscard]] const std::shared_ptr<Reasoning>& reasoning() const noexcept {
-        return m_reasoning;
+    [[nodiscard]] const std::shared_ptr<TraceIndexes>& indexes() const noexcept {
+        return m_indexes;
     }
     [[nodiscard]] const Details& details() const noexcept { return m_details; }
     void toggleCriticalPath();
@@ -43,14 +43,14 @@ private:
     void showTitle();
 
     ViewState& m_state;
-    std::shared_ptr<Reasoning> m_reasoning;
+    std::shared_ptr<TraceIndexes> m_indexes;
     Details m_details;
     std::vector<Selection> m_targets;
     AnalysedPtr m_described; // what m_details points into, which may be an earlier snapshot
     std::optional<std::string> m_describedHighlight;
     QTimer m_starter;
     BackgroundTask m_task;
-    RefreshPacer m_pacer{m_task, [this] { describe(); }};
+    RefreshThrottle m_throttle{m_task, [this] { describe(); }};
     BackgroundTask m_indexing;
     QLabel* m_title;
     QToolButton* m_criticalPath;

@@ -64,7 +64,7 @@ Line criticalPathLine(Details& details, const Dependencies& dependencies, SliceR
 void addDependencies(Details& details, const DetailsRequest& request, SliceRef ref,
                      const Job& job) {
     const Trace& trace = *request.data->trace;
-    const Dependencies& dependencies = request.reasoning->dependencies(job);
+    const Dependencies& dependencies = request.indexes->dependencies(job);
     details.hasDependencies = !dependencies.empty();
     const SliceId id = trace.row(ref).id(ref.index);
     for (const bool outward : {false, true}) {
@@ -135,7 +135,7 @@ Details describeSlice(const DetailsRequest& request, SliceRef ref, const Job& jo
 
 Details describeStall(const DetailsRequest& request, const Stall& stall, const Job& job) {
     const Trace& trace = *request.data->trace;
-    const Explainer* explainer = request.reasoning->explainer(job);
+    const Explainer* explainer = request.indexes->explainer(job);
     Explanation explanation =
         explainer != nullptr ? explainer->explain(stall, Explainer::Detail::Full) : Explanation{};
     Details details{

@@ -85,7 +85,7 @@ void PanelView::setPanel(Panel panel, Nanos origin, bool hasGrown) {
     BackgroundTask::discard(std::make_shared<Panel>(std::exchange(m_panel, std::move(panel))));
     m_origin = origin;
     if (hasGrown && !isOther && isVisible())
-        m_pacer.request();
+        m_throttle.request();
     else
         invalidate();
 }

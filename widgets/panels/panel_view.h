@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/panel.h"
-#include "widgets/common/refresh_pacer.h"
+#include "widgets/common/refresh_throttle.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -68,7 +68,7 @@ private:
     QString m_emptyText;
     bool m_outOfDate = false;
     BackgroundTask m_task;
-    RefreshPacer m_pacer{m_task, [this] { invalidate(); }};
+    RefreshThrottle m_throttle{m_task, [this] { invalidate(); }};
     QTimer m_starter;
     QTimer m_patience;
 

@@ -123,14 +123,14 @@ std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall) {
     return alike;
 }
 
-Carrier::Carrier(const Trace& from, const Trace& to, const StallSet& stalls)
+SnapshotMap::SnapshotMap(const Trace& from, const Trace& to, const StallSet& stalls)
     : m_from(from), m_to(to), m_stalls(stalls), m_lanes(sameLanes(from, to)) {}
 
-std::optional<LaneId> Carrier::lane(LaneId old) const {
+std::optional<LaneId> SnapshotMap::lane(LaneId old) const {
     return old < m_lanes.size() ? m_lanes[old] : std::nullopt;
 }
 
-std::optional<SliceRef> Carrier::slice(SliceRef old) const {
+std::optional<SliceRef> SnapshotMap::slice(SliceRef old) const {
     if (&m_from == &m_to)
         return old;
     const std::optional<LaneId> now = lane(old.lane);
@@ -154,7 +154,7 @@ std::optional<SliceRef> Carrier::slice(SliceRef old) const {
                                                                                   : std::nullopt;
 }
 
-Selection Carrier::selection(const Selection& old) const {
+Selection SnapshotMap::selection(const Selection& old) const {
     if (const auto* ref = std::get_if<SliceRef>(&old)) {
         const std::optional<SliceRef> found = slice(*ref);
         return found ? Selection(*found) : Selection();

@@ -30,15 +30,15 @@ using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 [[nodiscard]] std::optional<LaneId> laneOf(const Selection& selection);
 /// The selected slice, or the slice of the selected stall.
 [[nodiscard]] std::optional<SliceRef> sliceOf(const Trace& trace, const Selection& selection);
-/// The same, but not an instant.
+/// As sliceOf(), but empty for an instant.
 [[nodiscard]] std::optional<SliceRef> lastingSliceOf(const Trace& trace,
                                                      const Selection& selection);
 
-/// Finds the same things in a later snapshot; nothing for one that is gone.
-class Carrier {
+/// Finds a lane, slice or selection of one snapshot in a later one. What is gone maps to nothing.
+class SnapshotMap {
 public:
     /// All three must outlive this. `stalls` are those of `to`.
-    Carrier(const Trace& from, const Trace& to, const StallSet& stalls);
+    SnapshotMap(const Trace& from, const Trace& to, const StallSet& stalls);
 
     [[nodiscard]] std::optional<LaneId> lane(LaneId old) const;
     [[nodiscard]] std::optional<SliceRef> slice(SliceRef old) const;

@@ -68,9 +68,10 @@ void ViewState::adopt(AnalysedPtr data) {
                  old->stalls->threshold == m_data->stalls->threshold;
     Selection carried;
     if (old) {
-        const Carrier carrier(*old->trace, trace(), *m_data->stalls);
-        carried = carrier.selection(m_selection);
-        m_arrangement = renumbered(m_arrangement, [&](LaneId lane) { return carrier.lane(lane); });
+        const SnapshotMap snapshots(*old->trace, trace(), *m_data->stalls);
+        carried = snapshots.selection(m_selection);
+        m_arrangement =
+            renumbered(m_arrangement, [&](LaneId lane) { return snapshots.lane(lane); });
     }
     const bool selectionMoved = carried != m_selection;
     m_selection = std::move(carried);

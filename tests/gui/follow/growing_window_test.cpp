@@ -1,5 +1,5 @@
 #include "tests/gui/window/test_window.h"
-#include "widgets/common/refresh_pacer.h"
+#include "widgets/common/refresh_throttle.h"
 #include "widgets/state/navigation.h"
 
 #include <future>
@@ -14,7 +14,7 @@ private slots:
     void initTestCase() { setUpAppearance(); }
     void cleanupTestCase() { BackgroundTask::waitForAll(); }
     void theSelectionAndPinsStayWhenAFileComesBeforeTheirs();
-    void pacedWorkRunsToItsEndAndThenOnceMore();
+    void throttledWorkRunsToItsEndAndThenOnceMore();
 };
 
 void GrowingWindowTest::theSelectionAndPinsStayWhenAFileComesBeforeTheirs() {
@@ -53,13 +53,13 @@ void GrowingWindowTest::theSelectionAndPinsStayWhenAFileComesBeforeTheirs() {
     QTRY_VERIFY(!state.relations().blamed.empty() && blamedName() == blamed);
 }
 
-void GrowingWindowTest::pacedWorkRunsToItsEndAndThenOnceMore() {
+void GrowingWindowTest::throttledWorkRunsToItsEndAndThenOnceMore() {
     BackgroundTask task;
     std::promise<void> release;
     const std::shared_future<void> released = release.get_future().share();
     int started = 0;
     int finished = 0;
-    RefreshPacer pacer(task, [&] {
+    RefreshThrottle throttle(task, [&] {
         ++started;
         task.start(
             [released](const Job&) {
@@ -69,7 +69,7 @@ void GrowingWindowTest::pacedWorkRunsToItsEndAndThenOnceMore() {
             [&](int count) { finished += count; });
     });
     for (int update = 0; update < 5; ++update)
-        pacer.request();
+        throttle.request();
     const int startedMeanwhile = started;
     release.set_value();
     QCOMPARE(startedMeanwhile, 1);

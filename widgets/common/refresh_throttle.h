@@ -7,13 +7,13 @@
 
 namespace stallview {
 
-/// Paces work that reads a whole trace while that trace grows. Starting it again at each update
+/// Limits work that reads a whole trace while that trace grows. Starting it again at each update
 /// would keep a core busy, and on a large trace never finish. So the work in hand runs to its end,
 /// and the next starts after a rest a few times as long.
-class RefreshPacer : public QObject {
+class RefreshThrottle : public QObject {
 public:
     /// `refresh` starts `task`, which must outlive this.
-    RefreshPacer(BackgroundTask& task, std::function<void()> refresh);
+    RefreshThrottle(BackgroundTask& task, std::function<void()> refresh);
 
     void request();
 

@@ -8,12 +8,12 @@
 namespace stallview {
 
 /// The indexes that explaining a trace needs, each built by the first worker that asks for it.
-class Reasoning {
+class TraceIndexes {
 public:
-    explicit Reasoning(TracePtr trace) : m_trace(std::move(trace)) {}
+    explicit TraceIndexes(TracePtr trace) : m_trace(std::move(trace)) {}
 
     [[nodiscard]] const TracePtr& trace() const noexcept { return m_trace; }
-    /// Null if the format has no reasoning.
+    /// Null if the format has no explainer.
     [[nodiscard]] const Explainer* explainer(const Job& job);
     [[nodiscard]] const Dependencies& dependencies(const Job& job);
 

@@ -1,17 +1,17 @@
-#include "widgets/inspect/reasoning.h"
+#include "widgets/inspect/trace_indexes.h"
 
 #include "core/formats/answers.h"
 
 namespace stallview {
 
-const Explainer* Reasoning::explainer(const Job& job) {
+const Explainer* TraceIndexes::explainer(const Job& job) {
     const std::scoped_lock lock(m_explainerMutex);
     if (!m_explainer)
         m_explainer = explainerOf(m_trace, job);
     return m_explainer->get();
 }
 
-const Dependencies& Reasoning::dependencies(const Job& job) {
+const Dependencies& TraceIndexes::dependencies(const Job& job) {
     const std::scoped_lock lock(m_dependenciesMutex);
     if (!m_dependencies)
         m_dependencies.emplace(m_trace, job);

@@ -1,4 +1,4 @@
-#include "widgets/common/refresh_pacer.h"
+#include "widgets/common/refresh_throttle.h"
 
 #include <utility>
 
@@ -10,10 +10,10 @@ constexpr qint64 kLongestRestMs = 20'000;
 
 } // namespace
 
-RefreshPacer::RefreshPacer(BackgroundTask& task, std::function<void()> refresh)
+RefreshThrottle::RefreshThrottle(BackgroundTask& task, std::function<void()> refresh)
     : m_task(task), m_refresh(std::move(refresh)) {
     m_rest.setSingleShot(true);
-    m_rest.callOnTimeout(this, &RefreshPacer::refreshIfDue);
+    m_rest.callOnTimeout(this, &RefreshThrottle::refreshIfDue);
     connect(&task, &BackgroundTask::runningChanged, this, [this](bool running) {
         if (!running) {
             m_rest.start(
@@ -25,12 +25,12 @@ RefreshPacer::RefreshPacer(BackgroundTask& task, std::function<void()> refresh)
     });
 }
 
-void RefreshPacer::request() {
+void RefreshThrottle::request() {
     m_isWanted = true;
     refreshIfDue();
 }
 
-void RefreshPacer::refreshIfDue() {
+void RefreshThrottle::refreshIfDue() {
     if (!m_task.isRunning() && !m_rest.isActive() && std::exchange(m_isWanted, false))
         m_refresh();
 }
