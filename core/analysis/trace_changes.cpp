@@ -1,5 +1,7 @@
 #include "core/analysis/trace_changes.h"
 
+#include "core/analysis/lane_identity.h"
+
 #include <map>
 
 namespace stallview {
@@ -101,13 +103,6 @@ private:
     Nanos m_firstGrowth = kEndless;
 };
 
-std::vector<std::vector<LaneId>> lanesBySource(const Trace& trace) {
-    std::vector<std::vector<LaneId>> lanes(trace.sources.size());
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane)
-        lanes[trace.lanes[lane].source].push_back(lane);
-    return lanes;
-}
-
 void compareLanes(const Trace& earlier, const Trace& later, TraceChanges& changes) {
     if (earlier.states != later.states)
         return;
@@ -144,24 +139,6 @@ std::optional<GroupId> earlierGroup(const Trace& earlier, const Group& group,
 }
 
 } // namespace
-
-std::vector<std::optional<LaneId>> matchLanes(const Trace& earlier, const Trace& later) {
-    std::multimap<std::string_view, SourceId> sources;
-    for (SourceId source = 0; source < later.sources.size(); ++source)
-        sources.emplace(later.sources[source].path, source);
-    const std::vector<std::vector<LaneId>> oldLanes = lanesBySource(earlier);
-    const std::vector<std::vector<LaneId>> lanes = lanesBySource(later);
-    const bool isOneFile = oldLanes.size() == 1 && lanes.size() == 1; // it may have been renamed
-    std::vector<std::optional<LaneId>> matches(earlier.lanes.size());
-    for (SourceId old = 0; old < earlier.sources.size(); ++old) {
-        const auto source = isOneFile ? sources.extract(sources.begin())
-                                      : sources.extract(earlier.sources[old].path);
-        for (std::size_t i = 0;
-             source && i < std::min(oldLanes[old].size(), lanes[source.mapped()].size()); ++i)
-            matches[oldLanes[old][i]] = lanes[source.mapped()][i];
-    }
-    return matches;
-}
 
 Nanos TraceChanges::waitsFrom() const noexcept {
     Nanos from = keepsLanes ? kEndless : -kTimeLimit;

@@ -23,11 +23,6 @@ struct TraceChanges {
     [[nodiscard]] Nanos waitsFrom() const noexcept;
 };
 
-/// For each of the earlier trace's lanes, the later one's that is at the same place in the same
-/// file. Ids move when a file before it gains a lane, or a folder gains a file.
-[[nodiscard]] std::vector<std::optional<LaneId>> matchLanes(const Trace& earlier,
-                                                            const Trace& later);
-
 /// Any two traces will do. It is quick for snapshots of one load, which share most of their blocks.
 [[nodiscard]] TraceChanges changesBetween(const Trace& earlier, const Trace& later);
 

@@ -3,17 +3,6 @@
 namespace stallview {
 namespace {
 
-std::vector<SavedView::LaneKey> keysOfLanes(const Trace& trace) {
-    std::vector<SavedView::LaneKey> keys;
-    std::map<SavedView::LaneKey, int> seen;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        SavedView::LaneKey key{trace.lanePath(lane), trace.lanes[lane].tid};
-        key.repeat = seen[key]++;
-        keys.push_back(std::move(key));
-    }
-    return keys;
-}
-
 TimeRange shiftedRange(TimeRange range, Nanos by) {
     const auto moved = [by](Nanos time) {
         return std::clamp(saturatingAdd(time, by), -kTimeLimit, kTimeLimit);
@@ -41,7 +30,7 @@ SavedView SavedView::capture(const ViewState& state, const LoadRequest& request,
         if (lane >= trace.lanes.size())
             return {};
         if (keys.empty())
-            keys = keysOfLanes(trace);
+            keys = laneKeys(trace);
         if (listed.try_emplace(lane, static_cast<LaneId>(listed.size())).second)
             view.lanes.push_back(keys[lane]);
         return listed[lane];
@@ -50,12 +39,8 @@ SavedView SavedView::capture(const ViewState& state, const LoadRequest& request,
 }
 
 Arrangement SavedView::arrangementFor(const Trace& trace) const {
-    std::map<LaneKey, LaneId> ids;
-    for (LaneKey& key : lanes.empty() ? std::vector<LaneKey>{} : keysOfLanes(trace))
-        ids.emplace(std::move(key), static_cast<LaneId>(ids.size()));
-    return renumbered(arrangement, [&](LaneId index) -> std::optional<LaneId> {
-        const auto found = index < lanes.size() ? ids.find(lanes[index]) : ids.end();
-        return found != ids.end() ? std::optional(found->second) : std::nullopt;
+    return renumbered(arrangement, [ids = findLanes(trace, lanes)](LaneId index) {
+        return index < ids.size() ? ids[index] : std::nullopt;
     });
 }
 

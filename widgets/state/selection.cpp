@@ -1,7 +1,6 @@
 #include "widgets/state/selection.h"
 
-#include <map>
-#include <tuple>
+#include "core/analysis/lane_identity.h"
 
 namespace stallview {
 namespace {
@@ -17,50 +16,6 @@ std::optional<SliceRef> sliceStartingAt(const Trace& trace, LaneId lane, Nanos s
         }
     }
     return {};
-}
-
-/// By place, which holds while files grow. A file that was written again may have its lanes in
-/// another order, so those that do not fit their place are matched by what they are called.
-std::vector<std::optional<LaneId>> sameLanes(const Trace& from, const Trace& to) {
-    std::vector<std::optional<LaneId>> matches = matchLanes(from, to);
-    const auto threadOf = [](const Lane& lane) {
-        return std::tuple(std::string_view(lane.pid), std::string_view(lane.tid), lane.isSeries());
-    };
-    std::vector<LaneId> misfits;
-    std::vector<bool> taken(to.lanes.size());
-    for (LaneId old = 0; old < matches.size(); ++old) {
-        const Lane& was = from.lanes[old];
-        const Lane* now = matches[old] ? &to.lanes[*matches[old]] : nullptr;
-        if (now != nullptr && threadOf(was) == threadOf(*now) && was.name == now->name) {
-            taken[*matches[old]] = true;
-        } else {
-            misfits.push_back(old);
-            matches[old].reset();
-        }
-    }
-    // A thread's name may come later than its first events.
-    for (const bool byName : {true, false}) {
-        if (misfits.empty())
-            break;
-        const auto keyOf = [&](const Trace& trace, LaneId id) {
-            const Lane& lane = trace.lanes[id];
-            const bool isOneFile = from.sources.size() == 1 && to.sources.size() == 1;
-            return std::tuple(threadOf(lane), byName ? std::string_view(lane.name) : "",
-                              isOneFile ? "" : std::string_view(trace.sources[lane.source].path));
-        };
-        std::multimap<decltype(keyOf(to, 0)), LaneId> free;
-        for (LaneId lane = 0; lane < to.lanes.size(); ++lane) {
-            if (!taken[lane])
-                free.emplace(keyOf(to, lane), lane);
-        }
-        std::erase_if(misfits, [&](LaneId old) {
-            const auto match = free.extract(keyOf(from, old));
-            if (match)
-                taken[*(matches[old] = match.mapped())] = true;
-            return !match.empty();
-        });
-    }
-    return matches;
 }
 
 } // namespace
@@ -124,7 +79,7 @@ std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall) {
 }
 
 SnapshotMap::SnapshotMap(const Trace& from, const Trace& to, const StallSet& stalls)
-    : m_from(from), m_to(to), m_stalls(stalls), m_lanes(sameLanes(from, to)) {}
+    : m_from(from), m_to(to), m_stalls(stalls), m_lanes(matchLanes(from, to)) {}
 
 std::optional<LaneId> SnapshotMap::lane(LaneId old) const {
     return old < m_lanes.size() ? m_lanes[old] : std::nullopt;

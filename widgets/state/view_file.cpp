@@ -66,7 +66,7 @@ TimeRange rangeValue(const QJsonValue& object, const char* what) {
 QJsonObject arrangementObject(const SavedView& view) {
     const Arrangement& arrangement = view.arrangement;
     QJsonArray keys;
-    for (const SavedView::LaneKey& key : view.lanes)
+    for (const LaneKey& key : view.lanes)
         keys.append(
             QJsonObject{{"path", toQt(key.path)}, {"tid", toQt(key.tid)}, {"repeat", key.repeat}});
     std::array<std::vector<LaneId>, 2> byExpansion;
