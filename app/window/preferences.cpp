@@ -1,4 +1,5 @@
 #include "app/window/preferences.h"
+#include "widgets/common/choice_names.h"
 #include "widgets/state/view_state.h"
 
 #include <QFileInfo>
@@ -13,14 +14,9 @@ constexpr std::array kThemeNames = {"system", "light", "dark"};
 
 Preferences Preferences::read(const QSettings& settings) {
     Preferences stored;
-    for (std::size_t choice = 0; choice < kThemeNames.size(); ++choice) {
-        if (settings.value("view/theme") == kThemeNames[choice])
-            stored.theme = static_cast<ThemeChoice>(choice);
-    }
-    stored.palette =
-        settings.value("view/palette") == "grapher" ? Palette::Grapher : Palette::ColourBlindSafe;
-    stored.colourMode =
-        settings.value("view/colourBy") == "name" ? ColourMode::ByName : ColourMode::ByState;
+    readChoice(kThemeNames, settings.value("view/theme").toString(), stored.theme);
+    readChoice(kPaletteNames, settings.value("view/palette").toString(), stored.palette);
+    readChoice(kColourModeNames, settings.value("view/colourBy").toString(), stored.colourMode);
     stored.wheelZooms = settings.value("view/wheelZooms").toBool();
     stored.recentFiles = settings.value("files/recent").toStringList().mid(0, kRecentFiles);
     stored.geometry = settings.value("layout/window").toByteArray();
@@ -32,9 +28,9 @@ Preferences Preferences::read(const QSettings& settings) {
 
 void Preferences::write(QSettings& settings) const {
     settings.setValue("version", kVersion);
-    settings.setValue("view/theme", kThemeNames[static_cast<std::size_t>(theme)]);
-    settings.setValue("view/palette", palette == Palette::Grapher ? "grapher" : "default");
-    settings.setValue("view/colourBy", colourMode == ColourMode::ByName ? "name" : "state");
+    settings.setValue("view/theme", nameOfChoice(kThemeNames, theme));
+    settings.setValue("view/palette", nameOfChoice(kPaletteNames, palette));
+    settings.setValue("view/colourBy", nameOfChoice(kColourModeNames, colourMode));
     settings.setValue("view/wheelZooms", wheelZooms);
     settings.setValue("files/recent", recentFiles);
     settings.setValue("layout/window", geometry);

@@ -9,9 +9,9 @@
 
 namespace stallview {
 
-/// Draws short labels straight into an image, a character at a time. A frame can hold thousands,
-/// and QPainter::drawText shapes each one anew at many times the cost. Characters are not joined
-/// or kerned; tooltips and panels show names in full typography.
+/// Draws short labels straight into an image, a character at a time. QStaticText cannot replace it:
+/// 720 labels take 2 ms here, 17 ms as prepared and clipped QStaticText, and 66 ms if Qt elides
+/// them, and a whole frame has 16 ms. Characters are not joined or kerned.
 class GlyphCache {
 public:
     GlyphCache(const QFont& font, double scale);

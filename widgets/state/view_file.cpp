@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/io/output_file.h"
+#include "widgets/common/choice_names.h"
 #include "widgets/common/qt_text.h"
 
 #include <QDir>
@@ -80,7 +81,7 @@ QJsonObject arrangementObject(const SavedView& view) {
     };
     return {{"keys", keys},
             {"filter", toQt(arrangement.filter)},
-            {"order", kOrderNames[static_cast<std::size_t>(arrangement.order)]},
+            {"order", nameOfChoice(kOrderNames, arrangement.order)},
             {"pinned", laneArray(arrangement.pinned)},
             {"hidden", laneArray(arrangement.hidden)},
             {"moved", laneArray(arrangement.moved)},
@@ -98,10 +99,7 @@ void readArrangement(const QJsonValue& object, SavedView& view) {
         view.lanes.push_back({key["path"].toString().toStdString(),
                               key["tid"].toString().toStdString(), key["repeat"].toInt()});
     arrangement.filter = object["filter"].toString().toStdString();
-    for (std::size_t order = 0; order < kOrderNames.size(); ++order) {
-        if (object["order"] == kOrderNames[order])
-            arrangement.order = static_cast<LaneOrder>(order);
-    }
+    readChoice(kOrderNames, object["order"].toString(), arrangement.order);
     arrangement.pinned = laneList(object["pinned"]);
     arrangement.moved = laneList(object["moved"]);
     for (const LaneId lane : laneList(object["hidden"]))
@@ -207,9 +205,8 @@ std::string viewToJson(const SavedView& view, const std::string& folder) {
         markers.append(entry);
     }
     root["markers"] = markers;
-    QJsonObject display{
-        {"colour_by", view.display.colourMode == ColourMode::ByName ? "name" : "state"},
-        {"palette", view.palette == Palette::Grapher ? "grapher" : "default"}};
+    QJsonObject display{{"colour_by", nameOfChoice(kColourModeNames, view.display.colourMode)},
+                        {"palette", nameOfChoice(kPaletteNames, view.palette)}};
     for (const auto& [key, flag] : kDisplayFlags)
         display[key] = view.display.*flag;
     root["display"] = display;
@@ -242,9 +239,8 @@ SavedView viewFromJson(std::string_view json, const std::string& folder) {
         view.markers.push_back(
             {rangeValue(entry, "marker"), entry["note"].toString().toStdString()});
     const QJsonValue display = root["display"];
-    view.display.colourMode =
-        display["colour_by"] == "name" ? ColourMode::ByName : ColourMode::ByState;
-    view.palette = display["palette"] == "grapher" ? Palette::Grapher : Palette::ColourBlindSafe;
+    readChoice(kColourModeNames, display["colour_by"].toString(), view.display.colourMode);
+    readChoice(kPaletteNames, display["palette"].toString(), view.palette);
     for (const auto& [key, flag] : kDisplayFlags)
         view.display.*flag = display[key].toBool(view.display.*flag);
     readArrangement(root["lanes"], view);
