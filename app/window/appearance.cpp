@@ -1,8 +1,8 @@
 #include "app/window/appearance.h"
-
-#include "app/window/flat_style.h"
+#include "widgets/paint/canvas.h"
 
 #include <QApplication>
+#include <QFile>
 #include <QFontInfo>
 #include <QIcon>
 
@@ -19,11 +19,32 @@ bool desktopIsDark() {
     return dark;
 }
 
+QString styleSheetOf(const Theme& theme) {
+    const auto between = [](const QColor& from, const QColor& to, double share) {
+        return QColor(mixed(from.rgb(), to.rgb(), share));
+    };
+    QFile file(":/window.qss");
+    QString sheet = file.open(QIODevice::ReadOnly) ? file.readAll() : QString();
+    for (const auto& [name, colour] :
+         {std::pair<const char*, QColor>{"@background", theme.background},
+          {"@raised", theme.raised},
+          {"@border", theme.border},
+          {"@text", theme.text},
+          {"@muted", theme.mutedText},
+          {"@accent", theme.accent},
+          {"@field", theme.dark ? between(theme.raised, theme.text, 0.06) : theme.background},
+          {"@hover", between(theme.raised, theme.text, 0.08)},
+          {"@chosen", between(theme.raised, theme.accent, 0.16)}})
+        sheet.replace(name, colour.name());
+    return sheet;
+}
+
 } // namespace
 
 void setUpAppearance() {
     desktopIsDark();
-    QApplication::setStyle(new FlatStyle);
+    QApplication::setAttribute(Qt::AA_UseStyleSheetPropagationInWidgetStyles);
+    QApplication::setStyle("Fusion");
     // DejaVu is what a desktop gets when it has chosen no font, and it is too wide for lanes.
     QFont font = QApplication::font();
     if (QFontInfo(font).family().startsWith("DejaVu")) {
@@ -38,6 +59,7 @@ void setUpAppearance() {
 void applyTheme(ThemeChoice choice, Palette palette) {
     CurrentTheme::instance().set(Theme::make(
         choice == ThemeChoice::System ? desktopIsDark() : choice == ThemeChoice::Dark, palette));
+    qApp->setStyleSheet(styleSheetOf(CurrentTheme::get()));
 }
 
 } // namespace stallview

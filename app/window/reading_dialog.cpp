@@ -4,6 +4,7 @@
 #include "core/base/units.h"
 #include "core/model/source_paths.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/panels/flat_items.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
@@ -20,6 +21,7 @@ ReadingDialog::ReadingDialog(LoadRequest request, const Trace& trace, QWidget* p
       m_offsets(new QTableWidget(static_cast<int>(m_paths.size()), 2)), m_unit(new QComboBox),
       m_waitNames(new QPlainTextEdit), m_problem(new QLabel) {
     setWindowTitle(tr("Reading options"));
+    m_offsets->setHorizontalHeader(new FlatHeader(m_offsets));
     m_offsets->setHorizontalHeaderLabels({tr("File"), tr("Add to its times")});
     m_offsets->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_offsets->horizontalHeader()->resizeSection(1, fontMetrics().height() * 9);
