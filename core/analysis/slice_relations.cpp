@@ -1,5 +1,6 @@
 #include "core/analysis/slice_relations.h"
 
+#include "core/base/interval_set.h"
 #include "core/base/quantile.h"
 
 namespace stallview {
@@ -42,16 +43,8 @@ Nanos selfTime(const Trace& trace, SliceRef ref, const Job& job) {
             {trace.row(child).start(child.index), trace.row(child).end(child.index)});
         return true;
     });
-    std::sort(children.begin(), children.end(),
-              [](TimeRange a, TimeRange b) { return a.begin < b.begin; });
     const Slice slice = trace.slice(ref);
-    Nanos self = slice.duration;
-    Nanos coveredUntil = slice.start;
-    for (const TimeRange child : children) {
-        self -= child.overlap({coveredUntil, slice.end()});
-        coveredUntil = std::max(coveredUntil, child.end);
-    }
-    return self;
+    return slice.duration - IntervalSet(std::move(children)).within(slice.range());
 }
 
 Standing standingOf(const Trace& trace, StringId name, Nanos duration, const Job& job) {

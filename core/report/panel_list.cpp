@@ -1,0 +1,23 @@
+#include "core/report/panel_list.h"
+
+#include "core/formats/answers.h"
+#include "core/formats/registry.h"
+#include "core/panels/statistics_panel.h"
+#include "core/report/report.h"
+
+namespace stallview {
+
+std::vector<Panel> panelsOf(const TracePtr& trace, const PanelScope& scope,
+                            const KnownAnalysis& known) {
+    const Format& format = formatOf(*trace);
+    const ExplainerSource newExplainer = [trace](const Job& job) {
+        return explainerOf(trace, job);
+    };
+    std::vector<Panel> panels = format.panels(trace, scope);
+    panels.insert(panels.begin(), tracePanel(trace, std::string(format.title()), scope.threshold));
+    panels.push_back(causesPanel(trace, scope, known.explainer ? known.explainer : newExplainer));
+    panels.push_back(statisticsPanel(trace, scope, known.analysed));
+    return panels;
+}
+
+} // namespace stallview

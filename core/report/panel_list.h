@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/analysed_trace.h"
+#include "core/panels/causes_panel.h"
+
+namespace stallview {
+
+/// What a caller has worked out already, so that no panel does it again. Each may be empty.
+struct KnownAnalysis {
+    AnalysedPtr analysed; ///< of the same trace, at the scope's threshold
+    ExplainerSource explainer;
+};
+
+/// Every panel of a trace, in the order to show them: the verdict, Trace, the format's own, Causes
+/// and Statistics. Returns at once, since the work is in each panel's compute().
+[[nodiscard]] std::vector<Panel> panelsOf(const TracePtr& trace, const PanelScope& scope,
+                                          const KnownAnalysis& known = {});
+
+} // namespace stallview
