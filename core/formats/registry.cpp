@@ -10,7 +10,6 @@
 namespace stallview {
 
 std::span<const Format* const> allFormats() {
-    // Exports come before SpiNNaker, which answers for every other SQLite file.
     static const std::array formats = {
         &exportFormat(), &spinnakerFormat(), &darshanFormat(), &chromeFormat(), &cmsswFormat(),
     };

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/formats/database_format.h"
 #include "core/formats/registry.h"
 #include "core/io/archive_reader.h"
 #include "core/load/foreign_formats.h"
@@ -137,6 +138,8 @@ FileResult resultOrSkipped(const std::string& path, const std::function<FileResu
         throw;
     } catch (const MemoryLimitError&) {
         throw;
+    } catch (const ForeignDatabase& error) {
+        return {.skipped = {{path, error.what(), true}}};
     } catch (const Error& error) {
         return {.skipped = {{path, error.what()}}};
     }

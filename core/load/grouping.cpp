@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/formats/database_format.h"
 #include "core/formats/export/export_format.h"
 #include "core/io/archive_reader.h"
 #include "core/io/file_source.h"
@@ -10,17 +11,21 @@
 namespace stallview {
 namespace {
 
-/// An archive is taken to be of the format of its first trace.
-const Format* peekFormat(ByteSource& source, const Job& job, bool mayBeArchive) {
+/// An archive is taken to be of the format of its first trace. `file` is null inside an archive.
+const Format* peekFormat(ByteSource& source, const Job& job, const ListedFile* file) {
     Lookahead stored(source);
     DecodedStream stream(stored, job);
+    if (isSqliteFile(stream.head()) && !exportFormat().recognises(stream.head()))
+        return formatOfDatabase(file ? Input{file->path, stream.isVerbatim()} : Input{},
+                                stream.bytes(), job);
     if (!isArchive(stream.head()))
         return detectFormat(stream.head());
-    if (!mayBeArchive)
+    if (!file)
         return nullptr;
     ArchiveReader archive(stream.bytes(), job);
     while (const std::optional<std::string> name = archive.nextFile()) {
-        if (const Format* format = isHiddenPath(*name) ? nullptr : peekFormat(archive, job, false))
+        if (const Format* format =
+                isHiddenPath(*name) ? nullptr : peekFormat(archive, job, nullptr))
             return format;
     }
     return nullptr;
@@ -32,7 +37,7 @@ const Format* peekFormat(const ListedFile& file, const Job& job) {
         return nullptr;
     try {
         FileSource source(file.path, job);
-        return peekFormat(source, job, true);
+        return peekFormat(source, job, &file);
     } catch (const Error&) {
         return nullptr;
     } catch (const std::bad_alloc&) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sql/database.h"
 #include "core/sql/table_data.h"
+#include "core/sqlite/database.h"
 
 namespace stallview {
 

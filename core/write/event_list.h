@@ -3,7 +3,7 @@
 #include "core/base/job.h"
 #include "core/base/pattern.h"
 #include "core/model/trace.h"
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 
 namespace stallview {
 

@@ -1,6 +1,7 @@
 #include "core/write/sqlite_writer.h"
 
 #include "core/base/version.h"
+#include "core/formats/export/export_format.h"
 #include "core/sql/virtual_table.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "tests/fuzz/mutator.h"
 
 #include "core/formats/darshan/encoder.h"
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 
 #include <algorithm>
 #include <charconv>

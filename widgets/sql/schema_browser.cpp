@@ -1,8 +1,8 @@
 #include "widgets/sql/schema_browser.h"
 
-#include "core/sql/database.h"
 #include "core/sql/query.h"
 #include "core/sql/table_data.h"
+#include "core/sqlite/database.h"
 #include "widgets/common/qt_text.h"
 
 #include <QHeaderView>

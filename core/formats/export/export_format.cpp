@@ -1,12 +1,10 @@
 #include "core/formats/export/export_format.h"
 
+#include "core/formats/database_format.h"
 #include "core/formats/export/outline_reader.h"
 #include "core/formats/export/record_reader.h"
-#include "core/io/whole_input.h"
-#include "core/write/sqlite_writer.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <fmt/format.h>
 #include <sqlite3.h>
 
@@ -25,66 +23,23 @@ void refuseComputedData(exported::ExportFile& file) {
 }
 
 void requireKnownVersion(Database& database) {
-    const auto version = std::get<std::int64_t>(database.firstValue("pragma user_version"));
+    const std::int64_t version = database.firstInteger("pragma user_version");
     if (version < 1 || version > kExportVersion)
         throw Error(fmt::format("the export is in format version {}, and this Stallview reads up "
                                 "to version {}: open it with a newer one",
                                 version, kExportVersion));
 }
 
-class ExportReader final : public Reader {
-public:
-    explicit ExportReader(Input input) : m_input(std::move(input)) {}
-
-    void read(ByteSource& source, const Job& job,
-              const std::function<void()>& /*afterChunk*/) override {
-        if (!m_input.isPlainFile)
-            appendRest(m_bytes, source, job);
-    }
-
-    std::optional<Trace> snapshot(const Job& job) override {
-        return m_input.isPlainFile ? std::optional(finish(job)) : std::nullopt;
-    }
-
-    Trace finish(const Job& job) override {
-        try {
-            exported::ExportFile file = open();
-            file.database.watch(job);
-            requireKnownVersion(file.database);
-            refuseComputedData(file);
-            return exported::readRecords(file, exported::readOutline(file));
-        } catch (const SqliteError& error) {
-            throw Error(fmt::format("the export is damaged or cut short: {}", error.what()));
-        }
-    }
-
-private:
-    exported::ExportFile open() {
-        if (!m_input.isPlainFile) {
-            const std::size_t size = m_bytes.size();
-            return {Database::fromBytes(std::move(m_bytes)), size};
-        }
-        std::error_code failure;
-        const std::uintmax_t size = std::filesystem::file_size(m_input.path, failure);
-        if (failure)
-            throw Error(failure.message());
-        return {Database::readOnly(m_input.path, "immutable=1"), size};
-    }
-
-    Input m_input;
-    std::string m_bytes;
-};
-
 /// The trace that it reads has the format of the one that was exported, never this one.
-class ExportFormat final : public Format {
+class ExportFormat final : public DatabaseFormat {
 public:
     std::string_view id() const override { return "export"; }
     std::string_view title() const override { return "Stallview SQLite export"; }
 
+    /// The header is enough, which spares a compressed export from being unpacked to be told.
     bool recognises(std::string_view head) const override {
-        constexpr std::string_view kMagic{"SQLite format 3\0", 16};
         constexpr std::size_t kApplicationIdAt = 68;
-        if (!head.starts_with(kMagic) || head.size() < kApplicationIdAt + 4)
+        if (!isSqliteFile(head) || head.size() < kApplicationIdAt + 4)
             return false;
         std::uint32_t application = 0;
         for (const char byte : head.substr(kApplicationIdAt, 4))
@@ -92,8 +47,21 @@ public:
         return application == kExportApplicationId;
     }
 
-    std::unique_ptr<Reader> open(const Input& input) const override {
-        return std::make_unique<ExportReader>(input);
+    bool recognisesDatabase(const DatabaseOutline& outline) const override {
+        return outline.applicationId == kExportApplicationId;
+    }
+
+    Trace readDatabase(Database database, const Input& /*input*/,
+                       const Job& /*job*/) const override {
+        try {
+            requireKnownVersion(database);
+            const auto bytes = static_cast<std::uint64_t>(database.sizeInBytes());
+            exported::ExportFile file{std::move(database), bytes};
+            refuseComputedData(file);
+            return exported::readRecords(file, exported::readOutline(file));
+        } catch (const SqliteError& error) {
+            throw Error(fmt::format("the export is damaged or cut short: {}", error.what()));
+        }
     }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/time.h"
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 
 namespace stallview::exported {
 

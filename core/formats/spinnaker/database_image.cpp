@@ -12,11 +12,6 @@ constexpr std::int64_t kLargestWholeCopy = 2'000'000'000;
 /// A load can be cancelled between two such steps of a copy.
 constexpr std::int64_t kCopyStepBytes = 8 << 20;
 
-std::int64_t firstInteger(Database& database, std::string_view sql) {
-    Statement statement = database.prepare(sql);
-    return statement.step() ? statement.integer(0) : 0;
-}
-
 bool hasRows(Database& database, std::string_view table) {
     return database.prepare("select 1 from main." + quotedName(table)).step();
 }
@@ -31,10 +26,9 @@ DatabaseImage::DatabaseImage(std::string bytes) {
 }
 
 DatabaseImage DatabaseImage::of(Database& source, const Schema& schema) {
-    const std::int64_t size =
-        firstInteger(source, "pragma page_count") * firstInteger(source, "pragma page_size");
-    const bool isMostlyFree = 2 * firstInteger(source, "pragma freelist_count") >
-                              firstInteger(source, "pragma page_count");
+    const std::int64_t size = source.sizeInBytes();
+    const bool isMostlyFree =
+        2 * source.firstInteger("pragma freelist_count") > source.firstInteger("pragma page_count");
     const bool hasRecordings =
         std::any_of(schema.entries.begin(), schema.entries.end(), [&](const Schema::Entry& entry) {
             return !entry.blobColumns.empty() && hasRows(source, entry.name);
@@ -47,7 +41,7 @@ DatabaseImage DatabaseImage::of(Database& source, const Schema& schema) {
 }
 
 DatabaseImage DatabaseImage::copiedInSteps(Database& source, std::int64_t size) {
-    const std::int64_t pageSize = firstInteger(source, "pragma page_size");
+    const std::int64_t pageSize = source.firstInteger("pragma page_size");
     const std::shared_ptr<char[]> bytes(new char[static_cast<std::size_t>(size)]);
     {
         Database copy = Database::inMemory();

@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/spinnaker/quantity.h"
-#include "core/write/table_writer.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -105,7 +104,9 @@ double amountOf(const Tally& tally) {
 }
 
 std::string amountText(double amount) {
-    return displayText(numberValue(amount), ColumnKind::Integer);
+    const Value value = numberValue(amount);
+    const auto* whole = std::get_if<std::int64_t>(&value);
+    return whole ? formatCount(*whole) : fmt::format("{:g}", amount);
 }
 
 class FindingList {

@@ -1,7 +1,7 @@
 #include "core/formats/spinnaker/provenance.h"
 
 #include "core/base/text.h"
-#include "core/formats/spinnaker/file_snapshot.h"
+#include "core/sqlite/untrusted_file.h"
 
 #include <algorithm>
 #include <charconv>

@@ -4,6 +4,7 @@
 #include "core/formats/spinnaker/database_image.h"
 #include "core/model/diagnostics.h"
 #include "core/model/source.h"
+#include "core/sqlite/untrusted_file.h"
 
 #include <algorithm>
 #include <array>
@@ -133,7 +134,7 @@ struct Provenance final : FormatData {
 using ProvenancePtr = std::shared_ptr<const Provenance>;
 
 /// Whether any of these tables is one that only provenance has.
-[[nodiscard]] bool isProvenance(const Schema& schema);
+[[nodiscard]] bool isProvenance(const DatabaseOutline& outline);
 /// Throws SqliteError for a corrupt image.
 [[nodiscard]] ProvenancePtr readProvenance(std::string path, DatabaseImage image, const Job& job);
 

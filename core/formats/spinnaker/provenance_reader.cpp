@@ -13,8 +13,12 @@ namespace {
 
 using RowVisitor = std::function<void(const ScannedRow&)>;
 
-Generation generationOf(const Schema& schema) {
-    if (schema.table("source") && schema.table("description") && schema.table("provenance"))
+bool hasFlatTables(const DatabaseOutline& outline) {
+    return outline.hasAll({"source", "description", "provenance"});
+}
+
+Generation generationOf(const DatabaseOutline& outline, const Schema& schema) {
+    if (hasFlatTables(outline))
         return Generation::Flat;
     if (schema.table("core_mapping") || schema.hasColumn("core_provenance", "p") ||
         schema.hasColumn("timer_provenance", "the_value"))
@@ -24,19 +28,14 @@ Generation generationOf(const Schema& schema) {
     return Generation::Split;
 }
 
-bool hasAnyTable(const Schema& schema, std::initializer_list<std::string_view> names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](std::string_view name) { return schema.table(name) != nullptr; });
+bool hasGlobalTables(const DatabaseOutline& outline) {
+    return outline.hasAny({"category_timer_provenance", "timer_provenance", "p_log_provenance",
+                           "version_provenance"});
 }
 
-bool hasGlobalTables(const Schema& schema) {
-    return hasAnyTable(schema, {"category_timer_provenance", "timer_provenance", "p_log_provenance",
-                                "version_provenance"});
-}
-
-bool hasDataTables(const Schema& schema) {
-    return hasAnyTable(schema, {"core_provenance", "router_provenance", "monitor_provenance",
-                                "power_provenance", "gatherer_provenance", "connector_provenance"});
+bool hasDataTables(const DatabaseOutline& outline) {
+    return outline.hasAny({"core_provenance", "router_provenance", "monitor_provenance",
+                           "power_provenance", "gatherer_provenance", "connector_provenance"});
 }
 
 void storeReading(CounterSet& counters, Diagnostics& diagnostics, const std::optional<Place>& place,
@@ -64,10 +63,11 @@ public:
 
     void read() {
         m_file.schema = Schema::of(m_database);
-        m_file.generation = generationOf(m_file.schema);
+        const DatabaseOutline outline = DatabaseOutline::of(m_database);
+        m_file.generation = generationOf(outline, m_file.schema);
         const bool isSingleFile = m_file.generation <= Generation::Tables;
-        m_file.isGlobal = isSingleFile || hasGlobalTables(m_file.schema);
-        m_file.isData = isSingleFile || hasDataTables(m_file.schema);
+        m_file.isGlobal = isSingleFile || hasGlobalTables(outline);
+        m_file.isData = isSingleFile || hasDataTables(outline);
         if (m_file.generation == Generation::Flat) {
             readFlat();
         } else {
@@ -396,9 +396,8 @@ private:
 
 } // namespace
 
-bool isProvenance(const Schema& schema) {
-    return generationOf(schema) == Generation::Flat || hasGlobalTables(schema) ||
-           hasDataTables(schema);
+bool isProvenance(const DatabaseOutline& outline) {
+    return hasFlatTables(outline) || hasGlobalTables(outline) || hasDataTables(outline);
 }
 
 ProvenancePtr readProvenance(std::string path, DatabaseImage image, const Job& job) {

@@ -1,8 +1,8 @@
 #include "core/formats/spinnaker/recorder.h"
 
-#include "core/formats/spinnaker/file_snapshot.h"
 #include "core/formats/spinnaker/provenance.h"
 #include "core/formats/spinnaker/record_schema.h"
+#include "core/sqlite/untrusted_file.h"
 
 #include <cerrno>
 #include <cstring>

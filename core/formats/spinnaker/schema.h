@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 
 #include <vector>
 

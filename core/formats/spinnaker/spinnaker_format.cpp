@@ -1,13 +1,11 @@
 #include "core/formats/spinnaker/spinnaker_format.h"
 
-#include "core/base/text.h"
+#include "core/formats/database_format.h"
 #include "core/formats/spinnaker/demo.h"
 #include "core/formats/spinnaker/explainer.h"
-#include "core/formats/spinnaker/file_snapshot.h"
 #include "core/formats/spinnaker/panel_draft.h"
 #include "core/formats/spinnaker/sql_tables.h"
 #include "core/formats/spinnaker/timeline.h"
-#include "core/io/whole_input.h"
 #include "core/model/merge.h"
 
 #include <algorithm>
@@ -18,102 +16,17 @@ namespace stallview {
 namespace spinnaker {
 namespace {
 
-/// Stands for a SQLite file of another kind. A report folder holds several, so such a file is an
-/// error only when there is nothing else.
-struct OtherDatabase final : FormatData {
-    std::string explanation;
-
-    [[nodiscard]] std::string save() const override { return {}; }
-};
-
-std::string explainOtherDatabase(const std::string& path, const Schema& schema) {
-    constexpr std::size_t kMostNames = 40;
-    std::vector<std::string> names;
-    for (const Schema::Entry& entry : schema.entries)
-        if (!entry.isView && names.size() <= kMostNames)
-            names.push_back(names.size() == kMostNames ? "…" : elided(validUtf8(entry.name), 60));
-    const std::string name = std::filesystem::path(path).filename().string();
-    const bool isTheTools = isLike("ds%.sqlite3", name) || isLike("input_output_database%", name);
-    return fmt::format(
-        "this SQLite database is not SpiNNaker provenance or a Stallview export; {}{}",
-        names.empty() ? "it has no tables"
-                      : fmt::format("its tables are {}", fmt::join(names, ", ")),
-        isTheTools ? ". Open the report folder or its global_provenance.sqlite3" : "");
+/// Files belong to one script by their folders, however the user spelt those.
+std::string fullPath(const std::string& given) {
+    std::error_code failure;
+    const std::filesystem::path path = std::filesystem::absolute(given, failure);
+    return failure || given == "-" ? given : path.lexically_normal().string();
 }
 
-class DatabaseReader final : public Reader {
-public:
-    explicit DatabaseReader(Input input) : m_input(std::move(input)) {}
-
-    void read(ByteSource& source, const Job& job,
-              const std::function<void()>& /*afterChunk*/) override {
-        // Only SQLite's own locking gives a consistent view of a file that is being written.
-        if (!m_input.isPlainFile)
-            appendRest(m_bytes, source, job);
-    }
-
-    Trace finish(const Job& job) override {
-        try {
-            return load(job);
-        } catch (const SqliteError& failure) {
-            throw Error(explainFailure(failure));
-        }
-    }
-
-private:
-    Trace load(const Job& job) {
-        Schema schema;
-        DatabaseImage image;
-        const auto take = [&](Database& database) {
-            schema = Schema::of(database);
-            if (isProvenance(schema))
-                image = DatabaseImage::of(database, schema);
-        };
-        if (m_input.isPlainFile) {
-            take(FileSnapshot(m_input.path, job).database());
-        } else {
-            const DatabaseImage received(std::move(m_bytes));
-            Database database = received.open(job);
-            take(database);
-        }
-        if (isProvenance(schema))
-            return buildTimeline(m_input.path, readProvenance(fullPath(), std::move(image), job),
-                                 job);
-
-        Trace trace = buildTimeline(m_input.path, std::make_shared<Provenance>(), job);
-        auto other = std::make_shared<OtherDatabase>();
-        other->explanation = explainOtherDatabase(m_input.path, schema);
-        trace.sources.front().data = std::move(other);
-        return trace;
-    }
-
-    /// Files belong to one script by their folders, however the user spelt those.
-    [[nodiscard]] std::string fullPath() const {
-        std::error_code failure;
-        const std::filesystem::path path = std::filesystem::absolute(m_input.path, failure);
-        return failure || m_input.path == "-" ? m_input.path : path.lexically_normal().string();
-    }
-
-    Input m_input;
-    std::string m_bytes;
-};
-
-/// Removes the files that are not provenance, and notes them. Throws Error if none is left.
-void dropOtherDatabases(std::vector<Trace>& traces, Diagnostics& notes) {
-    const auto otherOf = [](const Trace& trace) -> const OtherDatabase* {
-        if (trace.sources.empty())
-            return nullptr;
-        return dynamic_cast<const OtherDatabase*>(trace.sources.front().data.get());
-    };
-    if (std::all_of(traces.begin(), traces.end(), otherOf))
-        throw Error(fmt::format("{}: {}", traces.front().sources.front().path,
-                                otherOf(traces.front())->explanation));
-    std::erase_if(traces, [&](const Trace& trace) {
-        if (otherOf(trace))
-            notes.note("Left out a SQLite database that is not provenance",
-                       trace.sources.front().path);
-        return otherOf(trace) != nullptr;
-    });
+/// Closes the database when it returns, so that a running simulation waits only for the copy.
+DatabaseImage copyAndClose(Database&& source) {
+    Database database = std::move(source);
+    return DatabaseImage::of(database, Schema::of(database));
 }
 
 /// Puts the script's name in front of its groups, which otherwise read the same for every script.
@@ -132,7 +45,6 @@ void nameGroups(Trace& trace, const Script& script) {
 /// A trace may hold several sources already, if it is a reopened export.
 Trace joinDatabases(std::vector<Trace> traces) {
     Diagnostics notes;
-    dropOtherDatabases(traces, notes);
     std::vector<Source> sources;
     for (const Trace& trace : traces)
         sources.insert(sources.end(), trace.sources.begin(), trace.sources.end());
@@ -157,17 +69,23 @@ Trace joinDatabases(std::vector<Trace> traces) {
     return joined;
 }
 
-class ProvenanceFormat final : public Format {
+class ProvenanceFormat final : public DatabaseFormat {
 public:
     std::string_view id() const override { return "spinnaker"; }
     std::string_view title() const override { return "SpiNNaker provenance"; }
 
-    bool recognises(std::string_view head) const override {
-        using namespace std::string_view_literals;
-        return head.starts_with("SQLite format 3\0"sv);
+    bool recognisesDatabase(const DatabaseOutline& outline) const override {
+        return isProvenance(outline);
     }
-    std::unique_ptr<Reader> open(const Input& input) const override {
-        return std::make_unique<DatabaseReader>(input);
+    Trace readDatabase(Database database, const Input& input, const Job& job) const override {
+        DatabaseImage image = copyAndClose(std::move(database));
+        return buildTimeline(input.path,
+                             readProvenance(fullPath(input.path), std::move(image), job), job);
+    }
+    std::string adviceOnCompanion(const std::string& fileName) const override {
+        return isLike("ds%.sqlite3", fileName) || isLike("input_output_database%", fileName)
+                   ? "Open the report folder or its global_provenance.sqlite3"
+                   : "";
     }
     Trace combine(std::vector<Trace> traces, const Job& /*job*/) const override {
         return joinDatabases(std::move(traces));

@@ -1,5 +1,6 @@
 // `record` and `export --map`, through the program.
 
+#include "core/sqlite/untrusted_file.h"
 #include "tests/core/spinnaker/spinnaker_support.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
@@ -48,7 +49,7 @@ Outcome recordInto(const std::string& folder, const std::string& lines) {
 }
 
 std::string rowsOf(const std::string& path, const std::string& table) {
-    Database database = Database::readOnly(path);
+    Database database = openUntrustedFile(path, {});
     Statement rows = database.prepare("select * from " + table);
     std::string text;
     while (rows.step())

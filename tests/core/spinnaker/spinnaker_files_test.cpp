@@ -18,6 +18,7 @@ private slots:
     void init();
     void joinsAFolderAndIgnoresOtherDatabases();
     void listsTheTablesOfAnotherDatabase();
+    void passesOverAnotherDatabaseBesideOtherFormats();
     void keepsScriptsApart();
     void needsNoFileAfterLoading();
     void missingTableEmptiesOnlyItsPanel();
@@ -96,6 +97,18 @@ void SpinnakerFilesTest::listsTheTablesOfAnotherDatabase() {
     const std::string message = errorOf([&] { openProvenance(path); });
     VERIFY_MENTIONS(message, "shop.db");
     VERIFY_MENTIONS(message, "orders, customers");
+}
+
+void SpinnakerFilesTest::passesOverAnotherDatabaseBesideOtherFormats() {
+    m_scratch->write("json/trace.json",
+                     R"([{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5}])");
+    openToWrite(m_scratch->path("json/a.db")).execute("create table orders(a)");
+    const std::string json = m_scratch->path("json");
+    const TracePtr trace = loadTrace({.paths = {json}});
+    QCOMPARE(trace->format, "chrome");
+    QVERIFY(!trace->diagnostics.hasWarnings());
+    using Sets = std::vector<std::vector<std::string>>;
+    QVERIFY(groupByFormat({json, folder()}, {}) == (Sets{{json}, {folder()}}));
 }
 
 void SpinnakerFilesTest::keepsScriptsApart() {

@@ -3,7 +3,7 @@
 #include "core/formats/spinnaker/recorder.h"
 #include "core/formats/spinnaker/spinnaker_format.h"
 #include "core/load/loader.h"
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 #include "core/write/table_writer.h"
 #include "tests/support/text.h"
 

@@ -2,8 +2,8 @@
 #include "core/formats/export/export_format.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
-#include "core/sql/database.h"
 #include "core/sql/table_data.h"
+#include "core/sqlite/untrusted_file.h"
 #include "core/write/chrome_writer.h"
 #include "core/write/sqlite_writer.h"
 #include "core/write/trace_rebuilder.h"
@@ -107,7 +107,7 @@ void checkBothConversions(const std::string& path) {
     const Diagnostics notes = writeSqliteExport(trace, trace->rule.threshold, scratch.path("out"));
     const TracePtr again = loadTrace({.paths = {scratch.path("out")}});
     QVERIFY2(everything(again) == everything(trace), path.c_str());
-    Database stored = Database::readOnly(scratch.path("out"));
+    Database stored = openUntrustedFile(scratch.path("out"), {});
     for (const auto& table : sqlTablesOf(trace, 0, {})) {
         if (errorOf([&] { static_cast<void>(table->rowCount()); }) != "(nothing thrown)") {
             QVERIFY(!notes.all().empty());
@@ -140,8 +140,9 @@ void ConversionTest::versionOneStillOpens() {
 void ConversionTest::exportKeepsTheChosenThreshold() {
     const Scratch scratch;
     writeSqliteExport(singleTrace(), 2, scratch.path("a?b%20#c"));
-    QCOMPARE(Database::readOnly(scratch.path("a?b%20#c")).firstValue("select count(*) from stall"),
-             Value{std::int64_t{2}});
+    QCOMPARE(
+        openUntrustedFile(scratch.path("a?b%20#c"), {}).firstValue("select count(*) from stall"),
+        Value{std::int64_t{2}});
     QCOMPARE(loadTrace({.paths = {scratch.path("a?b%20#c")}})->rule.threshold, 2);
 }
 

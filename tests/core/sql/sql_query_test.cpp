@@ -1,8 +1,8 @@
 #include "core/base/memory.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
-#include "core/sql/database.h"
 #include "core/sql/examples.h"
+#include "core/sqlite/untrusted_file.h"
 #include "core/write/sqlite_writer.h"
 #include "tests/core/sql/sample_trace.h"
 #include "tests/support/files.h"
@@ -81,7 +81,7 @@ void SqlQueryTest::indexesAgreeWithOrdinaryTables() {
     const TracePtr trace = randomTrace(1, 3000, -700);
     const Scratch scratch;
     writeSqliteExport(trace, trace->rule.threshold, scratch.path("copy"));
-    Database ordinary = Database::readOnly(scratch.path("copy"));
+    Database ordinary = openUntrustedFile(scratch.path("copy"), {});
 
     std::vector<std::string> queries = {
         "select name, count(*), sum(dur) from slice group by name",

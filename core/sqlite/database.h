@@ -44,15 +44,13 @@ public:
     Database(const std::string& name, int flags);
 
     [[nodiscard]] static Database inMemory();
-    /// Opens a file that anyone may have written. `uriQuery` is as for fileUri().
-    [[nodiscard]] static Database readOnly(const std::string& path, std::string_view uriQuery = {});
-    /// The same for a database file's bytes, which it keeps.
-    [[nodiscard]] static Database fromBytes(std::string bytes);
-    /// The same for bytes that outlive it and have been through clearWalMark().
+    /// Reads a file's bytes, which must outlive it and have been through clearWalMark().
     [[nodiscard]] static Database overBytes(std::string_view bytes);
 
-    /// For a file that anyone may have written. The three functions above call it.
+    /// Keeps a schema that anyone may have written from running code of its own.
     void distrustSchema();
+    /// Holds what the connection reads from, until it has closed.
+    void keepAlive(std::shared_ptr<const void> storage);
 
     /// From now on, running statements call job.checkpoint() many times a second, and `check`
     /// too, which may throw.
@@ -66,6 +64,10 @@ public:
     [[nodiscard]] Statement prepare(std::string_view sql, std::string_view* rest = nullptr);
     /// The first cell of the result, or NULL if there is no row.
     [[nodiscard]] Value firstValue(std::string_view sql);
+    /// The first cell of the result as an integer, or 0 if there is no row.
+    [[nodiscard]] std::int64_t firstInteger(std::string_view sql);
+    /// The size of the main database, with what its write-ahead log adds.
+    [[nodiscard]] std::int64_t sizeInBytes();
 
     [[nodiscard]] sqlite3* handle() const noexcept;
     /// For callbacks, which exceptions must not cross: one that is stored here is thrown in place

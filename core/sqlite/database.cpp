@@ -1,4 +1,4 @@
-#include "core/sql/database.h"
+#include "core/sqlite/database.h"
 
 #include <climits>
 #include <filesystem>
@@ -21,7 +21,7 @@ struct Database::Connection {
     std::function<void()> extraCheck;
     std::optional<std::stop_callback<std::function<void()>>> onStop;
     std::exception_ptr pending;
-    std::unique_ptr<const std::string> image; // the file, for fromBytes()
+    std::shared_ptr<const void> storage;
 
     Connection() = default;
     Connection(const Connection&) = delete;
@@ -61,20 +61,6 @@ Database Database::inMemory() {
     return {":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
 }
 
-Database Database::readOnly(const std::string& path, std::string_view uriQuery) {
-    Database database(fileUri(path, uriQuery), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
-    database.distrustSchema();
-    return database;
-}
-
-Database Database::fromBytes(std::string bytes) {
-    clearWalMark(bytes);
-    auto image = std::make_unique<const std::string>(std::move(bytes));
-    Database database = overBytes(*image);
-    database.m_connection->image = std::move(image);
-    return database;
-}
-
 Database Database::overBytes(std::string_view bytes) {
     Database database = inMemory();
     const auto size = static_cast<sqlite3_int64>(bytes.size());
@@ -91,6 +77,10 @@ void Database::distrustSchema() {
     sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     execute("pragma cell_size_check = on");
+}
+
+void Database::keepAlive(std::shared_ptr<const void> storage) {
+    m_connection->storage = std::move(storage);
 }
 
 void Database::watch(const Job& job, std::function<void()> check) {
@@ -139,6 +129,15 @@ Statement Database::prepare(std::string_view sql, std::string_view* rest) {
 Value Database::firstValue(std::string_view sql) {
     Statement statement = prepare(sql);
     return statement.step() ? statement.value(0) : Value{};
+}
+
+std::int64_t Database::firstInteger(std::string_view sql) {
+    Statement statement = prepare(sql);
+    return statement.step() ? statement.integer(0) : 0;
+}
+
+std::int64_t Database::sizeInBytes() {
+    return firstInteger("pragma page_count") * firstInteger("pragma page_size");
 }
 
 sqlite3* Database::handle() const noexcept {
