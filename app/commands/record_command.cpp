@@ -1,7 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
-#include "core/formats/spinnaker/recorder.h"
+#include "core/formats/spinnaker/record/recorder.h"
 
 #include <QFileInfo>
 #include <QProcess>

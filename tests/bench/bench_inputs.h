@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/darshan/simulation/simulation.h"
-#include "core/formats/spinnaker/record_schema.h"
+#include "core/formats/spinnaker/record/record_schema.h"
 #include "core/io/output_file.h"
 #include "core/load/loader.h"
 #include "tests/core/spinnaker/spinnaker_support.h"

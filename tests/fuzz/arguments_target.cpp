@@ -9,7 +9,7 @@
 #include "core/formats/darshan/simulation/simulation.h"
 #include "core/formats/registry.h"
 #include "core/formats/spinnaker/placement.h"
-#include "core/formats/spinnaker/recorder.h"
+#include "core/formats/spinnaker/record/recorder.h"
 #include "core/load/loader.h"
 #include "core/sql/query.h"
 #include "tests/fuzz/recorded_script.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/spinnaker/counters.h"
-#include "core/formats/spinnaker/database_image.h"
+#include "core/formats/spinnaker/database/database_image.h"
 #include "core/model/diagnostics.h"
 #include "core/model/source.h"
 #include "core/sqlite/untrusted_file.h"

@@ -1,7 +1,7 @@
 #include "core/base/text.h"
+#include "core/formats/spinnaker/database/table_scan.h"
 #include "core/formats/spinnaker/placement.h"
 #include "core/formats/spinnaker/provenance.h"
-#include "core/formats/spinnaker/table_scan.h"
 
 #include <algorithm>
 #include <cmath>

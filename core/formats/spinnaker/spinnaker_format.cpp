@@ -1,10 +1,10 @@
 #include "core/formats/spinnaker/spinnaker_format.h"
 
 #include "core/formats/database_format.h"
-#include "core/formats/spinnaker/demo.h"
-#include "core/formats/spinnaker/explainer.h"
-#include "core/formats/spinnaker/panel_draft.h"
-#include "core/formats/spinnaker/sql_tables.h"
+#include "core/formats/spinnaker/database/sql_tables.h"
+#include "core/formats/spinnaker/diagnosis/explainer.h"
+#include "core/formats/spinnaker/panels/panels.h"
+#include "core/formats/spinnaker/record/demo.h"
 #include "core/formats/spinnaker/timeline.h"
 #include "core/model/merge.h"
 
@@ -95,28 +95,8 @@ public:
         return std::vector<std::uint32_t>(trace.sources.size());
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& /*scope*/) const override {
-        const auto panel = [&](const char* key, const char* name, void (*fill)(PanelDraft&),
-                               bool inReport = true) {
-            const auto compute = [trace, fill](const PanelSettings& settings, const Job& job) {
-                PanelDraft draft(trace, settings, job);
-                fill(draft);
-                return std::move(draft).finish();
-            };
-            return Panel{key, name, compute, inReport};
-        };
-        return {panel("findings", "Findings", draftFindings),
-                panel("time", "Time", draftTime),
-                panel("runs", "Runs", draftRuns),
-                panel("map", "Heat map", draftMap),
-                panel("chip", "Chip", draftChip, false),
-                panel("counters", "Counters", draftCounters),
-                panel("values", "By chip", draftValues),
-                panel("cores", "Cores", draftCores),
-                panel("power", "Power and connectors", draftPower),
-                panel("timers", "Timers", draftTimers),
-                panel("log", "Log", draftLog),
-                panel("versions", "Versions", draftVersions)};
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
+        return scriptPanels(trace, scope);
     }
 
     std::vector<SqlTable> tables(const TracePtr& trace) const override { return sqlTables(trace); }

@@ -196,7 +196,7 @@ void SpinnakerAnalysisTest::resolvesCounterNames() {
                     }),
                     "Dropped_Multicast_Packets, Dropped_Multicast_Packets_via");
     VERIFY_MENTIONS(errorOf([&] { cellsOf(trace, {{"counter", "Lost"}}); }), "no such counter");
-    VERIFY_MENTIONS(errorOf([&] { cellsOf(trace, {{"reset", "4"}}); }), "no reset");
+    VERIFY_MENTIONS(errorOf([&] { cellsOf(trace, {{"reset", "4"}}); }), "reset cannot be \"4\"");
 }
 
 void SpinnakerAnalysisTest::findsTroubleWorstFirst() {

@@ -1,7 +1,7 @@
 // Reproduces the answers of the package's own readers, or the corrected ones where those differ.
 
 #include "core/base/text.h"
-#include "core/formats/spinnaker/panel_draft.h"
+#include "core/formats/spinnaker/script_view.h"
 #include "tests/core/spinnaker/spinnaker_support.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/spinnaker/recorder.h"
+#include "core/formats/spinnaker/record/recorder.h"
 #include "core/formats/spinnaker/spinnaker_format.h"
 #include "core/load/loader.h"
 #include "core/sqlite/database.h"

@@ -1,6 +1,6 @@
-#include "core/formats/spinnaker/demo.h"
+#include "core/formats/spinnaker/record/demo.h"
 
-#include "core/formats/spinnaker/recorder.h"
+#include "core/formats/spinnaker/record/recorder.h"
 
 #include <cmath>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/explainer.h"
+#include "core/formats/spinnaker/diagnosis/explainer.h"
 
 #include "core/base/units.h"
 

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/insert.h"
+#include "core/formats/spinnaker/record/insert.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/spinnaker/insert.h"
+#include "core/formats/spinnaker/record/insert.h"
 
 #include <span>
 

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/table_scan.h"
+#include "core/formats/spinnaker/database/table_scan.h"
 
 #include "core/base/text.h"
 

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/formats/spinnaker/quantity.h"
+#include "core/formats/spinnaker/panels/quantity.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -111,10 +111,11 @@ std::string amountText(double amount) {
 
 class FindingList {
 public:
-    explicit FindingList(PanelDraft& draft) : m_draft(draft), m_files(draft.chooseResets()) {}
+    explicit FindingList(PanelBuilder& panel, const ScriptView& view)
+        : m_panel(panel), m_view(view), m_files(chooseResets(panel, view)) {}
 
-    void draft() {
-        if (const ProvenancePtr& global = m_draft.script().global)
+    void fill() {
+        if (const ProvenancePtr& global = m_view.script().global)
             addScriptFindings(*global);
         for (const Sign& sign : kSigns)
             check(sign);
@@ -122,13 +123,13 @@ public:
         std::stable_sort(
             m_findings.entries.begin(), m_findings.entries.end(),
             [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
-        m_draft.add("findings", "", std::move(m_findings));
-        m_draft.linkRowsToChips(m_chips);
-        m_draft.linkRowsToChips(m_cores);
+        m_panel.add("findings", "", std::move(m_findings));
+        m_view.linkRowsToChips(m_chips);
+        m_view.linkRowsToChips(m_cores);
         if (!m_chips.rows.empty())
-            m_draft.add("worst_chips", "Worst chips for each counter", std::move(m_chips));
+            m_panel.add("worst_chips", "Worst chips for each counter", std::move(m_chips));
         if (!m_cores.rows.empty())
-            m_draft.add("worst_cores", "Worst cores for each counter", std::move(m_cores));
+            m_panel.add("worst_cores", "Worst cores for each counter", std::move(m_cores));
     }
 
 private:
@@ -142,7 +143,7 @@ private:
                      " failed",
                  fmt::format("{} ended after {}: {}.", first->algorithm,
                              formatDuration(first->duration), first->reason.value_or("")),
-                 m_draft.linkTo("timers", {{"outcome", "failed"}, {"algorithm", ""}})});
+                 m_view.linkTo("timers", {{"outcome", "failed"}, {"algorithm", ""}})});
 
         const auto isError = [](const LogLine& line) { return line.level >= 40; };
         if (const auto first = std::find_if(file.log.begin(), file.log.end(), isError);
@@ -151,7 +152,7 @@ private:
                 {"logged_errors", Severity::Problem,
                  "The log has " +
                      formatCount(std::count_if(first, file.log.end(), isError), "error"),
-                 elided(first->message, 300), m_draft.linkTo("log", {{"level", "40"}})});
+                 elided(first->message, 300), m_view.linkTo("log", {{"level", "40"}})});
 
         if (!file.stages.empty() && file.stages.back().isOpen())
             m_findings.entries.push_back(
@@ -159,7 +160,7 @@ private:
                  fmt::format("Its last stage, {}, never closed: the script was killed, did not "
                              "call end(), or is still running.",
                              file.stages.back().category),
-                 m_draft.linksToTimes({file.stages.back().range})(0)});
+                 m_view.linksToTimes({file.stages.back().range})(0)});
 
         if (file.generation <= Generation::Tables && !file.timers.empty())
             m_findings.entries.push_back(
@@ -175,7 +176,7 @@ private:
             for (const Counter& counter : file->counters(sign.scope).all()) {
                 if (asciiLower(counter.name) != wanted)
                     continue;
-                m_draft.job().checkpoint();
+                m_panel.job().checkpoint();
                 std::vector<Tally> tallies = counter.tallies();
                 std::erase_if(tallies, [&](const Tally& t) { return amountOf(t) <= sign.limit; });
                 std::stable_sort(
@@ -213,9 +214,9 @@ private:
         const Sighting& worst = sightings.front();
         m_findings.entries.push_back(
             {keyOf(sign), sign.severity, std::string(sign.title), describe(sign, sightings),
-             m_draft.linkTo("map", {{"counter", worst.counter->name},
-                                    {"phase", phaseChoice(*worst.counter)},
-                                    {"reset", std::to_string(worst.file->reset())}})});
+             m_view.linkTo("map", {{"counter", worst.counter->name},
+                                   {"phase", phaseChoice(*worst.counter)},
+                                   {"reset", std::to_string(worst.file->reset())}})});
         if (sign.severity != Severity::Information)
             addWorstPlaces(sign, sightings);
     }
@@ -235,8 +236,7 @@ private:
                 occasions.push_back(fmt::format("and {} more", sightings.size() - kMostOccasions));
                 break;
             }
-            const std::string when =
-                occasionOf(m_draft.script(), *sighting.file, *sighting.counter);
+            const std::string when = occasionOf(m_view.script(), *sighting.file, *sighting.counter);
             occasions.push_back(fmt::format("{}{} on {}{}", sign.sums ? "" : "up to ",
                                             amountText(sighting.amount),
                                             formatCount(sighting.places, onCores ? "core" : "chip"),
@@ -291,7 +291,7 @@ private:
                        fmt::format("Nothing is known of {}. {}",
                                    scope == Scope::Router ? "dropped or lost packets"
                                                           : "late spikes or timer overruns",
-                                   m_draft.whyNoCounters(scope)));
+                                   m_view.whyNoCounters(scope)));
                 continue;
             }
             std::vector<std::string> gaps;
@@ -313,7 +313,8 @@ private:
             {std::move(key), Severity::Information, std::move(title), std::move(detail)});
     }
 
-    PanelDraft& m_draft;
+    PanelBuilder& m_panel;
+    const ScriptView& m_view;
     std::vector<ProvenancePtr> m_files;
     Findings m_findings;
     std::map<Scope, std::vector<std::string_view>> m_notGathered;
@@ -335,8 +336,8 @@ private:
 
 } // namespace
 
-void draftFindings(PanelDraft& draft) {
-    FindingList(draft).draft();
+void fillFindings(PanelBuilder& panel, const ScriptView& view) {
+    FindingList(panel, view).fill();
 }
 
 } // namespace stallview::spinnaker

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/panel_draft.h"
+#include "core/formats/spinnaker/panels/panels.h"
 #include "core/formats/spinnaker/timeline.h"
 
 #include <algorithm>
@@ -140,19 +140,19 @@ BarChart stageChart(const TimeSums& sums) {
     return chart;
 }
 
-void addTimerSums(PanelDraft& draft, const TimeSums& sums) {
+void addTimerSums(PanelBuilder& panel, const ScriptView& view, const TimeSums& sums) {
     Table works{{kWorkColumn, kUsesColumn, kTotalColumn}};
     for (const auto& [work, sum] : longestFirst(sums.byWork))
         works.rows.push_back({work, sum.timers, sum.timed});
-    draft.addTable("by_work", "By kind of work", std::move(works),
-                   draft.whyNo(Part::Timers, "No algorithm was timed."));
+    panel.addTable("by_work", "By kind of work", std::move(works),
+                   view.whyNo(Part::Timers, "No algorithm was timed."));
     if (sums.whole.timers == 0)
         return;
 
     Table pairs{{kCategoryColumn, kWorkColumn, kUsesColumn, kTotalColumn}};
     for (const auto& [key, sum] : longestFirst(sums.byCategoryAndWork))
         pairs.rows.push_back({key.first, key.second, sum.timers, sum.timed});
-    draft.add("by_category_and_work", "By category and work", std::move(pairs));
+    panel.add("by_category_and_work", "By category and work", std::move(pairs));
 
     Table algorithms{{kAlgorithmColumn,
                       kUsesColumn,
@@ -164,36 +164,36 @@ void addTimerSums(PanelDraft& draft, const TimeSums& sums) {
         algorithms.rows.push_back(
             {name, sum.timers, sum.timed, sum.longest, sum.skipped, sum.failed});
     linkRowsToNames(algorithms);
-    draft.add("by_algorithm", "By algorithm", std::move(algorithms));
+    panel.add("by_algorithm", "By algorithm", std::move(algorithms));
 }
 
-void addResetSums(PanelDraft& draft, const TimeSums& sums) {
+void addResetSums(PanelBuilder& panel, const TimeSums& sums) {
     Table resets{{kResetColumn,
                   kTotalColumn,
                   kTimedColumn,
                   {"machine_on_ns", "Machine on", ColumnKind::Duration}}};
     for (const auto& [reset, sum] : sums.byReset)
         resets.rows.push_back({reset, valueOrNull(sum.recorded), sum.timed, sum.machineOnValue()});
-    draft.addTable("by_reset", "By reset", std::move(resets),
+    panel.addTable("by_reset", "By reset", std::move(resets),
                    "Timers record their reset only from version 7.4 of the tools.");
     if (sums.byReset.empty())
         return;
     Table pairs{{kResetColumn, kCategoryColumn, kTotalColumn, kTimedColumn}};
     for (const auto& [key, sum] : sums.byResetAndCategory)
         pairs.rows.push_back({key.first, key.second, valueOrNull(sum.recorded), sum.timed});
-    draft.add("by_reset_and_category", "By reset and category", std::move(pairs));
+    panel.add("by_reset_and_category", "By reset and category", std::move(pairs));
 }
 
 /// Null, with the reason in the panel, if there are no timers to show.
-const Provenance* timedFile(PanelDraft& draft) {
-    const Provenance* file = draft.script().global.get();
+const Provenance* timedFile(PanelBuilder& panel, const ScriptView& view) {
+    const Provenance* file = view.script().global.get();
     if (file && !file->stages.empty())
         return file;
-    draft.add("note", "", Paragraph{draft.whyNo(Part::Timers, "Nothing was timed.")});
+    panel.addParagraph("note", view.whyNo(Part::Timers, "Nothing was timed."));
     return nullptr;
 }
 
-Table timerTable(const PanelDraft& draft, const Provenance& file,
+Table timerTable(const PanelBuilder& panel, const ScriptView& view, const Provenance& file,
                  const std::function<bool(const Timer&)>& wanted) {
     Table table{{kAlgorithmColumn,
                  {"dur_ns", "Time", ColumnKind::Duration},
@@ -207,24 +207,24 @@ Table timerTable(const PanelDraft& draft, const Provenance& file,
                  {"reason", "Reason"}}};
     std::vector<TimeRange> ranges;
     for (const Timer& timer : file.timers) {
-        draft.job().checkpoint();
+        panel.job().checkpoint();
         if (!wanted(timer))
             continue;
         const Stage& stage = file.stages[timer.stage];
-        table.rows.push_back({timer.algorithm, timer.duration, draft.onClock(timer.start),
+        table.rows.push_back({timer.algorithm, timer.duration, view.onClock(timer.start),
                               stage.category, workOf(file, timer), valueOrNull(stage.reset),
                               valueOrNull(stage.run), valueOrNull(stage.loop), timer.outcomeName(),
                               timer.reason ? Value(*timer.reason) : Value()});
         ranges.push_back(timer.range());
     }
-    table.link = draft.linksToTimes(std::move(ranges));
+    table.link = view.linksToTimes(std::move(ranges));
     return table;
 }
 
 } // namespace
 
-void draftTime(PanelDraft& draft) {
-    const Provenance* file = timedFile(draft);
+void fillTime(PanelBuilder& panel, const ScriptView& view) {
+    const Provenance* file = timedFile(panel, view);
     if (!file)
         return;
     std::set<std::int64_t> resets;
@@ -235,17 +235,17 @@ void draftTime(PanelDraft& draft) {
     for (const std::int64_t reset : resets)
         choices.push_back(std::to_string(reset));
     const std::optional<std::int64_t> reset =
-        numberAfter("", draft.choice("reset", "Reset", choices, "all"));
+        numberAfter("", chooseIfSeveral(panel, "reset", "Reset", choices, "all"));
 
     TimeSums sums;
     for (const Stage& stage : file->stages) {
-        draft.job().checkpoint();
+        panel.job().checkpoint();
         if (!reset || stage.reset == reset)
             sums.add(*file, stage);
     }
     const TimeSum& whole = sums.whole;
     if (!whole.recorded && file->missing.contains(Part::Stages))
-        draft.add("note", "", Paragraph{draft.whyNo(Part::Stages, "")});
+        panel.addParagraph("note", view.whyNo(Part::Stages, ""));
     Facts facts{{{kTimedColumn, whole.timed},
                  {{"simulation_ns", "Simulating", ColumnKind::Duration}, whole.simulation},
                  {{"extraction_ns", "Extracting buffers", ColumnKind::Duration}, whole.extraction},
@@ -256,8 +256,8 @@ void draftTime(PanelDraft& draft) {
             {{kTotalColumn, *whole.recorded},
              {{"script_ns", "In the script's own code", ColumnKind::Duration}, whole.userCode},
              {kUnaccountedColumn, whole.unaccounted}});
-    draft.add("totals", "", std::move(facts));
-    draft.add("chart", "Where the time went", stageChart(sums));
+    panel.add("totals", "", std::move(facts));
+    panel.add("chart", "Where the time went", stageChart(sums));
 
     Table categories{
         {kCategoryColumn, kUsesColumn, kTotalColumn, kTimedColumn, kUnaccountedColumn}};
@@ -265,13 +265,13 @@ void draftTime(PanelDraft& draft) {
         categories.rows.push_back(
             {category, sum.stages, valueOrNull(sum.recorded), sum.timed, sum.unaccountedValue()});
     linkRowsToNames(categories);
-    draft.add("by_category", "By category", std::move(categories));
-    addTimerSums(draft, sums);
-    addResetSums(draft, sums);
+    panel.add("by_category", "By category", std::move(categories));
+    addTimerSums(panel, view, sums);
+    addResetSums(panel, sums);
 }
 
-void draftRuns(PanelDraft& draft) {
-    const Provenance* file = timedFile(draft);
+void fillRuns(PanelBuilder& panel, const ScriptView& view) {
+    const Provenance* file = timedFile(panel, view);
     if (!file)
         return;
     struct Run {
@@ -314,33 +314,34 @@ void draftRuns(PanelDraft& draft) {
             chart.series[i].values.push_back(static_cast<double>(parts[i]));
         ranges.push_back(run.range);
     }
-    chart.link = table.link = draft.linksToTimes(std::move(ranges));
+    chart.link = table.link = view.linksToTimes(std::move(ranges));
     if (runs.size() > 1)
-        draft.add("chart", "Time of each run", std::move(chart));
-    draft.addTable("runs", "Runs", std::move(table), draft.whyNo(Part::Stages, "No run began."));
-    draft.addTable("run_times", "Each simulation", timerTable(draft, *file, &Timer::isSimulation),
+        panel.add("chart", "Time of each run", std::move(chart));
+    panel.addTable("runs", "Runs", std::move(table), view.whyNo(Part::Stages, "No run began."));
+    panel.addTable("run_times", "Each simulation",
+                   timerTable(panel, view, *file, &Timer::isSimulation),
                    "No simulation was timed.");
-    draft.addTable("buffer_extraction", "Each buffer extraction",
-                   timerTable(draft, *file, &Timer::isBufferExtraction),
+    panel.addTable("buffer_extraction", "Each buffer extraction",
+                   timerTable(panel, view, *file, &Timer::isBufferExtraction),
                    "No buffer extraction was timed.");
 }
 
-void draftTimers(PanelDraft& draft) {
+void fillTimers(PanelBuilder& panel, const ScriptView& view) {
     const std::string pattern =
-        draft.text("algorithm", "Algorithm", "a whole name, or a pattern such as %report%");
+        panel.text("algorithm", "Algorithm", "a whole name, or a pattern such as %report%");
     const std::string outcome =
-        draft.choice("outcome", "Outcome", {"all", "done", "skipped", "failed"}, "all");
-    const Provenance* file = timedFile(draft);
+        panel.choice("outcome", "Outcome", {"all", "done", "skipped", "failed"}, "all");
+    const Provenance* file = timedFile(panel, view);
     if (!file)
         return;
     const auto wanted = [&](const Timer& timer) {
         return (pattern.empty() || isLike(pattern, timer.algorithm)) &&
                (outcome == "all" || outcome == timer.outcomeName());
     };
-    draft.addTable("timers", "", timerTable(draft, *file, wanted),
-                   draft.whyNo(Part::Timers, file->timers.empty()
-                                                 ? "No algorithm was timed."
-                                                 : "No timer matches. % stands for any text."));
+    panel.addTable("timers", "", timerTable(panel, view, *file, wanted),
+                   view.whyNo(Part::Timers, file->timers.empty()
+                                                ? "No algorithm was timed."
+                                                : "No timer matches. % stands for any text."));
 }
 
 } // namespace stallview::spinnaker

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/spinnaker/database_image.h"
+#include "core/formats/spinnaker/database/database_image.h"
 
 #include <cmath>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/database_image.h"
+#include "core/formats/spinnaker/database/database_image.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/record_schema.h"
+#include "core/formats/spinnaker/record/record_schema.h"
 
 #include <fmt/format.h>
 #include <initializer_list>

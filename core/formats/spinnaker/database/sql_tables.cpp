@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/sql_tables.h"
+#include "core/formats/spinnaker/database/sql_tables.h"
 
 #include "core/base/text.h"
 #include "core/formats/spinnaker/script.h"

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/quantity.h"
+#include "core/formats/spinnaker/panels/quantity.h"
 
 #include "core/base/text.h"
 
@@ -71,10 +71,10 @@ std::vector<Quantity> quantitiesOf(const Script& script) {
     return quantities;
 }
 
-std::optional<CounterChoice> chooseCounter(PanelDraft& draft) {
-    const std::vector<Quantity> quantities = quantitiesOf(draft.script());
+std::optional<CounterChoice> chooseCounter(PanelBuilder& panel, const ScriptView& view) {
+    const std::vector<Quantity> quantities = quantitiesOf(view.script());
     if (quantities.empty()) {
-        draft.add("note", "", Paragraph{draft.whyNoCounters(Scope::Router)});
+        panel.addParagraph("note", view.whyNoCounters(Scope::Router));
         return {};
     }
     std::vector<std::string> labels;
@@ -83,10 +83,10 @@ std::optional<CounterChoice> chooseCounter(PanelDraft& draft) {
         labels.push_back(quantity.label);
     const auto drops = std::find(labels.begin(), labels.end(), "Dropped_Multicast_Packets");
     const auto [quantity, gluedPhase] = resolve(
-        quantities, draft.given("counter").value_or(drops == labels.end() ? labels[0] : *drops));
-    draft.addControl({"counter", "Counter", Control::Kind::Choice, quantity.label, labels});
+        quantities, panel.given("counter").value_or(drops == labels.end() ? labels[0] : *drops));
+    panel.addControl({"counter", "Counter", Control::Kind::Choice, quantity.label, labels});
 
-    CounterChoice choice{quantity, draft.chooseReset()};
+    CounterChoice choice{quantity, chooseReset(panel, view)};
     const CounterSet& set = choice.file->counters(quantity.scope);
     std::vector<std::string> phases;
     for (const std::string& phase : kPhaseChoices)
@@ -96,18 +96,18 @@ std::optional<CounterChoice> chooseCounter(PanelDraft& draft) {
     if (!phases.empty() && phases != std::vector<std::string>{"none"}) {
         // A phase chosen for another counter or reset stays on offer, and explains itself.
         for (const std::string& other : kPhaseChoices)
-            if (asciiLower(draft.given("phase").value_or(gluedPhase)) == asciiLower(other) &&
+            if (asciiLower(panel.given("phase").value_or(gluedPhase)) == asciiLower(other) &&
                 std::count(phases.begin(), phases.end(), other) == 0)
                 phases.push_back(other);
-        phase = draft.choice("phase", "Phase", phases, gluedPhase.empty() ? phases[0] : gluedPhase);
+        phase = chooseIfSeveral(panel, "phase", "Phase", phases,
+                                gluedPhase.empty() ? phases[0] : gluedPhase);
     }
     choice.counter = set.find(quantity.name, storedPhase(phase));
     if (choice.counter)
         return choice;
-    draft.add(
-        "note", "",
-        Paragraph{fmt::format("{} was not gathered in reset {}{}.", quantity.name,
-                              choice.file->reset(), phases.empty() ? "" : " with phase " + phase)});
+    panel.addParagraph("note", fmt::format("{} was not gathered in reset {}{}.", quantity.name,
+                                           choice.file->reset(),
+                                           phases.empty() ? "" : " with phase " + phase));
     return {};
 }
 

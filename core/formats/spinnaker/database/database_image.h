@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/spinnaker/schema.h"
+#include "core/formats/spinnaker/database/schema.h"
 
 namespace stallview::spinnaker {
 

@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/schema.h"
+#include "core/formats/spinnaker/database/schema.h"
 
 #include "core/base/text.h"
 

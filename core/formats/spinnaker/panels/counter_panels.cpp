@@ -1,4 +1,4 @@
-#include "core/formats/spinnaker/quantity.h"
+#include "core/formats/spinnaker/panels/quantity.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,17 +81,17 @@ std::vector<std::pair<Place, std::int64_t>> coresWithCounters(const Provenance& 
 
 } // namespace
 
-void draftMap(PanelDraft& draft) {
-    const std::optional<CounterChoice> choice = chooseCounter(draft);
+void fillMap(PanelBuilder& panel, const ScriptView& view) {
+    const std::optional<CounterChoice> choice = chooseCounter(panel, view);
     if (!choice)
         return;
     const Counter& counter = *choice->counter;
     const bool total =
-        counter.adds && draft.choice("value", "Value", {"total", "latest"}, "total") == "total";
+        counter.adds && panel.choice("value", "Value", {"total", "latest"}, "total") == "total";
     HeatMap map = heatMapOf(counter, total);
-    map.colourMap = draft.choice("colours", "Colours",
+    map.colourMap = panel.choice("colours", "Colours",
                                  {std::begin(kColourMaps), std::end(kColourMaps)}, map.colourMap);
-    map.link = [base = draft.linkTo("chip", {{"reset", std::to_string(choice->file->reset())}})](
+    map.link = [base = view.linkTo("chip", {{"reset", std::to_string(choice->file->reset())}})](
                    std::size_t x, std::size_t y) {
         Link link = base;
         link.settings["x"] = std::to_string(x);
@@ -104,12 +104,12 @@ void draftMap(PanelDraft& draft) {
     map.value.title = total                                   ? "Total of all readings"
                       : choice->quantity.scope == Scope::Core ? "Latest, summed over cores"
                                                               : "Latest reading";
-    const std::string occasion = occasionOf(draft.script(), *choice->file, counter);
-    draft.add("map", occasion.empty() ? title : fmt::format("{} ({})", title, occasion),
+    const std::string occasion = occasionOf(view.script(), *choice->file, counter);
+    panel.add("map", occasion.empty() ? title : fmt::format("{} ({})", title, occasion),
               std::move(map));
 }
 
-void draftCounters(PanelDraft& draft) {
+void fillCounters(PanelBuilder& panel, const ScriptView& view) {
     Table table{{kCounterColumn,
                  {"scope", "Scope"},
                  kPhaseColumn,
@@ -118,14 +118,14 @@ void draftCounters(PanelDraft& draft) {
                  {"sum", "Sum", ColumnKind::Integer},
                  {"max", "Largest", ColumnKind::Integer}}};
     std::vector<Link> links;
-    const std::vector<ProvenancePtr> files = draft.chooseResets();
-    for (const Quantity& quantity : quantitiesOf(draft.script()))
+    const std::vector<ProvenancePtr> files = chooseResets(panel, view);
+    for (const Quantity& quantity : quantitiesOf(view.script()))
         for (const ProvenancePtr& file : files)
             for (const std::string_view phase : {"Load", "Run", "Extract", ""}) {
                 const Counter* counter = file->counters(quantity.scope).find(quantity.name, phase);
                 if (!counter)
                     continue;
-                draft.job().checkpoint();
+                panel.job().checkpoint();
                 const std::vector<Tally> tallies = counter->tallies();
                 double sum = 0;
                 std::optional<double> largest;
@@ -139,16 +139,16 @@ void draftCounters(PanelDraft& draft) {
                                       phaseValue(*counter), file->reset(),
                                       countValue(tallies.size()), sums ? numberValue(sum) : Value(),
                                       largest ? numberValue(*largest) : Value()});
-                links.push_back(draft.linkTo("map", {{"counter", quantity.label},
-                                                     {"phase", phaseChoice(*counter)},
-                                                     {"reset", std::to_string(file->reset())}}));
+                links.push_back(view.linkTo("map", {{"counter", quantity.label},
+                                                    {"phase", phaseChoice(*counter)},
+                                                    {"reset", std::to_string(file->reset())}}));
             }
-    table.link = [links = std::move(links)](std::size_t row) { return links[row]; };
-    draft.addTable("counters", "", std::move(table), draft.whyNoCounters(Scope::Router));
+    table.link = linksTo(std::move(links));
+    panel.addTable("counters", "", std::move(table), view.whyNoCounters(Scope::Router));
 }
 
-void draftValues(PanelDraft& draft) {
-    const std::optional<CounterChoice> choice = chooseCounter(draft);
+void fillValues(PanelBuilder& panel, const ScriptView& view) {
+    const std::optional<CounterChoice> choice = chooseCounter(panel, view);
     if (!choice)
         return;
     const Provenance& file = *choice->file;
@@ -159,10 +159,10 @@ void draftValues(PanelDraft& draft) {
     if (ofCores)
         table.columns.insert(table.columns.end(), {kCoreColumn, kCoreNameColumn});
 
-    if (draft.toggle("readings", "Every reading")) {
+    if (panel.toggle("readings", "Every reading")) {
         table.columns.push_back({"value", "Value", ColumnKind::Integer});
         for (const Reading& reading : choice->counter->readings) {
-            draft.job().checkpoint();
+            panel.job().checkpoint();
             appendCells(table.rows.emplace_back(placeCells(file, reading.place)),
                         {set.valueOf(reading)});
         }
@@ -174,23 +174,23 @@ void draftValues(PanelDraft& draft) {
             return a.total.number() > b.total.number();
         });
         for (const Tally& tally : tallies) {
-            draft.job().checkpoint();
+            panel.job().checkpoint();
             appendCells(
                 table.rows.emplace_back(placeCells(file, tally.place())),
                 {set.valueOf(tally.latest), set.valueOf(tally.total), countValue(tally.readings)});
         }
     }
-    draft.linkRowsToChips(table);
-    draft.add("values", choice->counter->storedName, std::move(table));
+    view.linkRowsToChips(table);
+    panel.add("values", choice->counter->storedName, std::move(table));
 }
 
-void draftChip(PanelDraft& draft) {
-    const std::int64_t x = draft.number("x", "x", Place::kSideLimit - 1);
-    const std::int64_t y = draft.number("y", "y", Place::kSideLimit - 1);
+void fillChip(PanelBuilder& panel, const ScriptView& view) {
+    const std::int64_t x = panel.number("x", "x", 0, 0, Place::kSideLimit - 1);
+    const std::int64_t y = panel.number("y", "y", 0, 0, Place::kSideLimit - 1);
     const Place chip = Place::at(x, y).value_or(Place{});
-    const ProvenancePtr file = draft.chooseReset();
+    const ProvenancePtr file = chooseReset(panel, view);
     if (!file) {
-        draft.add("note", "", Paragraph{draft.whyNoCounters(Scope::Router)});
+        panel.addParagraph("note", view.whyNoCounters(Scope::Router));
         return;
     }
     for (const Scope scope : {Scope::Core, Scope::Router, Scope::Monitor}) {
@@ -201,7 +201,7 @@ void draftChip(PanelDraft& draft) {
         else if (scope == Scope::Router)
             table.columns.insert(table.columns.begin(), kPhaseColumn);
         for (const Counter* counter : countersByName(set)) {
-            draft.job().checkpoint();
+            panel.job().checkpoint();
             for (const Tally& tally : counter->talliesOn(chip)) {
                 std::vector<Value>& row = table.rows.emplace_back();
                 if (scope == Scope::Core)
@@ -218,24 +218,24 @@ void draftChip(PanelDraft& draft) {
         const char* noun = scope == Scope::Core     ? "Cores"
                            : scope == Scope::Router ? "Router"
                                                     : "Monitor";
-        draft.addTable(scopeName(scope), fmt::format("{} of chip {},{}", noun, x, y),
+        panel.addTable(scopeName(scope), fmt::format("{} of chip {},{}", noun, x, y),
                        std::move(table),
-                       set.all().empty() ? draft.whyNoCounters(scope)
+                       set.all().empty() ? view.whyNoCounters(scope)
                                          : "None were read here. The chip may be off the board, "
                                            "dead, unreadable or unused.");
     }
 }
 
-void draftCores(PanelDraft& draft) {
+void fillCores(PanelBuilder& panel, const ScriptView& view) {
     const std::vector<Column> place{kResetColumn, kXColumn, kYColumn, kCoreColumn, kCoreNameColumn};
     Table late{place};
     late.columns.push_back({"late_spikes", "Late spikes", ColumnKind::Integer});
     Table cores{place};
     cores.columns.push_back({"counters", "Counters", ColumnKind::Integer});
     bool counted = false;
-    for (const ProvenancePtr& file : draft.chooseResets()) {
-        for (const auto& [core, count] : coresWithCounters(*file, draft.job())) {
-            draft.job().checkpoint();
+    for (const ProvenancePtr& file : chooseResets(panel, view)) {
+        for (const auto& [core, count] : coresWithCounters(*file, panel.job())) {
+            panel.job().checkpoint();
             appendCells(cores.rows.emplace_back(coreCells(*file, core)), {count});
         }
         const CounterSet& set = file->counters(Scope::Core);
@@ -249,17 +249,17 @@ void draftCores(PanelDraft& draft) {
                             {set.valueOf(tally.latest)});
     }
     if (cores.rows.empty()) {
-        draft.add("note", "", Paragraph{draft.whyNoCounters(Scope::Core)});
+        panel.addParagraph("note", view.whyNoCounters(Scope::Core));
         return;
     }
     std::stable_sort(late.rows.begin(), late.rows.end(),
                      [](const auto& a, const auto& b) { return a.back() > b.back(); });
-    draft.linkRowsToChips(late);
-    draft.linkRowsToChips(cores);
-    draft.addTable("late_spikes", "Cores with late spikes", std::move(late),
+    view.linkRowsToChips(late);
+    view.linkRowsToChips(cores);
+    panel.addTable("late_spikes", "Cores with late spikes", std::move(late),
                    counted ? "No core that counts late spikes had any."
                            : "Number_of_late_spikes was not gathered.");
-    draft.add("cores", "Cores with provenance", std::move(cores));
+    panel.add("cores", "Cores with provenance", std::move(cores));
 }
 
 } // namespace stallview::spinnaker

@@ -1,7 +1,7 @@
-#include "core/formats/spinnaker/recorder.h"
+#include "core/formats/spinnaker/record/recorder.h"
 
 #include "core/formats/spinnaker/provenance.h"
-#include "core/formats/spinnaker/record_schema.h"
+#include "core/formats/spinnaker/record/record_schema.h"
 #include "core/sqlite/untrusted_file.h"
 
 #include <cerrno>

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/formats/spinnaker/panel_draft.h"
+#include "core/formats/spinnaker/panels/panels.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -28,78 +28,78 @@ Table storedRows(const std::vector<ProvenancePtr>& files, Part part, std::vector
 }
 
 /// The lowest level to show, by name or by number.
-std::int64_t chooseLevel(PanelDraft& draft, const Provenance& file) {
+std::int64_t chooseLevel(PanelBuilder& panel, const Provenance& file) {
     std::vector<std::string> choices{"all"};
     for (const auto& level : file.levelNames)
         choices.push_back(level.second);
-    if (const auto number = numberAfter("", draft.given("level").value_or(""))) {
+    if (const auto number = numberAfter("", panel.given("level").value_or(""))) {
         const auto named = file.levelNames.find(*number);
         if (named == file.levelNames.end())
             choices.push_back(std::to_string(*number));
-        draft.addControl({"level", "Lowest level", Control::Kind::Choice,
+        panel.addControl({"level", "Lowest level", Control::Kind::Choice,
                           named == file.levelNames.end() ? choices.back() : named->second,
                           choices});
         return *number;
     }
-    const std::string chosen = draft.choice("level", "Lowest level", choices, "all");
+    const std::string chosen = panel.choice("level", "Lowest level", choices, "all");
     for (const auto& level : file.levelNames)
         if (level.second == chosen)
             return level.first;
     return INT64_MIN;
 }
 
-Table logTable(PanelDraft& draft, const Provenance& file) {
-    const std::int64_t lowest = chooseLevel(draft, file);
-    const std::string text = asciiLower(draft.text("text", "Containing", "part of a message"));
+Table logTable(PanelBuilder& panel, const ScriptView& view, const Provenance& file) {
+    const std::int64_t lowest = chooseLevel(panel, file);
+    const std::string text = asciiLower(panel.text("text", "Containing", "part of a message"));
     Table table{{{"time_ns", "Time (estimated)", ColumnKind::Time},
                  {"timestamp", "Logged at"},
                  {"level", "Level"},
                  {"message", "Message"}}};
     std::vector<TimeRange> ranges;
     for (const LogLine& line : file.log) {
-        draft.job().checkpoint();
+        panel.job().checkpoint();
         if (line.level < lowest || asciiLower(line.message).find(text) == std::string::npos)
             continue;
         table.rows.push_back(
-            {draft.onClock(line.time), line.stamp, file.levelName(line.level), line.message});
+            {view.onClock(line.time), line.stamp, file.levelName(line.level), line.message});
         ranges.push_back({line.time - kSecond / 2, line.time + kSecond / 2});
     }
-    table.link = draft.linksToTimes(std::move(ranges));
+    table.link = view.linksToTimes(std::move(ranges));
     return table;
 }
 
 } // namespace
 
-void draftLog(PanelDraft& draft) {
-    const ProvenancePtr& file = draft.script().global;
+void fillLog(PanelBuilder& panel, const ScriptView& view) {
+    const ProvenancePtr& file = view.script().global;
     const bool logged = file && !file->log.empty();
-    draft.addTable("log", "Log", logged ? logTable(draft, *file) : Table{},
-                   logged ? "No message matches." : draft.whyNo(Part::Log, "Nothing was logged."));
-    draft.addTable("reports", "Warnings from the tools",
-                   storedRows(draft.script().data, Part::Reports, {{"message", "Message"}}),
-                   draft.whyNo(Part::Reports, "The tools recorded none."));
+    panel.addTable("log", "Log", logged ? logTable(panel, view, *file) : Table{},
+                   logged ? "No message matches." : view.whyNo(Part::Log, "Nothing was logged."));
+    panel.addTable("reports", "Warnings from the tools",
+                   storedRows(view.script().data, Part::Reports, {{"message", "Message"}}),
+                   view.whyNo(Part::Reports, "The tools recorded none."));
 }
 
-void draftPower(PanelDraft& draft) {
-    const std::vector<ProvenancePtr> files = draft.chooseResets();
+void fillPower(PanelBuilder& panel, const ScriptView& view) {
+    const std::vector<ProvenancePtr> files = chooseResets(panel, view);
     if (files.empty()) {
-        draft.add("note", "", Paragraph{draft.whyNo(Part::Power, "")});
+        panel.addParagraph("note", view.whyNo(Part::Power, ""));
         return;
     }
-    draft.addTable(
+    panel.addTable(
         "power", "Power (the tools' estimates; a run includes the earlier ones of its reset)",
         storedRows(files, Part::Power,
                    {{"n_run", "Run", ColumnKind::Id}, kDescriptionColumn, kStoredColumn}),
-        draft.whyNo(Part::Power, "Not gathered. It needs write_energy_report in the cfg file."));
-    draft.addTable("connectors", "Connectors",
+        view.whyNo(Part::Power, "Not gathered. It needs write_energy_report in the cfg file."));
+    panel.addTable("connectors", "Connectors",
                    storedRows(files, Part::Connectors,
                               {{"pre_population", "From"},
                                {"post_population", "To"},
                                {"type", "Type"},
                                kDescriptionColumn,
                                kStoredColumn}),
-                   draft.whyNo(Part::Connectors, "Not gathered."));
-    draft.addTable("gatherers", "Data transfers (times in seconds)",
+                   view.whyNo(Part::Connectors, "Not gathered."));
+    panel.addTable("gatherers", "Data transfers (times in seconds)",
                    storedRows(files, Part::Gatherers,
                               {kXColumn,
                                kYColumn,
@@ -108,30 +108,30 @@ void draftPower(PanelDraft& draft) {
                                {"transfer", "Transfer", ColumnKind::Id},
                                kDescriptionColumn,
                                kStoredColumn}),
-                   draft.whyNo(Part::Gatherers, "Not gathered."));
+                   view.whyNo(Part::Gatherers, "Not gathered."));
     Table other =
         storedRows(files, Part::Other, {{"source", "Source"}, kDescriptionColumn, kStoredColumn});
     if (!other.rows.empty())
-        draft.add("other", "Other values", std::move(other));
+        panel.add("other", "Other values", std::move(other));
 }
 
-void draftVersions(PanelDraft& draft) {
-    const Script& script = draft.script();
+void fillVersions(PanelBuilder& panel, const ScriptView& view) {
+    const Script& script = view.script();
     Table versions{{{"description", "Package"}, {"version", "Version"}}};
     if (script.global && script.global->rows.contains(Part::Versions))
         versions.rows = script.global->rows.at(Part::Versions);
-    draft.addTable("versions", "Versions", std::move(versions),
-                   draft.whyNo(Part::Versions, "None were recorded."));
-    draft.addTable(
+    panel.addTable("versions", "Versions", std::move(versions),
+                   view.whyNo(Part::Versions, "None were recorded."));
+    panel.addTable(
         "boards", "Boards",
         storedRows(script.data, Part::Boards, {{"address", "Address"}, kXColumn, kYColumn}),
-        draft.whyNo(Part::Boards, "None were recorded."));
+        view.whyNo(Part::Boards, "None were recorded."));
 
     Table files{{{"path", "Database"}, {"generation", "Generation"}, kResetColumn}};
     for (const ProvenancePtr& file : script.files())
         files.rows.push_back({validUtf8(file->path), generationName(file->generation),
                               file->isGlobal ? Value() : Value(file->reset())});
-    draft.add("files", "Files", std::move(files));
+    panel.add("files", "Files", std::move(files));
 }
 
 } // namespace stallview::spinnaker

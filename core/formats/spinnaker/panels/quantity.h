@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/spinnaker/panel_draft.h"
+#include "core/formats/spinnaker/panels/panels.h"
 
 namespace stallview::spinnaker {
 
@@ -24,7 +24,8 @@ struct CounterChoice {
 /// Adds the three controls. The counter is a whole name, with or without its phase in front, or
 /// else a part that only one name has; case is ignored. Throws UsageError that lists the
 /// candidates. Empty, with the reason in the panel, if there is nothing to show.
-[[nodiscard]] std::optional<CounterChoice> chooseCounter(PanelDraft& draft);
+[[nodiscard]] std::optional<CounterChoice> chooseCounter(PanelBuilder& panel,
+                                                         const ScriptView& view);
 
 /// "Run phase, reset 2": whichever of the two tell the counter from others in the script.
 [[nodiscard]] std::string occasionOf(const Script& script, const Provenance& file,
