@@ -65,6 +65,11 @@ struct Counter {
     [[nodiscard]] std::vector<Tally> talliesOn(Place chip) const;
 };
 
+/// The value of the phase control that selects the counter.
+[[nodiscard]] inline std::string phaseChoice(const Counter& counter) {
+    return counter.phase.empty() ? "none" : counter.phase;
+}
+
 /// The counters of one scope in one database.
 class CounterSet {
 public:

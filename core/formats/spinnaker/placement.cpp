@@ -128,8 +128,9 @@ private:
                     timer.duration += days;
                     budget -= days;
                     restored = true;
-                    m_file.diagnostics.note("Took a timer's whole days from its log line",
-                                            timer.algorithm);
+                    m_file.diagnostics.note(
+                        {"days_from_log", "Took a timer's whole days from its log line"},
+                        timer.algorithm);
                 }
                 stage.timed += timer.duration;
             }
@@ -145,8 +146,9 @@ private:
             cursor = stage.range.end;
             // Each duration is rounded to a microsecond.
             if (stage.timed > stage.range.length() + kMillisecond)
-                m_file.diagnostics.note("A stage's algorithms add up to more than the stage",
-                                        stage.category);
+                m_file.diagnostics.note(
+                    {"overfull_stage", "A stage's algorithms add up to more than the stage"},
+                    stage.category);
         }
     }
 
@@ -175,8 +177,9 @@ private:
         for (std::size_t i = 0; i < log.size(); ++i) {
             const std::optional<Nanos> stamp = stamps[i];
             if (!stamp) {
-                m_file.diagnostics.warn("Put a log line with a bad time beside the one before",
-                                        elided(log[i].stamp, 40));
+                m_file.diagnostics.warn(
+                    {"bad_log_time", "Put a log line with a bad time beside the one before"},
+                    elided(log[i].stamp, 40));
                 log[i].time = time;
                 continue;
             }
@@ -187,8 +190,9 @@ private:
                 const Nanos inside =
                     std::max(stage.range.begin + timer->duration, std::min(time, latest));
                 if (std::abs(time - inside) > kClockJump) {
-                    m_file.diagnostics.note("Moved the log to fit the timers after a pause or a "
-                                            "change of the clock",
+                    m_file.diagnostics.note({"log_moved",
+                                             "Moved the log to fit the timers after a pause or a "
+                                             "change of the clock"},
                                             log[i].stamp);
                     time = inside;
                     base = *stamp - inside;
@@ -205,9 +209,10 @@ private:
         Nanos remaining = stage.timed;
         for (const std::size_t i : stage.timers) {
             Timer& timer = m_file.timers[i];
-            timer.placedByLog = m_lineOf[i] != nullptr;
+            if (m_lineOf[i])
+                timer.logLine = m_lineOf[i]->index;
             const Nanos wanted =
-                timer.placedByLog ? m_file.log[m_lineOf[i]->index].time - timer.duration : cursor;
+                timer.logLine ? m_file.log[*timer.logLine].time - timer.duration : cursor;
             timer.start = std::max(cursor, std::min(wanted, end - remaining));
             cursor = timer.range().end;
             remaining -= timer.duration;

@@ -51,8 +51,8 @@ struct Timer {
     std::optional<std::string> reason;
 
     Outcome outcome = Outcome::Done;
-    Nanos start = 0; ///< always an estimate
-    bool placedByLog = false;
+    Nanos start = 0;                    ///< always an estimate
+    std::optional<std::size_t> logLine; ///< the index of the line that it logged as it ended
 
     [[nodiscard]] TimeRange range() const noexcept { return {start, start + duration}; }
     [[nodiscard]] bool isSimulation() const;
@@ -114,6 +114,10 @@ struct Provenance final : FormatData {
     }
     [[nodiscard]] CounterSet& counters(Scope scope) {
         return counterSets[static_cast<std::size_t>(scope)];
+    }
+    /// The tools before 7.0 stored only the fraction of a second of each timer.
+    [[nodiscard]] bool hasLostSeconds() const {
+        return generation == Generation::Flat || schema.hasColumn("timer_provenance", "the_value");
     }
     /// NULL for a core that has no name.
     [[nodiscard]] Value coreName(Place core) const;

@@ -41,8 +41,9 @@ bool hasDataTables(const DatabaseOutline& outline) {
 void storeReading(CounterSet& counters, Diagnostics& diagnostics, const std::optional<Place>& place,
                   std::string_view name, const ScannedRow& row, std::size_t column) {
     if (!place)
-        diagnostics.warn("Skipped a counter of an unknown core or an impossible chip",
-                         validUtf8(name));
+        diagnostics.warn(
+            {"impossible_place", "Skipped a counter of an unknown core or an impossible chip"},
+            validUtf8(name));
     else if (const std::optional<std::int64_t> whole = row.integer(column))
         counters.add(name, *place, *whole);
     else
@@ -106,8 +107,9 @@ private:
                                     std::string_view what) {
         const double nanos = count.value_or(-1) * static_cast<double>(unit);
         if (nanos < 0 || nanos > static_cast<double>(kLongestScript - m_durationSum)) {
-            m_file.diagnostics.warn("Ignored a time that is negative, too long or not a number",
-                                    what);
+            m_file.diagnostics.warn(
+                {"bad_duration", "Ignored a time that is negative, too long or not a number"},
+                what);
             return {};
         }
         const Nanos duration = std::llround(nanos);
@@ -184,8 +186,9 @@ private:
                      timer.reason = row.text(4);
                  const auto stage = m_stageById.find(row.integer(5).value_or(-1));
                  if (stage == m_stageById.end() && row.isNull(6))
-                     m_file.diagnostics.warn("A timer's category is not in the database",
-                                             timer.algorithm);
+                     m_file.diagnostics.warn(
+                         {"unknown_category", "A timer's category is not in the database"},
+                         timer.algorithm);
                  timer.stage = stage != m_stageById.end()
                                    ? stage->second
                                    : impliedStage(row.isNull(6) ? "Unknown stage" : row.text(6));
@@ -205,8 +208,9 @@ private:
         if (!duration)
             return;
         if (unit == kMicrosecond && m_file.timers.empty())
-            m_file.diagnostics.note("These tools dropped the whole seconds of every timer, so a "
-                                    "length above 1 s is wrong; only the order is certain");
+            m_file.diagnostics.note({"seconds_lost",
+                                     "These tools dropped the whole seconds of every timer, so a "
+                                     "length above 1 s is wrong; only the order is certain"});
         timer.duration = *duration;
         m_file.stages[timer.stage].timers.push_back(m_file.timers.size());
         m_file.timers.push_back(std::move(timer));
@@ -349,8 +353,9 @@ private:
                  const auto source = sources.find(row.integer(2).value_or(-1));
                  const auto name = names.find(row.integer(3).value_or(-1));
                  if (source == sources.end() || name == names.end())
-                     m_file.diagnostics.warn("Skipped a value of unknown source or description",
-                                             "provenance_id " + row.text(1));
+                     m_file.diagnostics.warn(
+                         {"unknown_source", "Skipped a value of unknown source or description"},
+                         "provenance_id " + row.text(1));
                  else
                      addFlatRow(source->second, name->second, row);
              });

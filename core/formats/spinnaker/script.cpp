@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
+#include <map>
 #include <set>
 
 namespace stallview::spinnaker {
@@ -79,6 +80,31 @@ std::vector<Script> scriptsOf(const std::vector<Source>& sources) {
                   [](const auto& a, const auto& b) { return a->reset() < b->reset(); });
     nameScripts(scripts);
     return scripts;
+}
+
+std::vector<std::uint32_t> scriptOfSources(const std::vector<Source>& sources) {
+    std::map<ProvenancePtr, std::uint32_t> scriptOfFile;
+    const std::vector<Script> scripts = scriptsOf(sources);
+    for (std::uint32_t index = 0; index < scripts.size(); ++index)
+        for (const auto& files : {scripts[index].files(), scripts[index].superseded})
+            for (const ProvenancePtr& file : files)
+                scriptOfFile[file] = index;
+    std::vector<std::uint32_t> indices;
+    indices.reserve(sources.size());
+    for (const Source& source : sources)
+        indices.push_back(scriptOfFile[provenanceOf(source)]);
+    return indices;
+}
+
+std::string occasionOf(const Script& script, const Provenance& file, const Counter& counter) {
+    std::vector<std::string> parts;
+    if (!counter.phase.empty())
+        parts.push_back(counter.phase + " phase");
+    else if (file.counters(Scope::Router).find(counter.name, "Run"))
+        parts.emplace_back("read after a failure");
+    if (script.data.size() > 1 || file.reset() > 0)
+        parts.push_back(fmt::format("reset {}", file.reset()));
+    return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 } // namespace stallview::spinnaker

@@ -20,5 +20,11 @@ struct Script {
 /// Null for a source that is not provenance.
 [[nodiscard]] ProvenancePtr provenanceOf(const Source& source);
 [[nodiscard]] std::vector<Script> scriptsOf(const std::vector<Source>& sources);
+/// Returns for each source the index of its script among scriptsOf().
+[[nodiscard]] std::vector<std::uint32_t> scriptOfSources(const std::vector<Source>& sources);
+
+/// "Run phase, reset 2": whichever of the two tell the counter from others in the script.
+[[nodiscard]] std::string occasionOf(const Script& script, const Provenance& file,
+                                     const Counter& counter);
 
 } // namespace stallview::spinnaker

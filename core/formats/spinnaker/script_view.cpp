@@ -39,6 +39,16 @@ std::vector<Script> requireScripts(const Trace& trace) {
     return scripts;
 }
 
+ScriptView::ScriptView(TracePtr trace, Script script, TimeRange range)
+    : m_trace(std::move(trace)), m_script(std::move(script)), m_range(range) {
+    if (range == TimeRange::all())
+        return;
+    const Nanos offset = onClock(0);
+    m_range =
+        TimeRange{saturatingAdd(range.begin, -offset), saturatingAdd(range.end, -offset)}.clipped(
+            TimeRange::all());
+}
+
 std::string ScriptView::whyNo(Part part, const std::string& absent) const {
     if (isGlobalPart(part) && !m_script.global)
         return "This is in global_provenance.sqlite3, which is not open. Open the whole report "
@@ -82,14 +92,6 @@ void ScriptView::linkRowsToChips(Table& table) const {
 
 Nanos ScriptView::onClock(Nanos time) const {
     return saturatingAdd(time, m_trace->sources[m_script.globalSource].clockOffset);
-}
-
-TimeRange ScriptView::onScriptClock(TimeRange range) const {
-    if (range == TimeRange::all() || !m_script.global)
-        return range;
-    const Nanos offset = onClock(0);
-    return TimeRange{saturatingAdd(range.begin, -offset), saturatingAdd(range.end, -offset)}
-        .clipped(TimeRange::all());
 }
 
 Link ScriptView::linkToTime(TimeRange range) const {

@@ -8,10 +8,12 @@ namespace stallview::spinnaker {
 /// One script as it lies in a trace: its times on the trace's clock, and the links that lead to it.
 class ScriptView {
 public:
-    ScriptView(TracePtr trace, Script script)
-        : m_trace(std::move(trace)), m_script(std::move(script)) {}
+    /// `range` is the part in question, on the trace's clock.
+    ScriptView(TracePtr trace, Script script, TimeRange range);
 
     [[nodiscard]] const Script& script() const noexcept { return m_script; }
+    /// The part in question, on the script's own clock.
+    [[nodiscard]] TimeRange range() const noexcept { return m_range; }
 
     /// Returns why the open files give nothing of `part`, which is `absent` if its table is empty.
     [[nodiscard]] std::string whyNo(Part part, const std::string& absent) const;
@@ -28,12 +30,11 @@ public:
 
     /// Moves a time of the global database onto the trace's clock.
     [[nodiscard]] Nanos onClock(Nanos time) const;
-    /// Moves a range of the trace's clock onto that of the global database.
-    [[nodiscard]] TimeRange onScriptClock(TimeRange range) const;
 
 private:
     TracePtr m_trace;
     Script m_script;
+    TimeRange m_range;
 };
 
 /// Returns the trace's scripts. Throws Error if it has none.

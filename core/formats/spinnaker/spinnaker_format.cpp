@@ -3,6 +3,7 @@
 #include "core/formats/database_format.h"
 #include "core/formats/spinnaker/database/sql_tables.h"
 #include "core/formats/spinnaker/diagnosis/explainer.h"
+#include "core/formats/spinnaker/diagnosis/verdict.h"
 #include "core/formats/spinnaker/panels/panels.h"
 #include "core/formats/spinnaker/record/demo.h"
 #include "core/formats/spinnaker/timeline.h"
@@ -55,7 +56,8 @@ Trace joinDatabases(std::vector<Trace> traces) {
                                std::count(script.superseded.begin(), script.superseded.end(),
                                           provenanceOf(trace.sources.front())) > 0;
             if (isOld)
-                notes.note("Left out a data file whose reset is also in a later run folder",
+                notes.note({"superseded_reset",
+                            "Left out a data file whose reset is also in a later run folder"},
                            trace.sources.front().path);
             return isOld;
         });
@@ -92,7 +94,10 @@ public:
     }
 
     std::vector<std::uint32_t> runOfSources(const Trace& trace) const override {
-        return std::vector<std::uint32_t>(trace.sources.size());
+        return scriptOfSources(trace.sources);
+    }
+    Diagnosis diagnose(const TracePtr& run, TimeRange range, const Job& job) const override {
+        return diagnoseScript(run, range, job);
     }
 
     std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {

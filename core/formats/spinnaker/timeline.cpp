@@ -213,8 +213,8 @@ private:
                        {"n_reset", valueOrNull(stage.reset)},
                        {"n_run", valueOrNull(stage.run)},
                        {"n_loop", valueOrNull(stage.loop)},
-                       {"position", timer.placedByLog ? "estimated from its log line"
-                                                      : "estimated: as early as possible"}}));
+                       {"position", timer.logLine ? "estimated from its log line"
+                                                  : "estimated: as early as possible"}}));
         m_builder.addSlice(lane, slice);
         if (timer.outcome != Timer::Outcome::Skipped && !timer.isSimulation())
             m_builder.addWait(lane, {timer.start, timer.duration,

@@ -1,7 +1,7 @@
 // The timeline, counters, findings and causes, on recorded fixtures.
 
 #include "core/analysis/stall_set.h"
-#include "tests/core/spinnaker/spinnaker_support.h"
+#include "tests/core/spinnaker/script_lines.h"
 #include "tests/support/files.h"
 #include "tests/support/traces.h"
 
@@ -22,6 +22,7 @@ private slots:
     void restoresLostDays();
     void leavesAnOpenStageOpen();
     void combinesReadingsByKindOfCounter();
+    void mapsAllResetsByDefault();
     void resolvesCounterNames();
     void findsTroubleWorstFirst();
     void neverCallsUngatheredCountersHealthy();
@@ -31,47 +32,6 @@ private slots:
 };
 
 namespace {
-
-TracePtr traceOfLines(const std::string& lines) {
-    const Scratch scratch;
-    recordLines(scratch.path(), lines);
-    return openProvenance(scratch.path());
-}
-
-std::string stageLine(std::string_view category, std::string_view delta) {
-    return fmt::format(R"({{"insert": "category", "category": "{}", "delta": {}}})", category,
-                       delta) +
-           '\n';
-}
-
-std::string timerLine(std::string_view algorithm, double seconds, std::string_view reason = "null",
-                      std::string_view work = "OTHER") {
-    return fmt::format(R"({{"insert": "timing", "algorithm": "{}", "work": "{}", "delta": {}, )"
-                       R"("skip_reason": {}}})",
-                       algorithm, work, seconds, reason) +
-           '\n';
-}
-
-std::string logLine(std::string_view time, std::string_view message) {
-    return fmt::format(
-               R"({{"insert": "log", "level": 20, "timestamp": "2026-01-{}", "message": "{}"}})",
-               time, message) +
-           '\n';
-}
-
-std::string routerLine(int x, std::string_view name, int value, int reset = 0) {
-    return fmt::format(R"({{"insert": "router", "x": {}, "y": 0, "description": "{}", )"
-                       R"("the_value": {}, "n_reset": {}}})",
-                       x, name, value, reset) +
-           '\n';
-}
-
-std::string coreLine(int x, int p, std::string_view name, int value) {
-    return fmt::format(R"({{"insert": "core", "x": {}, "y": 0, "p": {}, "description": "{}", )"
-                       R"("the_value": {}}})",
-                       x, p, name, value) +
-           '\n';
-}
 
 /// The slices inside the stages of one lane: "name start-end state|", in seconds.
 std::string insideOf(const Trace& trace, std::string_view category) {
@@ -168,19 +128,34 @@ void SpinnakerAnalysisTest::combinesReadingsByKindOfCounter() {
              "router,0,,Load,Local_P2P_Packets,1,1|router,0,,Run,Reinjected,6,6|"
              "router,0,,,Running,1,1|core,1,2,,Spikes,3,3|core,1,3,,Spikes,10,10|"
              "router,1,,Run,Local_P2P_Packets,8,8|");
-    QCOMPARE(cellsOf(trace, {{"counter", "p2p"}}), "nan 8");
+    QCOMPARE(cellsOf(trace, {{"counter", "p2p"}}), "7 8 0");
+    QCOMPARE(cellsOf(trace, {{"counter", "p2p"}, {"reset", "1"}}), "nan 8");
     QCOMPARE(cellsOf(trace, {{"counter", "p2p"}, {"reset", "0"}}), "7 nan 0");
     QCOMPARE(cellsOf(trace, {{"counter", "p2p"}, {"reset", "0"}, {"value", "latest"}}), "2 nan 0");
     QCOMPARE(cellsOf(trace, {{"counter", "p2p"}, {"reset", "0"}, {"phase", "load"}}), "1");
-    QCOMPARE(cellsOf(trace, {{"counter", "Spikes"}, {"reset", "0"}}), "nan 13");
+    QCOMPARE(cellsOf(trace, {{"counter", "Spikes"}}), "nan 13");
     VERIFY_MENTIONS(
-        sectionOf<Paragraph>(panelOf(trace, "map", {{"counter", "Spikes"}}), "note").text,
+        sectionOf<Paragraph>(panelOf(trace, "map", {{"counter", "Spikes"}, {"reset", "1"}}), "note").text,
         "not gathered in reset 1");
 
     const Link link = sectionOf<HeatMap>(panelOf(trace, "map", {{"reset", "0"}}), "map").link(1, 0);
     QCOMPARE(pickText(sectionOf<Table>(panelOf(trace, link.panel, link.settings), "core"),
                       {"p", "latest"}),
              "2,3|3,10|");
+}
+
+void SpinnakerAnalysisTest::mapsAllResetsByDefault() {
+    const TracePtr trace = traceOfLines(
+        routerLine(0, "RunDropped_Multicast_Packets", 90) + routerLine(0, "RunEntries", 7) +
+        routerLine(0, "RunDropped_Multicast_Packets", 1, 1) + routerLine(0, "RunEntries", 5, 1) +
+        routerLine(1, "Dropped_Multicast_Packets", 4, 2));
+    QCOMPARE(cellsOf(trace, {}), "91 4");
+    QCOMPARE(cellsOf(trace, {{"counter", "Entries"}}), "7");
+    const HeatMap map = sectionOf<HeatMap>(panelOf(trace, "map"), "map");
+    QCOMPARE(map.link(0, 0).settings.at("reset"), "0");
+    QCOMPARE(map.link(1, 0).settings.at("reset"), "2");
+    QCOMPARE(pickText(sectionOf<Table>(panelOf(trace, "values"), "values"), {"n_reset", "total"}),
+             "0,90|2,4|1,1|");
 }
 
 void SpinnakerAnalysisTest::resolvesCounterNames() {
@@ -219,7 +194,7 @@ void SpinnakerAnalysisTest::findsTroubleWorstFirst() {
 
 void SpinnakerAnalysisTest::neverCallsUngatheredCountersHealthy() {
     QCOMPARE(findingKeys(traceOfLines(stageLine("WAITING", "1"))),
-             "router_counters_not_gathered core_counters_not_gathered ");
+             "script_code router_counters_not_gathered core_counters_not_gathered ");
 }
 
 void SpinnakerAnalysisTest::explainsAStall() {

@@ -1,8 +1,9 @@
 #include "core/formats/spinnaker/diagnosis/explainer.h"
 
+#include "core/base/quantile.h"
+#include "core/base/totals_by.h"
 #include "core/base/units.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <unordered_map>
 
@@ -12,14 +13,17 @@ namespace {
 class AlgorithmExplainer final : public Explainer {
 public:
     AlgorithmExplainer(TracePtr trace, const Job& job) : m_trace(std::move(trace)) {
+        std::unordered_map<StringId, std::vector<Nanos>> durations;
         for (const Lane& lane : m_trace->lanes) {
             job.checkpoint();
             lane.waits.forEach(TimeRange::all(), 0, [&](const Wait& wait, std::size_t) {
-                m_uses[m_trace->labels[wait.label].name].push_back(wait.duration);
+                const StringId name = m_trace->labels[wait.label].name;
+                durations[name].push_back(wait.duration);
+                m_totals.add(name, wait.duration);
             });
         }
-        for (auto& entry : m_uses)
-            std::sort(entry.second.begin(), entry.second.end());
+        for (auto& [name, uses] : durations)
+            m_uses[name] = {uses.size(), quantileOf(uses, 0.5)};
     }
 
     Explanation explain(const Stall& stall, Detail detail) const override {
@@ -69,20 +73,23 @@ private:
     }
 
     [[nodiscard]] std::string comparison(const Stall& stall) const {
-        const auto found = m_uses.find(m_trace->labels[stall.label].name);
-        if (found == m_uses.end() || found->second.size() == 1)
+        const StringId name = m_trace->labels[stall.label].name;
+        const auto uses = m_uses.find(name);
+        if (uses == m_uses.end() || uses->second.count == 1)
             return "It ran only this once.";
-        const std::vector<Nanos>& uses = found->second;
-        Nanos total = 0;
-        for (const Nanos use : uses)
-            total = saturatingAdd(total, use);
-        return fmt::format("Its {} took {} in all, with a median of {}.",
-                           formatCount(uses.size(), "use"), formatDuration(total),
-                           formatDuration(uses[(uses.size() - 1) / 2]));
+        return fmt::format(
+            "Its {} took {} in all, with a median of {}.", formatCount(uses->second.count, "use"),
+            formatDuration(m_totals.totalOf(name)), formatDuration(uses->second.median));
     }
 
+    struct Uses {
+        std::uint64_t count = 0;
+        Nanos median = 0;
+    };
+
     TracePtr m_trace;
-    std::unordered_map<StringId, std::vector<Nanos>> m_uses; // sorted, by algorithm
+    TotalsBy<StringId> m_totals;
+    std::unordered_map<StringId, Uses> m_uses;
 };
 
 } // namespace

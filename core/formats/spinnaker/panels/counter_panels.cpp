@@ -1,9 +1,7 @@
 #include "core/formats/spinnaker/panels/quantity.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/format.h>
-#include <limits>
 #include <map>
 #include <tuple>
 
@@ -31,29 +29,6 @@ std::vector<Value> coreCells(const Provenance& file, Place core) {
     return row;
 }
 
-HeatMap heatMapOf(const Counter& counter, bool total) {
-    const std::vector<Tally> tallies = counter.tallies();
-    HeatMap map{.xAxis = {"Chip x", ColumnKind::Id},
-                .yAxis = {"Chip y", ColumnKind::Id},
-                .value = {counter.name, ColumnKind::Integer}};
-    for (const Tally& tally : tallies) {
-        map.width = std::max<std::size_t>(map.width, tally.place().x + 1);
-        map.height = std::max<std::size_t>(map.height, tally.place().y + 1);
-    }
-    map.cells.assign(map.width * map.height, std::numeric_limits<double>::quiet_NaN());
-    for (const Tally& tally : tallies) {
-        const Reading& reading = total ? tally.total : tally.latest;
-        const std::optional<double> number = reading.number();
-        if (!number)
-            continue;
-        double& cell = map.cells[tally.place().y * map.width + tally.place().x];
-        cell = std::isnan(cell) ? *number : cell + *number;
-        if (reading.type == Reading::Type::Real)
-            map.value.kind = ColumnKind::Real;
-    }
-    return map;
-}
-
 /// In byte order of the stored name, as the tools list them.
 std::vector<const Counter*> countersByName(const CounterSet& set) {
     std::vector<const Counter*> counters;
@@ -79,35 +54,42 @@ std::vector<std::pair<Place, std::int64_t>> coresWithCounters(const Provenance& 
     return {cores.begin(), cores.end()};
 }
 
-} // namespace
-
-void fillMap(PanelBuilder& panel, const ScriptView& view) {
-    const std::optional<CounterChoice> choice = chooseCounter(panel, view);
-    if (!choice)
-        return;
-    const Counter& counter = *choice->counter;
-    const bool total =
-        counter.adds && panel.choice("value", "Value", {"total", "latest"}, "total") == "total";
-    HeatMap map = heatMapOf(counter, total);
-    map.colourMap = panel.choice("colours", "Colours",
-                                 {std::begin(kColourMaps), std::end(kColourMaps)}, map.colourMap);
-    map.link = [base = view.linkTo("chip", {{"reset", std::to_string(choice->file->reset())}})](
-                   std::size_t x, std::size_t y) {
-        Link link = base;
-        link.settings["x"] = std::to_string(x);
-        link.settings["y"] = std::to_string(y);
-        return link;
-    };
-
-    std::string title = counter.name;
-    std::replace(title.begin(), title.end(), '_', ' ');
-    map.value.title = total                                   ? "Total of all readings"
-                      : choice->quantity.scope == Scope::Core ? "Latest, summed over cores"
-                                                              : "Latest reading";
-    const std::string occasion = occasionOf(view.script(), *choice->file, counter);
-    panel.add("map", occasion.empty() ? title : fmt::format("{} ({})", title, occasion),
-              std::move(map));
+std::vector<Value> placeCells(const Provenance& file, Scope scope, Place place) {
+    return scope == Scope::Core ? coreCells(file, place) : chipCells(file, place);
 }
+
+void addEveryReading(Table& table, const CounterChoice& choice, const Job& job) {
+    const Scope scope = choice.quantity.scope;
+    table.columns.push_back(countColumn("value", "Value"));
+    for (const ResetCounter& reset : choice.resets) {
+        for (const Reading& reading : reset.counter->readings) {
+            job.checkpoint();
+            appendCells(table.rows.emplace_back(placeCells(*reset.file, scope, reading.place)),
+                        {reset.file->counters(scope).valueOf(reading)});
+        }
+    }
+}
+
+void addTalliesLargestFirst(Table& table, const CounterChoice& choice, const Job& job) {
+    const Scope scope = choice.quantity.scope;
+    table.columns.insert(table.columns.end(), {kLatestColumn, kCombinedColumn, kReadingsColumn});
+    std::vector<std::pair<const Provenance*, Tally>> tallies;
+    for (const ResetCounter& reset : choice.resets)
+        for (const Tally& tally : reset.counter->tallies())
+            tallies.emplace_back(reset.file.get(), tally);
+    std::stable_sort(tallies.begin(), tallies.end(), [](const auto& a, const auto& b) {
+        return a.second.total.number() > b.second.total.number();
+    });
+    for (const auto& [file, tally] : tallies) {
+        job.checkpoint();
+        const CounterSet& set = file->counters(scope);
+        appendCells(
+            table.rows.emplace_back(placeCells(*file, scope, tally.place())),
+            {set.valueOf(tally.latest), set.valueOf(tally.total), countValue(tally.readings)});
+    }
+}
+
+} // namespace
 
 void fillCounters(PanelBuilder& panel, const ScriptView& view) {
     Table table{{kCounterColumn,
@@ -151,37 +133,15 @@ void fillValues(PanelBuilder& panel, const ScriptView& view) {
     const std::optional<CounterChoice> choice = chooseCounter(panel, view);
     if (!choice)
         return;
-    const Provenance& file = *choice->file;
-    const CounterSet& set = file.counters(choice->quantity.scope);
-    const bool ofCores = choice->quantity.scope == Scope::Core;
-    const auto placeCells = ofCores ? coreCells : chipCells;
     Table table{{kResetColumn, kXColumn, kYColumn}};
-    if (ofCores)
+    if (choice->quantity.scope == Scope::Core)
         table.columns.insert(table.columns.end(), {kCoreColumn, kCoreNameColumn});
-
-    if (panel.toggle("readings", "Every reading")) {
-        table.columns.push_back({"value", "Value", ColumnKind::Integer});
-        for (const Reading& reading : choice->counter->readings) {
-            panel.job().checkpoint();
-            appendCells(table.rows.emplace_back(placeCells(file, reading.place)),
-                        {set.valueOf(reading)});
-        }
-    } else {
-        table.columns.insert(table.columns.end(),
-                             {kLatestColumn, kCombinedColumn, kReadingsColumn});
-        std::vector<Tally> tallies = choice->counter->tallies();
-        std::stable_sort(tallies.begin(), tallies.end(), [](const Tally& a, const Tally& b) {
-            return a.total.number() > b.total.number();
-        });
-        for (const Tally& tally : tallies) {
-            panel.job().checkpoint();
-            appendCells(
-                table.rows.emplace_back(placeCells(file, tally.place())),
-                {set.valueOf(tally.latest), set.valueOf(tally.total), countValue(tally.readings)});
-        }
-    }
+    if (panel.toggle("readings", "Every reading"))
+        addEveryReading(table, *choice, panel.job());
+    else
+        addTalliesLargestFirst(table, *choice, panel.job());
     view.linkRowsToChips(table);
-    panel.add("values", choice->counter->storedName, std::move(table));
+    panel.add("values", choice->resets.front().counter->storedName, std::move(table));
 }
 
 void fillChip(PanelBuilder& panel, const ScriptView& view) {

@@ -58,7 +58,8 @@ Table logTable(PanelBuilder& panel, const ScriptView& view, const Provenance& fi
     std::vector<TimeRange> ranges;
     for (const LogLine& line : file.log) {
         panel.job().checkpoint();
-        if (line.level < lowest || asciiLower(line.message).find(text) == std::string::npos)
+        if (line.level < lowest || !view.range().touches({line.time, line.time}) ||
+            asciiLower(line.message).find(text) == std::string::npos)
             continue;
         table.rows.push_back(
             {view.onClock(line.time), line.stamp, file.levelName(line.level), line.message});

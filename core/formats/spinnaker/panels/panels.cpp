@@ -34,12 +34,12 @@ Script chooseScript(PanelBuilder& panel, const Trace& trace) {
 
 } // namespace
 
-std::vector<Panel> scriptPanels(const TracePtr& trace, const PanelScope& /*scope*/) {
+std::vector<Panel> scriptPanels(const TracePtr& trace, const PanelScope& scope) {
     const auto ofScript = [&](const char* key, const char* title,
                               void (*fill)(PanelBuilder&, const ScriptView&),
                               bool inReport = true) {
-        const auto fillChosen = [trace, fill](PanelBuilder& panel) {
-            fill(panel, ScriptView(trace, chooseScript(panel, *trace)));
+        const auto fillChosen = [trace, fill, range = scope.range](PanelBuilder& panel) {
+            fill(panel, ScriptView(trace, chooseScript(panel, *trace), range));
         };
         return makePanel(key, title, fillChosen, inReport);
     };

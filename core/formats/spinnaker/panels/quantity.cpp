@@ -53,6 +53,25 @@ std::pair<Quantity, std::string> resolve(const std::vector<Quantity>& quantities
     return {*match, ""};
 }
 
+/// Offers the phases in which any of the files has the counter, and returns the chosen one.
+std::string choosePhase(PanelBuilder& panel, const std::vector<ProvenancePtr>& files,
+                        const Quantity& quantity, const std::string& gluedPhase) {
+    std::vector<std::string> phases;
+    for (const std::string& phase : kPhaseChoices)
+        if (std::any_of(files.begin(), files.end(), [&](const ProvenancePtr& file) {
+                return file->counters(quantity.scope).find(quantity.name, storedPhase(phase));
+            }))
+            phases.push_back(phase);
+    if (phases.empty() || phases == std::vector<std::string>{"none"})
+        return "none";
+    // A phase chosen for another counter or reset stays on offer, and explains itself.
+    for (const std::string& other : kPhaseChoices)
+        if (asciiLower(panel.given("phase").value_or(gluedPhase)) == asciiLower(other) &&
+            std::count(phases.begin(), phases.end(), other) == 0)
+            phases.push_back(other);
+    return chooseIfSeveral(panel, "phase", "Phase", phases, gluedPhase);
+}
+
 } // namespace
 
 std::vector<Quantity> quantitiesOf(const Script& script) {
@@ -86,40 +105,26 @@ std::optional<CounterChoice> chooseCounter(PanelBuilder& panel, const ScriptView
         quantities, panel.given("counter").value_or(drops == labels.end() ? labels[0] : *drops));
     panel.addControl({"counter", "Counter", Control::Kind::Choice, quantity.label, labels});
 
-    CounterChoice choice{quantity, chooseReset(panel, view)};
-    const CounterSet& set = choice.file->counters(quantity.scope);
-    std::vector<std::string> phases;
-    for (const std::string& phase : kPhaseChoices)
-        if (set.find(quantity.name, storedPhase(phase)))
-            phases.push_back(phase);
-    std::string phase = "none";
-    if (!phases.empty() && phases != std::vector<std::string>{"none"}) {
-        // A phase chosen for another counter or reset stays on offer, and explains itself.
-        for (const std::string& other : kPhaseChoices)
-            if (asciiLower(panel.given("phase").value_or(gluedPhase)) == asciiLower(other) &&
-                std::count(phases.begin(), phases.end(), other) == 0)
-                phases.push_back(other);
-        phase = chooseIfSeveral(panel, "phase", "Phase", phases,
-                                gluedPhase.empty() ? phases[0] : gluedPhase);
+    const std::vector<ProvenancePtr> files = chooseResets(panel, view);
+    const std::string phase = choosePhase(panel, files, quantity, gluedPhase);
+    CounterChoice choice{quantity};
+    for (const ProvenancePtr& file : files) {
+        const CounterSet& set = file->counters(quantity.scope);
+        const Counter* counter = set.find(quantity.name, storedPhase(phase));
+        // A reset that failed in its first run has that run's reading only under the bare name.
+        if (!counter && phase == "Run" && files.size() > 1)
+            counter = set.find(quantity.name);
+        if (counter)
+            choice.resets.push_back({file, counter});
     }
-    choice.counter = set.find(quantity.name, storedPhase(phase));
-    if (choice.counter)
+    if (!choice.resets.empty())
         return choice;
-    panel.addParagraph("note", fmt::format("{} was not gathered in reset {}{}.", quantity.name,
-                                           choice.file->reset(),
-                                           phases.empty() ? "" : " with phase " + phase));
+    panel.addParagraph(
+        "note",
+        fmt::format("{} was not gathered in {}{}.", quantity.name,
+                    files.size() > 1 ? "any reset" : fmt::format("reset {}", files[0]->reset()),
+                    phase == "none" ? "" : " with phase " + phase));
     return {};
-}
-
-std::string occasionOf(const Script& script, const Provenance& file, const Counter& counter) {
-    std::vector<std::string> parts;
-    if (!counter.phase.empty())
-        parts.push_back(counter.phase + " phase");
-    else if (file.counters(Scope::Router).find(counter.name, "Run"))
-        parts.emplace_back("read after a failure");
-    if (script.data.size() > 1 || file.reset() > 0)
-        parts.push_back(fmt::format("reset {}", file.reset()));
-    return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 Value numberValue(double number) {

@@ -14,11 +14,16 @@ struct Quantity {
 /// Routers first, then monitors and cores; each in order of name.
 [[nodiscard]] std::vector<Quantity> quantitiesOf(const Script& script);
 
+/// A counter in one reset.
+struct ResetCounter {
+    ProvenancePtr file;
+    const Counter* counter = nullptr;
+};
+
 /// What the counter, phase and reset controls select.
 struct CounterChoice {
     Quantity quantity;
-    ProvenancePtr file;
-    const Counter* counter = nullptr;
+    std::vector<ResetCounter> resets; ///< never empty
 };
 
 /// Adds the three controls. The counter is a whole name, with or without its phase in front, or
@@ -27,15 +32,8 @@ struct CounterChoice {
 [[nodiscard]] std::optional<CounterChoice> chooseCounter(PanelBuilder& panel,
                                                          const ScriptView& view);
 
-/// "Run phase, reset 2": whichever of the two tell the counter from others in the script.
-[[nodiscard]] std::string occasionOf(const Script& script, const Provenance& file,
-                                     const Counter& counter);
 [[nodiscard]] inline Value phaseValue(const Counter& counter) {
     return counter.phase.empty() ? Value() : Value(counter.phase);
-}
-/// The value of the phase control that selects the counter.
-[[nodiscard]] inline std::string phaseChoice(const Counter& counter) {
-    return counter.phase.empty() ? "none" : counter.phase;
 }
 /// An integer if it is one.
 [[nodiscard]] Value numberValue(double number);

@@ -208,7 +208,7 @@ Table timerTable(const PanelBuilder& panel, const ScriptView& view, const Proven
     std::vector<TimeRange> ranges;
     for (const Timer& timer : file.timers) {
         panel.job().checkpoint();
-        if (!wanted(timer))
+        if (!wanted(timer) || !view.range().touches(timer.range()))
             continue;
         const Stage& stage = file.stages[timer.stage];
         table.rows.push_back({timer.algorithm, timer.duration, view.onClock(timer.start),
@@ -240,10 +240,12 @@ void fillTime(PanelBuilder& panel, const ScriptView& view) {
     TimeSums sums;
     for (const Stage& stage : file->stages) {
         panel.job().checkpoint();
-        if (!reset || stage.reset == reset)
+        if ((!reset || stage.reset == reset) && view.range().touches(stage.range))
             sums.add(*file, stage);
     }
     const TimeSum& whole = sums.whole;
+    if (view.range() != TimeRange::all())
+        panel.addParagraph("range", "Each stage that touches the range counts whole.");
     if (!whole.recorded && file->missing.contains(Part::Stages))
         panel.addParagraph("note", view.whyNo(Part::Stages, ""));
     Facts facts{{{kTimedColumn, whole.timed},
@@ -304,6 +306,8 @@ void fillRuns(PanelBuilder& panel, const ScriptView& view) {
                    .stacked = true};
     std::vector<TimeRange> ranges;
     for (const auto& [number, run] : runs) {
+        if (!view.range().touches(run.range))
+            continue;
         const TimeSum& sum = run.sum;
         table.rows.push_back({number, valueOrNull(run.reset), sum.timed + sum.unaccounted,
                               sum.simulation, sum.extraction, sum.unaccounted});
@@ -315,7 +319,7 @@ void fillRuns(PanelBuilder& panel, const ScriptView& view) {
         ranges.push_back(run.range);
     }
     chart.link = table.link = view.linksToTimes(std::move(ranges));
-    if (runs.size() > 1)
+    if (table.rows.size() > 1)
         panel.add("chart", "Time of each run", std::move(chart));
     panel.addTable("runs", "Runs", std::move(table), view.whyNo(Part::Stages, "No run began."));
     panel.addTable("run_times", "Each simulation",
