@@ -1,5 +1,6 @@
 #include "core/formats/spinnaker/counters.h"
 
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -145,6 +146,14 @@ const Counter* CounterSet::find(std::string_view name, std::string_view phase) c
     if (!id || *id == 0 || m_counters[*id - 1].phase != phase)
         return nullptr;
     return &m_counters[*id - 1];
+}
+
+bool CounterSet::mayHoldSecrets() const {
+    const auto hasSecretName = [](const Counter& counter) {
+        return withoutSecrets(counter.storedName) != counter.storedName;
+    };
+    // A string table always holds the empty text.
+    return m_texts.size() > 1 || std::any_of(m_counters.begin(), m_counters.end(), hasSecretName);
 }
 
 Value CounterSet::valueOf(const Reading& reading) const {

@@ -83,6 +83,8 @@ public:
     /// In order of first reading.
     [[nodiscard]] const std::vector<Counter>& all() const noexcept { return m_counters; }
     [[nodiscard]] const Counter* find(std::string_view name, std::string_view phase = {}) const;
+    /// Returns whether a name or a text value might hold a password or token.
+    [[nodiscard]] bool mayHoldSecrets() const;
     [[nodiscard]] Value valueOf(const Reading& reading) const;
 
 private:

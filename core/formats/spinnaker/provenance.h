@@ -139,7 +139,7 @@ using ProvenancePtr = std::shared_ptr<const Provenance>;
 
 /// Whether any of these tables is one that only provenance has.
 [[nodiscard]] bool isProvenance(const DatabaseOutline& outline);
-/// Throws SqliteError for a corrupt image.
+/// Masks secrets in all that it keeps, the image too. Throws SqliteError for a corrupt image.
 [[nodiscard]] ProvenancePtr readProvenance(std::string path, DatabaseImage image, const Job& job);
 
 /// The digits that follow `prefix`, if they are all that does.

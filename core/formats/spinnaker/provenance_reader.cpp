@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/formats/spinnaker/database/masking.h"
 #include "core/formats/spinnaker/database/table_scan.h"
 #include "core/formats/spinnaker/placement.h"
 #include "core/formats/spinnaker/provenance.h"
@@ -399,6 +400,25 @@ private:
     Nanos m_durationSum = 0;
 };
 
+std::shared_ptr<Provenance> readTables(std::string path, DatabaseImage image, const Job& job) {
+    auto file = std::make_shared<Provenance>();
+    file->path = std::move(path);
+    file->image = std::move(image);
+    ProvenanceReader(*file, job).read();
+    return file;
+}
+
+std::set<std::string> tablesWithSecrets(const Provenance& file, Database& database) {
+    // This table has millions of rows, and reading it has shown already whether it has free text.
+    const bool coresAreClean =
+        !file.counters(Scope::Core).all().empty() && !file.counters(Scope::Core).mayHoldSecrets();
+    std::set<std::string> tables;
+    for (const Schema::Entry& entry : file.schema.entries)
+        if (!(coresAreClean && entry.name == "core_provenance") && holdsSecrets(database, entry))
+            tables.insert(entry.name);
+    return tables;
+}
+
 } // namespace
 
 bool isProvenance(const DatabaseOutline& outline) {
@@ -406,10 +426,14 @@ bool isProvenance(const DatabaseOutline& outline) {
 }
 
 ProvenancePtr readProvenance(std::string path, DatabaseImage image, const Job& job) {
-    auto file = std::make_shared<Provenance>();
-    file->path = std::move(path);
-    file->image = std::move(image);
-    ProvenanceReader(*file, job).read();
+    const std::shared_ptr<Provenance> asStored = readTables(std::move(path), std::move(image), job);
+    Database database = asStored->image.open(job);
+    const std::set<std::string> tables = tablesWithSecrets(*asStored, database);
+    std::shared_ptr<Provenance> file =
+        tables.empty()
+            ? asStored
+            : readTables(asStored->path, DatabaseImage::rebuilt(database, asStored->schema, tables),
+                         job);
     placeInTime(*file, job);
     return file;
 }

@@ -18,8 +18,8 @@ inline std::string stageLine(std::string_view category, std::string_view delta) 
            '\n';
 }
 
-inline std::string timerLine(std::string_view algorithm, double seconds, std::string_view reason = "null",
-                      std::string_view work = "OTHER") {
+inline std::string timerLine(std::string_view algorithm, double seconds,
+                             std::string_view reason = "null", std::string_view work = "OTHER") {
     return fmt::format(R"({{"insert": "timing", "algorithm": "{}", "work": "{}", "delta": {}, )"
                        R"("skip_reason": {}}})",
                        algorithm, work, seconds, reason) +

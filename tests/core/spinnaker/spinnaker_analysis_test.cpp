@@ -135,7 +135,8 @@ void SpinnakerAnalysisTest::combinesReadingsByKindOfCounter() {
     QCOMPARE(cellsOf(trace, {{"counter", "p2p"}, {"reset", "0"}, {"phase", "load"}}), "1");
     QCOMPARE(cellsOf(trace, {{"counter", "Spikes"}}), "nan 13");
     VERIFY_MENTIONS(
-        sectionOf<Paragraph>(panelOf(trace, "map", {{"counter", "Spikes"}, {"reset", "1"}}), "note").text,
+        sectionOf<Paragraph>(panelOf(trace, "map", {{"counter", "Spikes"}, {"reset", "1"}}), "note")
+            .text,
         "not gathered in reset 1");
 
     const Link link = sectionOf<HeatMap>(panelOf(trace, "map", {{"reset", "0"}}), "map").link(1, 0);

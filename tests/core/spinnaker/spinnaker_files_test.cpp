@@ -28,6 +28,7 @@ private slots:
     void readsPastAHotJournal();
     void badViewsFailOnlyThemselves();
     void neverShowsProxyConfiguration();
+    void masksSecretsEverywhere();
     void restoresWhatVersionOneSaved();
     void isTheSameForAnyChunkSizeAndThreadCount();
     void readsALargeTableInOrderOnSeveralThreads();
@@ -239,6 +240,28 @@ void SpinnakerFilesTest::neverShowsProxyConfiguration() {
             QCOMPARE(sqlTableOf(trace, "core_provenance_view").rows.size(), 1U);
         }
     }
+}
+
+void SpinnakerFilesTest::masksSecretsEverywhere() {
+    recordLines(folder(), R"(
+{"insert": "log", "level": 40, "message": "Requesting https://ann:hunter2@example.org/spalloc"}
+{"insert": "version", "description": "api_key", "the_value": "hunter2"}
+{"insert": "report", "message": "password=hunter2"}
+{"insert": "core", "x": 1, "y": 0, "p": 3, "description": "Note", "the_value": "--token hunter2"}
+)");
+    const TracePtr trace = openProvenance(folder());
+    VERIFY_MENTIONS(pickText(sectionOf<Table>(panelOf(trace, "log"), "log"), {"message"}),
+                    "https://ann:***@example.org");
+    for (const SqlTable& table : spinnakerFormat().tables(trace))
+        QVERIFY2(!mentions(toCsv(sqlTableOf(trace, table.name)), "hunter2"), table.name.c_str());
+    for (const Source& source : trace->sources)
+        QVERIFY(!mentions(source.data->save(), "hunter2"));
+
+    using namespace std::string_literals;
+    const std::string unmasked =
+        "spinnaker 1\n/r/global_provenance.sqlite3\0"s + readFile(global());
+    QVERIFY(mentions(unmasked, "hunter2"));
+    QVERIFY(!mentions(spinnakerFormat().restoreData(unmasked, {})->save(), "hunter2"));
 }
 
 void SpinnakerFilesTest::restoresWhatVersionOneSaved() {

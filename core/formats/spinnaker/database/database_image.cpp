@@ -1,5 +1,7 @@
 #include "core/formats/spinnaker/database/database_image.h"
 
+#include "core/formats/spinnaker/database/masking.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -14,6 +16,24 @@ constexpr std::int64_t kCopyStepBytes = 8 << 20;
 
 bool hasRows(Database& database, std::string_view table) {
     return database.prepare("select 1 from main." + quotedName(table)).step();
+}
+
+/// Copies a table into the attached database "copy", without its recorded spikes.
+void copyTable(Database& source, const Schema::Entry& table, bool masks) {
+    std::vector<std::string> columns;
+    std::vector<std::string> cells;
+    for (const std::string& column : table.columns) {
+        const bool dropped =
+            std::count(table.blobColumns.begin(), table.blobColumns.end(), column) > 0;
+        columns.push_back(quotedName(column));
+        cells.push_back(dropped ? "null"
+                        : masks ? maskedCell(source, table, column)
+                                : columns.back());
+    }
+    source.execute(fmt::format("create table copy.{0} as select {1} from main.{0} where 0;"
+                               "insert into copy.{0} select {2} from main.{0} not indexed",
+                               quotedName(table.name), fmt::join(columns, ", "),
+                               fmt::join(cells, ", ")));
 }
 
 } // namespace
@@ -67,7 +87,8 @@ DatabaseImage DatabaseImage::copiedInSteps(Database& source, std::int64_t size) 
     return image;
 }
 
-DatabaseImage DatabaseImage::rebuilt(Database& source, const Schema& schema) {
+DatabaseImage DatabaseImage::rebuilt(Database& source, const Schema& schema,
+                                     const std::set<std::string>& maskedTables) {
     constexpr std::string_view kCreateView = "CREATE VIEW ";
     source.execute("attach ':memory:' as copy; pragma copy.journal_mode = off");
     for (const Schema::Entry& entry : schema.entries) {
@@ -77,14 +98,7 @@ DatabaseImage DatabaseImage::rebuilt(Database& source, const Schema& schema) {
                     .run();
             continue;
         }
-        std::vector<std::string> columns;
-        for (const std::string& column : entry.columns) {
-            const bool dropped =
-                std::count(entry.blobColumns.begin(), entry.blobColumns.end(), column) > 0;
-            columns.push_back((dropped ? "null as " : "") + quotedName(column));
-        }
-        source.execute(fmt::format("create table copy.{0} as select {1} from main.{0} not indexed",
-                                   quotedName(entry.name), fmt::join(columns, ", ")));
+        copyTable(source, entry, maskedTables.contains(entry.name));
     }
     return serialised(source, "copy");
 }

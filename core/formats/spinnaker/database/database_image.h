@@ -2,6 +2,8 @@
 
 #include "core/formats/spinnaker/database/schema.h"
 
+#include <set>
+
 namespace stallview::spinnaker {
 
 /// A database file's bytes in memory, so that a trace does not need the file. Copying shares them.
@@ -12,8 +14,10 @@ public:
 
     /// A copy of `source` that has no login tokens or recorded spikes in any table.
     [[nodiscard]] static DatabaseImage of(Database& source, const Schema& schema);
-    /// The same, made row by row, so that nothing deleted lingers in free pages either.
-    [[nodiscard]] static DatabaseImage rebuilt(Database& source, const Schema& schema);
+    /// Makes such a copy row by row, so that nothing deleted lingers in free pages either. The
+    /// text of `maskedTables` has its secrets masked.
+    [[nodiscard]] static DatabaseImage rebuilt(Database& source, const Schema& schema,
+                                               const std::set<std::string>& maskedTables = {});
 
     [[nodiscard]] std::string_view bytes() const noexcept { return m_bytes; }
     /// A connection that can change nothing. The image must outlive it.
