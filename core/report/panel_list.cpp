@@ -3,6 +3,7 @@
 #include "core/formats/answers.h"
 #include "core/formats/registry.h"
 #include "core/panels/statistics_panel.h"
+#include "core/panels/verdict_panel.h"
 #include "core/report/report.h"
 
 namespace stallview {
@@ -14,7 +15,12 @@ std::vector<Panel> panelsOf(const TracePtr& trace, const PanelScope& scope,
         return explainerOf(trace, job);
     };
     std::vector<Panel> panels = format.panels(trace, scope);
-    panels.insert(panels.begin(), tracePanel(trace, std::string(format.title()), scope.threshold));
+    const auto diagnose = [trace, range = scope.range](const Job& job) {
+        return diagnoseRuns(trace, range, job);
+    };
+    panels.insert(
+        panels.begin(),
+        {verdictPanel(diagnose), tracePanel(trace, std::string(format.title()), scope.threshold)});
     panels.push_back(causesPanel(trace, scope, known.explainer ? known.explainer : newExplainer));
     panels.push_back(statisticsPanel(trace, scope, known.analysed));
     return panels;
