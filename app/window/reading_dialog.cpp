@@ -4,7 +4,7 @@
 #include "core/base/units.h"
 #include "core/model/source_paths.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/panels/flat_items.h"
+#include "widgets/tables/flat_items.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
