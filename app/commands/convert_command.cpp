@@ -4,10 +4,10 @@
 #include "core/base/text.h"
 #include "core/io/output_file.h"
 #include "core/load/file_list.h"
+#include "core/model/trace_rebuilder.h"
 #include "core/sqlite/database.h"
 #include "core/write/chrome_writer.h"
 #include "core/write/sqlite_writer.h"
-#include "core/write/trace_rebuilder.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/result_printer.h"
+#include "core/model/trace_rebuilder.h"
 #include "core/sql/query.h"
-#include "core/write/trace_rebuilder.h"
 
 namespace stallview {
 namespace {

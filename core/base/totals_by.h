@@ -44,7 +44,7 @@ public:
         return entries;
     }
 
-private:
+    /// Adds totals that were gathered under another key.
     void merge(const Entry& added) {
         m_total = saturatingAdd(m_total, added.total);
         const auto [place, isNew] = m_entries.try_emplace(added.key, added);
@@ -59,6 +59,7 @@ private:
         }
     }
 
+private:
     std::map<Key, Entry> m_entries;
     Nanos m_total = 0;
 };

@@ -15,6 +15,7 @@ enum class SliceRole : std::uint8_t {
     Convolution,
     ElementWise,
     Reduction,
+    PageableCopy, ///< a transfer from or to host memory that is not pinned
 
     // On a host thread of a device.
     Launch,          ///< a call that always queues a kernel or a graph

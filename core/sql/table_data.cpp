@@ -24,11 +24,8 @@ public:
                    {"pid", "TEXT"},
                    {"tid", "TEXT"},
                    {"source", "TEXT"}};
-        details = {{"source_id", "INTEGER"},
-                   {"group_id", "INTEGER"},
-                   {"kind", "INTEGER"},
-                   {"sort_index", "INTEGER"},
-                   {"unit", "TEXT"}};
+        details = {{"source_id", "INTEGER"},  {"group_id", "INTEGER"}, {"kind", "INTEGER"},
+                   {"sort_index", "INTEGER"}, {"unit", "TEXT"},        {"role", "INTEGER"}};
     }
 
     std::size_t rowCount() override { return m_trace->lanes.size(); }
@@ -58,6 +55,8 @@ public:
             return nullIfZero(lane.sortIndex);
         case Unit:
             return nullIfEmpty(lane.unit);
+        case Role:
+            return nullIfZero(static_cast<std::int64_t>(lane.role));
         }
         return {};
     }
@@ -78,7 +77,8 @@ private:
         GroupNumber,
         Kind,
         SortIndex,
-        Unit
+        Unit,
+        Role
     };
 
     TracePtr m_trace;

@@ -2,10 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/formats/chrome/recorded_waits.h"
+#include "core/formats/event_format.h"
+#include "core/formats/registry.h"
 #include "core/model/slice_arguments.h"
 #include "core/model/slice_directory.h"
 #include "core/write/argument_batches.h"
 #include "core/write/chrome_tracks.h"
+#include "core/write/json_writer.h"
 
 #include <charconv>
 #include <fmt/format.h>
@@ -62,6 +66,8 @@ Nanos earliestTime(const Trace& trace) {
     for (const Lane& lane : trace.lanes) {
         if (!lane.instants.empty()) // samples are outside the extent
             earliest = std::min(earliest, lane.instants.start(0));
+        if (!lane.waits.empty())
+            earliest = std::min(earliest, lane.waits.at(0).start);
     }
     return earliest;
 }
@@ -76,12 +82,14 @@ public:
 
     void writeAll() {
         m_out = "{\"traceEvents\":[";
+        writeRule();
         assignIds();
         writeSlices();
         writeInstants();
         for (GroupId group = 0; group < m_trace.groups.size(); ++group)
             writeCounters(group);
         writeFlows();
+        writeWaits();
         writeThreadNames();
         m_out += "\n],\"displayTimeUnit\":\"ns\",";
         // Perfetto drops events before time zero.
@@ -143,6 +151,62 @@ private:
                              subject, sortIndex);
     }
 
+    /// Only the events of one event file say all that their verdict needs.
+    void writeRule() {
+        const Format& format = formatOf(m_trace);
+        open("M");
+        m_out += fmt::format(R"(,"pid":0,"name":"{}","args":)", chrome::kRecordedRuleEvent);
+        JsonWriter json(m_out);
+        json.beginObject().key("rule").text(m_trace.rule.description);
+        json.key("threshold_ns").integer(m_trace.rule.threshold);
+        json.key("inclusive").integer(m_trace.rule.inclusive ? 1 : 0);
+        json.key("automatic").integer(m_trace.rule.automatic ? 1 : 0);
+        if (const std::optional<std::string> original = convertedFrom(m_trace))
+            json.key(kConvertedFromKey).text(*original);
+        else if (m_trace.states != eventStates())
+            json.key(kConvertedFromKey).text(format.title());
+        else if (m_trace.sources.size() > 1)
+            json.key(kConvertedFromKey).text(fmt::format("{} files", m_trace.sources.size()));
+        json.endObject();
+        m_out += '}';
+    }
+
+    void writeWaits() {
+        const auto placeOf = [this](SliceId id) {
+            return id < m_placeOfSlice.size() ? m_placeOfSlice[id] : 0;
+        };
+        for (LaneId lane = 0; lane < m_trace.lanes.size(); ++lane) {
+            m_trace.lanes[lane].waits.forEach(
+                TimeRange::all(), 0, [&](const Wait& wait, std::size_t) {
+                    open("M", threadOf(lane, 0), wait.start);
+                    m_out.append(R"(,"name":")")
+                        .append(chrome::kRecordedWaitEvent)
+                        .append(R"(","args":)");
+                    JsonWriter json(m_out);
+                    json.beginObject().key("dur_ns").integer(wait.duration);
+                    json.key("name")
+                        .text(m_trace.name(wait.label))
+                        .key("kind")
+                        .text(m_trace.category(wait.label));
+                    for (const auto& [key, number] :
+                         {std::pair("slice", placeOf(wait.slice)),
+                          std::pair("cause", placeOf(wait.cause)),
+                          std::pair("unfinished", SliceId{m_trace.isUnfinished(wait.label)})}) {
+                        if (number != 0)
+                            json.key(key).integer(number);
+                    }
+                    json.endObject();
+                    m_out += '}';
+                });
+        }
+    }
+
+    void writeRole(std::string_view thread, LaneRole role) {
+        open("M");
+        m_out += fmt::format(R"({},"name":"{}","args":{{"role":{}}}}})", thread,
+                             chrome::kRecordedRoleEvent, static_cast<int>(role));
+    }
+
     void assignIds() {
         IdPool pids;
         std::vector<std::optional<std::int32_t>> ownPids;
@@ -178,19 +242,24 @@ private:
             for (const LaneId lane : group.lanes) {
                 const std::string& name = m_trace.lanes[lane].name;
                 const std::vector<std::string>& threads = m_lanes[lane].threads;
-                for (std::size_t track = 0; track < threads.size(); ++track)
+                const LaneRole role = m_trace.lanes[lane].role;
+                for (std::size_t track = 0; track < threads.size(); ++track) {
+                    // The further threads that take a worker's overlapping slices are no workers.
+                    writeRole(threads[track],
+                              track > 0 && role == LaneRole::Worker ? LaneRole::Background : role);
                     writeMetadata(threads[track], "thread",
                                   track == 0 ? name : fmt::format("{} ({})", name, track + 1),
                                   position++);
+                }
             }
         }
     }
 
     void writeSlices() {
-        if (!m_flows.empty()) {
-            m_job.requireMemory(m_trace.lastSliceId * sizeof(std::uint32_t));
-            m_trackOfSlice.resize(std::size_t{m_trace.lastSliceId} + 1);
-        }
+        m_job.requireMemory(m_trace.lastSliceId * (sizeof(std::uint32_t) + sizeof(SliceId)));
+        m_trackOfSlice.resize(m_flows.empty() ? 0 : std::size_t{m_trace.lastSliceId} + 1);
+        m_placeOfSlice.resize(std::size_t{m_trace.lastSliceId} + 1);
+        SliceId written = 0;
         SlicesByStart slices(m_trace);
         forEachWithArguments(
             m_trace, m_job, [&] { return slices.next(); },
@@ -201,6 +270,7 @@ private:
                     m_trace.row(ref).nesting(ref.index));
                 if (!m_flows.empty())
                     m_trackOfSlice[slice.id] = track;
+                m_placeOfSlice[slice.id] = ++written;
                 open(unfinished ? "B" : "X", threadOf(ref.lane, track), slice.start);
                 if (!unfinished)
                     appendMicroseconds(m_out += ",\"dur\":", slice.duration);
@@ -225,7 +295,7 @@ private:
         std::map<std::string_view, int> namesakes;
         for (const LaneId id : m_trace.groups[group].lanes) {
             const Lane& lane = m_trace.lanes[id];
-            if (lane.counter.empty())
+            if (lane.counter.empty() || lane.role == LaneRole::Derived)
                 continue;
             const int number = ++namesakes[lane.name];
             std::string members = m_processes[group] + ",\"name\":";
@@ -299,6 +369,7 @@ private:
     std::vector<LaneOutput> m_lanes;
     std::vector<std::string> m_labels;         // `,"name":"a","cat":"b"`, once used
     std::vector<std::uint32_t> m_trackOfSlice; // by id, if there are flows
+    std::vector<SliceId> m_placeOfSlice;       // by id, its place among the slices written
     std::string m_out;
     bool m_isFirst = true;
 };

@@ -127,7 +127,8 @@ bool isReadable(TableData& table, Diagnostics& notes, const Job& job) {
         job.checkpoint();
         if (!table.isFromFormat)
             throw;
-        notes.note("a table that cannot be read is left out", table.name + ": " + error.what());
+        notes.note({"unreadable_table", "a table that cannot be read is left out"},
+                   table.name + ": " + error.what());
         return false;
     }
 }
@@ -157,11 +158,11 @@ void writeOverview(Database& database, const Trace& trace, Nanos threshold) {
         groups.add({wholeCell(id), group.name, group.sortIndex, group.mergeKey});
     }
 
-    TableFiller labels =
-        ownTable(database, "label", "name TEXT, category TEXT, state INTEGER, flags INTEGER");
+    TableFiller labels = ownTable(
+        database, "label", "name TEXT, category TEXT, state INTEGER, flags INTEGER, role INTEGER");
     for (const Label& label : trace.labels)
         labels.add({trace.strings[label.name], trace.strings[label.category],
-                    wholeCell(label.state), wholeCell(label.flags)});
+                    wholeCell(label.state), wholeCell(label.flags), wholeCell(label.role)});
 }
 
 void writeSources(Database& database, const Trace& trace, const Job& job) {
@@ -192,12 +193,13 @@ void writeSources(Database& database, const Trace& trace, const Job& job) {
 void writeDiagnostics(Database& database, const Trace& trace) {
     TableFiller kinds = ownTable(database, "diagnostic",
                                  "id INTEGER PRIMARY KEY, message TEXT, count INTEGER, "
-                                 "is_warning INTEGER");
+                                 "is_warning INTEGER, key TEXT");
     TableFiller examples = ownTable(database, "example", "diagnostic_id INTEGER, text TEXT");
     std::int64_t id = 0;
     for (const Diagnostic& diagnostic : trace.diagnostics.all()) {
         kinds.add({id, diagnostic.message, wholeCell(diagnostic.count),
-                   wholeCell(diagnostic.severity == Diagnostic::Severity::Warning)});
+                   wholeCell(diagnostic.severity == Diagnostic::Severity::Warning),
+                   diagnostic.key});
         for (const std::string& example : diagnostic.examples)
             examples.add({id, example});
         ++id;

@@ -4,12 +4,12 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/formats/chrome/origin.h"
 #include "core/formats/cmssw/simulation.h"
 #include "core/formats/darshan/simulation/simulation.h"
 #include "core/formats/registry.h"
 #include "core/formats/spinnaker/placement.h"
 #include "core/formats/spinnaker/record/recorder.h"
+#include "core/import/origin.h"
 #include "core/load/loader.h"
 #include "core/sql/query.h"
 #include "tests/fuzz/recorded_script.h"
@@ -118,7 +118,7 @@ bool fuzzArguments(std::string_view text, Uses /*uses*/) {
         return succeeds(
             [&] { static_cast<void>(spellOutGrapherWords(linesOf(after("grapher\n")))); });
     if (text.starts_with("path\n"))
-        return succeeds([&] { static_cast<void>(chrome::originOf(std::string(after("path\n")))); });
+        return succeeds([&] { static_cast<void>(originOf(std::string(after("path\n")))); });
     if (text.starts_with("pattern\n")) {
         return succeeds([&] {
             static_cast<void>(Pattern(after("pattern\n"), Pattern::Syntax::Regex).foundIn(text));

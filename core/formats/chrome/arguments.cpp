@@ -30,7 +30,7 @@ private:
             m_json.clear();
             appendMinified(m_json, m_stored->json(ref));
             if (m_json.starts_with(kFrameMark)) {
-                const std::string id = memberOf(m_json, "\\u0000sf");
+                const std::string id(memberOf(m_json, "\\u0000sf"));
                 m_json.replace(0, kFrameMark.size() + id.size(), "{\"stack\":" + stack(textOf(id)));
             }
             return m_json;
@@ -69,15 +69,13 @@ private:
 } // namespace
 
 void readStackFrames(std::string_view json, StackFrames& frames) {
-    forEachChild(json, [&](std::string_view id, std::string_view members) {
-        StackFrame& frame = frames[unescaped(id)];
-        forEachChild(members, [&](std::string_view key, std::string_view value) {
-            if (key == "name")
-                frame.name = textOf(value);
-            else if (key == "parent" && value != "null")
-                frame.parent = textOf(value);
-        });
-    });
+    for (const JsonMember& member : membersOf(json)) {
+        StackFrame& frame = frames[unescapedJson(member.key)];
+        const std::vector<JsonMember> fields = membersOf(member.value);
+        frame.name = textOf(memberOf(fields, "name"));
+        if (const std::string_view parent = memberOf(fields, "parent"); !unquoted(parent).empty())
+            frame.parent = textOf(parent);
+    }
 }
 
 std::string withStack(std::string_view arguments, std::string_view frame, std::string_view stack) {

@@ -1,6 +1,6 @@
 #include "core/formats/chrome/chrome_reader.h"
 
-#include "core/formats/chrome/collector.h"
+#include "core/formats/chrome/documents.h"
 #include "core/formats/chrome/json_repair.h"
 #include "core/io/pipeline.h"
 
@@ -13,9 +13,8 @@ namespace {
 class ChromeReader final : public Reader {
 public:
     explicit ChromeReader(const Input& input)
-        : m_chunkBytes(std::max<std::size_t>(input.options.chunkBytes, 1)),
-          m_classifier(input.options.waitNames), m_collector(input.path),
-          m_container(m_collector, m_classifier) {}
+        : m_chunkBytes(std::max<std::size_t>(input.options.chunkBytes, 1)), m_documents(input),
+          m_container(m_documents) {}
 
     void read(ByteSource& source, const Job& job,
               const std::function<void()>& afterChunk) override {
@@ -31,15 +30,11 @@ public:
         m_container.drain();
     }
 
-    std::optional<Trace> snapshot(const Job& job) override {
-        if (m_collector.isEmpty())
-            return {};
-        return m_collector.snapshot(job);
-    }
+    std::optional<Trace> snapshot(const Job& job) override { return m_documents.snapshot(job); }
 
     Trace finish(const Job& job) override {
         m_container.finish();
-        return m_collector.finish(job);
+        return m_documents.finish(job);
     }
 
 private:
@@ -79,18 +74,18 @@ private:
         return size > 0;
     }
 
-    void parse(Chunk& chunk) const {
+    static void parse(Chunk& chunk) {
         if (!chunk.startsAtGuess)
             return;
         if (!chunk.parser)
-            chunk.parser = std::make_unique<EventParser>(m_classifier);
+            chunk.parser = std::make_unique<EventParser>();
         chunk.parsedBytes = chunk.parser->parse(chunk.text, chunk.offset);
     }
 
     void consume(Chunk& chunk, const Job& job) {
         std::string_view rest = chunk.text;
         if (chunk.startsAtGuess && m_container.isBetweenEvents()) {
-            m_collector.addEvents(chunk.parser->batch());
+            m_documents.addEvents(chunk.parser->batch());
             m_container.skipEvents(chunk.parsedBytes);
             rest.remove_prefix(chunk.parsedBytes);
         }
@@ -99,8 +94,7 @@ private:
     }
 
     std::size_t m_chunkBytes;
-    Classifier m_classifier;
-    Collector m_collector;
+    Documents m_documents;
     Container m_container;
     // Only fill() uses these.
     std::string m_tail;

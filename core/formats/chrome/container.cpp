@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace stallview::chrome {
 namespace {
 
 constexpr std::string_view kEventsKey = "\"traceEvents\"";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr Trouble kStrayText{"stray_text", "text that is no part of the trace was skipped"};
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 /// The first character after `at` that is not white space; NUL at the end.
@@ -178,6 +180,8 @@ std::optional<std::size_t> Container::readOutside(std::string_view text) {
             text.front() == '{' ? shapeOfObject(text, m_offset, m_scratch) : Shape::Damaged;
         if (shape == Shape::Undecided)
             return {};
+        if ((shape == Shape::Header || isArray) && std::exchange(m_isClosed, false))
+            m_sink.startDocument();
         if (shape == Shape::Header) {
             m_place = Place::Members;
             return 1;
@@ -197,15 +201,16 @@ std::optional<std::size_t> Container::readOutside(std::string_view text) {
     }
     const std::string example = excerpt(m_offset, text.substr(0, length));
     if (m_foundTrace || startsJson(text, 0))
-        m_sink.diagnostics().warn("text that is no part of the trace was skipped", example);
+        m_sink.diagnostics().warn(kStrayText, example);
     else
-        m_sink.diagnostics().note("text before the trace was skipped", example);
+        m_sink.diagnostics().note({"leading_text", "text before the trace was skipped"}, example);
     return length;
 }
 
 std::optional<std::size_t> Container::readMember(std::string_view text) {
     if (text.front() == '}') {
         m_place = Place::Outside;
+        m_isClosed = true;
         return 1;
     }
     const Member member = memberAt(text, 0, m_offset);
@@ -232,6 +237,7 @@ std::optional<std::size_t> Container::readEvents(std::string_view text) {
     if (text.front() == ']') {
         m_place = m_inObject ? Place::Members : Place::Outside;
         m_inArray = false;
+        m_isClosed = !m_inObject;
         return 1;
     }
     const std::size_t length = m_parser.parse(text, m_offset);
@@ -254,9 +260,10 @@ void Container::finish() {
             if ((m_pending[at] == '}' || m_pending[at] == 'l') && nextAfter(m_pending, at) == ']')
                 length = at + 1;
         }
-        diagnostics.warn(isCut ? "the file ends inside an event, which was dropped"
-                               : kDamagedEvents,
-                         excerpt(m_offset, std::string_view(m_pending).substr(0, length)));
+        diagnostics.warn(
+            isCut ? Trouble("cut_event", "the file ends inside an event, which was dropped")
+                  : kDamagedEvents,
+            excerpt(m_offset, std::string_view(m_pending).substr(0, length)));
         m_pending.erase(0, length);
         m_offset += length;
         drain();
@@ -268,12 +275,14 @@ void Container::finish() {
     if (!m_foundTrace)
         throw Error("no whole trace event was found; " + excerpt(m_offset, m_pending));
     if (!m_pending.empty()) {
-        diagnostics.warn(m_place == Place::Members
-                             ? "the file ends inside a value, which was dropped"
-                             : "text that is no part of the trace was skipped",
-                         excerpt(m_offset, m_pending));
+        diagnostics.warn(
+            m_place == Place::Members
+                ? Trouble("cut_value", "the file ends inside a value, which was dropped")
+                : kStrayText,
+            excerpt(m_offset, m_pending));
     } else if (m_inArray) {
-        diagnostics.note("the list of events is not closed, so the trace may be incomplete");
+        diagnostics.note(
+            {"unclosed_list", "the list of events is not closed, so the trace may be incomplete"});
     }
 }
 

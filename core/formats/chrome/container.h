@@ -16,13 +16,15 @@ public:
     class Sink {
     public:
         virtual ~Sink() = default;
-        virtual void addEvents(EventBatch& batch) = 0;
+        virtual void addEvents(JsonBatch& batch) = 0;
         /// A member of the top-level object, as strict JSON.
         virtual void addMember(const std::string& key, std::string_view json) = 0;
+        /// Another object or array of events begins, as in files that were joined with `cat`.
+        virtual void startDocument() = 0;
         virtual Diagnostics& diagnostics() = 0;
     };
 
-    Container(Sink& sink, Classifier classifier) : m_sink(sink), m_parser(std::move(classifier)) {}
+    explicit Container(Sink& sink) : m_sink(sink) {}
 
     /// All text so far ends between two events, so a parse that guessed as much was right.
     [[nodiscard]] bool isBetweenEvents() const noexcept {
@@ -51,6 +53,7 @@ private:
     bool m_inObject = false;
     bool m_inArray = false;
     bool m_foundTrace = false;
+    bool m_isClosed = false; // the last object or bare array has ended
     std::string m_pending;
     std::uint64_t m_offset = 0; // of what is read next
     std::size_t m_retrySize = 0;

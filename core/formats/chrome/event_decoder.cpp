@@ -1,12 +1,17 @@
 #include "core/formats/chrome/event_decoder.h"
 
 #include "core/formats/chrome/arguments.h"
-#include "core/formats/chrome/launches.h"
+#include "core/formats/chrome/recorded_waits.h"
+#include "core/import/argument_facts.h"
 
 #include <bit>
 
 namespace stallview::chrome {
 namespace {
+
+constexpr Trouble kUnknownPhase{"unknown_phase", "events with no known phase (ph) were skipped"};
+constexpr Trouble kCounterNotANumber{"counter_not_a_number",
+                                     "counter values that are not numbers were skipped"};
 
 std::string_view idOrZero(std::string_view value) {
     return value.empty() || value.front() == 'n' ? "0" : unquoted(value);
@@ -32,25 +37,25 @@ std::optional<std::uint64_t> identityOf(const EventFields& fields, std::uint64_t
 }
 
 /// Why a phase is not drawn; empty for one that is drawn or unknown.
-std::string_view setAsideNote(char phase) {
+std::optional<Trouble> setAsideNote(char phase) {
     switch (phase) {
     case 'N':
     case 'O':
     case 'D':
-        return "object events (N, O, D) are not shown";
+        return Trouble("object_events", "object events (N, O, D) are not shown");
     case 'V':
     case 'v':
-        return "memory dumps (V, v) are not shown";
+        return Trouble("memory_dumps", "memory dumps (V, v) are not shown");
     case 'T':
     case 'p':
-        return "async steps (T, p) are not shown";
+        return Trouble("async_steps", "async steps (T, p) are not shown");
     case 'c':
-        return "clock sync events (c) are not used";
+        return Trouble("clock_sync_events", "clock sync events (c) are not used");
     case '(':
     case ')':
-        return "context events are not shown";
+        return Trouble("context_events", "context events are not shown");
     case '=':
-        return "id links (=) are not used";
+        return Trouble("id_links", "id links (=) are not used");
     default:
         return {};
     }
@@ -87,21 +92,23 @@ void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
     const char phase = fields[Field::Phase].size() == 3 && fields[Field::Phase][0] == '"'
                            ? fields[Field::Phase][1]
                            : '\0';
-    if (phase == 'M') {
+    if (phase == 'M' && unquoted(fields[Field::Name]) == kRecordedWaitEvent) {
+        addRecordedWait(fields);
+    } else if (phase == 'M') {
         m_batch.metadata.push_back(
-            {textOf(fields[Field::Name]), unescaped(idOrZero(fields[Field::Pid])),
-             unescaped(idOrZero(fields[Field::Tid])), std::string(fields[Field::Arguments])});
-    } else if (const std::string_view note = setAsideNote(phase); !note.empty()) {
-        m_batch.diagnostics.note(note);
+            {textOf(fields[Field::Name]), unescapedJson(idOrZero(fields[Field::Pid])),
+             unescapedJson(idOrZero(fields[Field::Tid])), std::string(fields[Field::Arguments])});
+    } else if (const std::optional<Trouble> note = setAsideNote(phase)) {
+        m_batch.diagnostics.note(*note);
     } else if (phase == '\0' &&
                skipSpace(fields[Field::Whole], 1) + 1 == fields[Field::Whole].size()) {
-        m_batch.diagnostics.note("empty events were skipped");
+        m_batch.diagnostics.note({"empty_events", "empty events were skipped"});
     } else if (phase == '\0') {
-        skip("events with no known phase (ph) were skipped", fields);
+        skip(kUnknownPhase, fields);
     } else if (Nanos time = 0; readMicroseconds(fields[Field::Time], time) && isValidTime(time)) {
         decodeTimed(phase, fields, time);
     } else {
-        skip("events with no usable time (ts) were skipped", fields);
+        skip({"no_time", "events with no usable time (ts) were skipped"}, fields);
     }
 }
 
@@ -136,7 +143,7 @@ void EventDecoder::decodeTimed(char phase, const EventFields& fields, Nanos time
     case 'f':
         return addFlow(phase, fields, time);
     default:
-        return skip("events with no known phase (ph) were skipped", fields);
+        return skip(kUnknownPhase, fields);
     }
 }
 
@@ -145,7 +152,7 @@ void EventDecoder::addComplete(const EventFields& fields, Nanos time) {
     if ((!unquoted(fields[Field::Duration]).empty() &&
          !readMicroseconds(fields[Field::Duration], duration)) ||
         duration > kTimeLimit - time)
-        skip("slices with no usable duration (dur) were skipped", fields);
+        skip({"no_duration", "slices with no usable duration (dur) were skipped"}, fields);
     else if (duration < 0)
         addSlice(Event::Kind::Unfinished, fields, time, 0);
     else
@@ -155,7 +162,10 @@ void EventDecoder::addComplete(const EventFields& fields, Nanos time) {
 void EventDecoder::addSlice(Event::Kind kind, const EventFields& fields, Nanos time,
                             Nanos duration) {
     const std::uint32_t track = threadOf(fields);
-    const std::uint32_t label = labelOf(Use::Slice, fields);
+    const Use use = !fields[Field::Collective].empty()   ? Use::Collective
+                    : !fields[Field::StepNumber].empty() ? Use::Step
+                                                         : Use::Slice;
+    const std::uint32_t label = labelOf(use, fields);
     const std::uint64_t key =
         fields[Field::Correlation].empty() ? 0 : correlationKey(fields[Field::Correlation]);
     Event& event = add(kind, time, label, track);
@@ -187,7 +197,7 @@ void EventDecoder::addInstant(const EventFields& fields, Nanos time) {
 
 void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
     if (!fields.atArguments)
-        return m_batch.diagnostics.note("counter values that are not numbers were skipped");
+        return m_batch.diagnostics.note(kCounterNotANumber);
     JsonCursor cursor = *fields.atArguments;
     cursor.object([&](const char*) {
         const std::string_view member = cursor.key();
@@ -196,7 +206,7 @@ void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
             return false;
         const std::optional<double> value = realOf(text);
         if (!value) {
-            m_batch.diagnostics.note("counter values that are not numbers were skipped");
+            m_batch.diagnostics.note(kCounterNotANumber);
             return true;
         }
         const std::string_view name = unquoted(fields[Field::Name]);
@@ -218,7 +228,7 @@ void EventDecoder::addAsync(char phase, const EventFields& fields, Nanos time) {
     // The older S and F never pair with b and e.
     const std::optional<std::uint64_t> key = identityOf(fields, phase < 'a' ? 'S' : 'b');
     if (!key)
-        return skip("async events with no id were skipped", fields);
+        return skip({"async_without_id", "async events with no id were skipped"}, fields);
     const Event::Kind kind = phase == 'n'                   ? Event::Kind::Instant
                              : phase == 'b' || phase == 'S' ? Event::Kind::AsyncBegin
                                                             : Event::Kind::AsyncEnd;
@@ -234,7 +244,7 @@ void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
     const std::optional<std::uint64_t> key =
         identityOf(fields, hashed(unquoted(fields[Field::Name]), 's'));
     if (!key)
-        return skip("flow events with no id were skipped", fields);
+        return skip({"flow_without_id", "flow events with no id were skipped"}, fields);
     const Event::Kind kind = phase == 's'   ? Event::Kind::FlowStart
                              : phase == 't' ? Event::Kind::FlowStep
                              : fields[Field::BindingPoint] == "\"e\""
@@ -243,22 +253,36 @@ void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
     add(kind, time, labelOf(Use::Slice, fields), threadOf(fields)).key = *key;
 }
 
-void EventDecoder::skip(std::string_view message, const EventFields& fields) {
-    m_batch.diagnostics.warn(message, excerpt(m_offset, fields[Field::Whole]));
+void EventDecoder::addRecordedWait(const EventFields& fields) {
+    const std::vector<JsonMember> members = membersOf(fields[Field::Arguments]);
+    const auto number = [&members](std::string_view key) {
+        return std::max<std::int64_t>(0, integerOf(memberOf(members, key)).value_or(0));
+    };
+    Nanos time = 0;
+    if (!readMicroseconds(fields[Field::Time], time) || !isValidTime(time) ||
+        number("dur_ns") > kTimeLimit - time)
+        return skip({"damaged_wait", "recorded waits with no usable time were skipped"}, fields);
+    const std::uint32_t label =
+        labelOf(number("unfinished") != 0 ? Use::UnfinishedWait : Use::Wait,
+                unquoted(memberOf(members, "name")), unquoted(memberOf(members, "kind")));
+    Event& event = add(Event::Kind::RecordedWait, time, label, threadOf(fields));
+    event.duration = number("dur_ns");
+    event.key = static_cast<std::uint64_t>(number("slice"));
+    event.arguments = static_cast<SliceId>(number("cause"));
+}
+
+void EventDecoder::skip(Trouble trouble, const EventFields& fields) {
+    m_batch.diagnostics.warn(trouble, excerpt(m_offset, fields[Field::Whole]));
 }
 
 std::uint32_t EventDecoder::labelOf(Use use, const EventFields& fields) {
-    const std::string_view name = unquoted(fields[Field::Name]);
-    const std::string_view category = unquoted(fields[Field::Category]);
+    return labelOf(use, unquoted(fields[Field::Name]), unquoted(fields[Field::Category]));
+}
+
+std::uint32_t EventDecoder::labelOf(Use use, std::string_view name, std::string_view category) {
     const std::uint32_t number = m_labels.numberOf(static_cast<std::uint8_t>(use), name, category);
-    if (number == m_batch.labels.size()) {
-        BatchLabel label{unescaped(name), unescaped(category)};
-        label.state =
-            use == Use::Async ? state::Async : m_classifier.stateOf(label.name, label.category);
-        label.flags = use == Use::Sample ? Label::Sample : 0;
-        label.isRuntime = isRuntimeCategory(label.category);
-        m_batch.labels.push_back(std::move(label));
-    }
+    if (number == m_batch.labels.size())
+        m_batch.labels.push_back({unescapedJson(name), unescapedJson(category), use});
     return number;
 }
 
@@ -266,7 +290,7 @@ std::uint32_t EventDecoder::trackOf(TrackKey::Kind kind, std::string_view pid,
                                     std::string_view name) {
     const std::uint32_t number = m_tracks.numberOf(static_cast<std::uint8_t>(kind), pid, name);
     if (number == m_batch.tracks.size())
-        m_batch.tracks.push_back({kind, unescaped(pid), unescaped(name)});
+        m_batch.tracks.push_back({kind, unescapedJson(pid), unescapedJson(name)});
     return number;
 }
 

@@ -47,8 +47,12 @@ bool FieldPlaces::read(JsonCursor& cursor, std::optional<JsonCursor>& atArgument
         const char* value = at.here();
         if (!at.skip(2))
             return false;
-        if (JsonCursor::isKey(key, "correlation"))
+        if (JsonCursor::isKey(key, "correlation") || JsonCursor::isKey(key, "correlation_id"))
             note(Field::Correlation, value);
+        else if (JsonCursor::isKey(key, "Collective name"))
+            note(Field::Collective, value);
+        else if (JsonCursor::isKey(key, "step_num"))
+            note(Field::StepNumber, value);
         return true;
     };
     const bool valid = at.object([&](const char* key) __attribute__((always_inline)) {

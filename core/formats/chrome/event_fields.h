@@ -17,7 +17,10 @@ enum class Field : std::uint8_t {
     Time,
     Duration,
     Arguments,
+    // These three are members of the arguments.
     Correlation,
+    Collective,
+    StepNumber,
     Id,
     Id2,
     Scope,

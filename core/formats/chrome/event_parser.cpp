@@ -132,11 +132,12 @@ std::size_t EventParser::parseOne(std::string_view text, std::uint64_t offset) {
     const std::string_view original = text.substr(0, repair.end);
     checkEventSize(original.size(), offset);
     if (repair.mendedString)
-        diagnostics.warn("strings with stray backslashes, control characters or invalid UTF-8 "
-                         "were repaired",
+        diagnostics.warn({"repaired_strings",
+                          "strings with stray backslashes, control characters or invalid UTF-8 "
+                          "were repaired"},
                          excerpt(offset, original));
     if (repair.mendedNumber)
-        diagnostics.note("NaN and Infinity are kept as text");
+        diagnostics.note({"not_a_number", "NaN and Infinity are kept as text"});
     if (parseStrict(padded(m_repaired), m_repaired.size(), offset) == 0)
         diagnostics.warn(kDamagedEvents, excerpt(offset, original));
     return repair.end;

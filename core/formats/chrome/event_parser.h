@@ -8,13 +8,11 @@ namespace stallview::chrome {
 /// Parses a run of events into a batch. One for each thread; its memory is reused.
 class EventParser {
 public:
-    explicit EventParser(Classifier classifier) : m_decoder(std::move(classifier)) {}
-
     /// Replaces the batch with the events at the start of `text`, which is padded and is at
     /// `offset` in the file. Returns where it stopped: at the end, at a `]`, or at an event that
     /// needs more text. Throws Error past the limits on an event's size and nesting.
     std::size_t parse(std::string_view text, std::uint64_t offset);
-    [[nodiscard]] EventBatch& batch() noexcept { return m_decoder.batch(); }
+    [[nodiscard]] JsonBatch& batch() noexcept { return m_decoder.batch(); }
 
 private:
     /// Takes events for as long as their forms are known.
@@ -30,7 +28,8 @@ private:
     std::string m_repaired;
 };
 
-inline constexpr std::string_view kDamagedEvents = "events that are not valid JSON were skipped";
+inline constexpr Trouble kDamagedEvents{"damaged_events",
+                                        "events that are not valid JSON were skipped"};
 
 /// Throws Error if an event of `size` bytes at `offset` is past kMaxRecordBytes.
 void checkEventSize(std::size_t size, std::uint64_t offset);

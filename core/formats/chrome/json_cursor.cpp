@@ -64,36 +64,6 @@ std::optional<JsonCursor> JsonIndex::scan(std::string_view text, std::size_t len
     return JsonCursor(text.data(), parser->structural_indexes.get());
 }
 
-void forEachChild(std::string_view json, const JsonVisitor& visit) {
-    std::string text(json);
-    JsonIndex index;
-    std::optional<JsonCursor> cursor = index.scan(padded(text));
-    if (!cursor)
-        return;
-    const auto child = [&](std::string_view key) {
-        std::string_view value;
-        if (!cursor->value(value, 0))
-            return false;
-        visit(key, value);
-        return true;
-    };
-    if (cursor->take('[')) {
-        while (child({}) && cursor->take(',')) {
-        }
-    } else {
-        cursor->object([&](const char*) { return child(cursor->key()); });
-    }
-}
-
-std::string memberOf(std::string_view json, std::string_view key) {
-    std::string found;
-    forEachChild(json, [&](std::string_view name, std::string_view value) {
-        if (name == key)
-            found = value;
-    });
-    return found;
-}
-
 void appendMinified(std::string& out, std::string_view json) {
     const std::size_t start = out.size();
     out.resize(start + json.size() + simdjson::SIMDJSON_PADDING);

@@ -3,7 +3,6 @@
 #include "core/formats/chrome/json_number.h"
 
 #include <cstring>
-#include <functional>
 #include <memory>
 
 namespace stallview::chrome {
@@ -115,13 +114,6 @@ private:
     std::unique_ptr<Stage> m_stage;
 };
 
-using JsonVisitor = std::function<void(std::string_view key, std::string_view value)>;
-
-/// Visits the members of an object or, with empty keys, the elements of an array, as text. Any
-/// other value has none. For small or rare values: it copies and scans `json`.
-void forEachChild(std::string_view json, const JsonVisitor& visit);
-/// The text of one member of an object, or empty.
-[[nodiscard]] std::string memberOf(std::string_view json, std::string_view key);
 /// Appends `json` without the white space between its tokens.
 void appendMinified(std::string& out, std::string_view json);
 

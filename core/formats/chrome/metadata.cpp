@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/formats/chrome/json_cursor.h"
+#include "core/formats/chrome/recorded_waits.h"
+#include "core/formats/event_format.h"
 
 #include <algorithm>
 
@@ -29,18 +31,24 @@ Value valueOfJson(std::string_view json) {
     return text;
 }
 
-const Naming kUnnamed;
-
 } // namespace
 
 void Metadata::addEvent(const MetadataEvent& event) {
+    if (event.name == kRecordedRuleEvent)
+        return readRecordedRule(event.arguments);
+    if (event.name == kRecordedRoleEvent) {
+        const std::int64_t role = integerOf(memberOf(event.arguments, "role")).value_or(-1);
+        if (role >= 0 && role <= static_cast<std::int64_t>(LaneRole::Overhead))
+            m_facts.threads[{event.pid, event.tid}].role = static_cast<LaneRole>(role);
+        return;
+    }
     const bool ofProcess = event.name.starts_with("process_");
     const auto naming = [&]() -> Naming& {
-        return ofProcess ? m_processes[event.pid] : m_threads[{event.pid, event.tid}];
+        return ofProcess ? m_facts.processes[event.pid] : m_facts.threads[{event.pid, event.tid}];
     };
     const bool isName = event.name == "process_name" || event.name == "thread_name";
     const bool isOrder = event.name == "process_sort_index" || event.name == "thread_sort_index";
-    forEachChild(event.arguments, [&](std::string_view key, std::string_view value) {
+    for (const auto& [key, value] : membersOf(event.arguments)) {
         if (key == "start_time_since_epoch_in_micros") {
             if (!m_smdebugStart) {
                 m_smdebugStart = microsecondsOf(value);
@@ -56,9 +64,9 @@ void Metadata::addEvent(const MetadataEvent& event) {
             if (key == "labels")
                 naming().labels = trimmed(textOf(value));
         } else {
-            addFact(event.name + "." + unescaped(key), value);
+            addFact(event.name + "." + unescapedJson(key), value);
         }
-    });
+    }
 }
 
 void Metadata::addMember(const std::string& key, std::string_view json, Diagnostics& diagnostics) {
@@ -67,29 +75,29 @@ void Metadata::addMember(const std::string& key, std::string_view json, Diagnost
         readStackFrames(json, *frames);
         m_frames = std::move(frames);
     } else if (key == "samples") {
-        forEachChild(json, [&](std::string_view, std::string_view sample) {
-            addSample(sample, diagnostics);
-        });
+        for (const JsonMember& sample : membersOf(json))
+            addSample(sample.value, diagnostics);
     } else if (key == "systemTraceEvents") {
         if (json.size() > 2)
-            diagnostics.note("the system trace (systemTraceEvents) is not shown");
+            diagnostics.note({"system_trace", "the system trace (systemTraceEvents) is not shown"});
     } else if (key == "traceEvents") {
-        diagnostics.warn("traceEvents is not a list");
+        diagnostics.warn({"events_not_a_list", "traceEvents is not a list"});
     } else if (key == "deviceProperties") {
-        forEachChild(json, [&](std::string_view, std::string_view device) {
-            if (const std::string name = memberOf(device, "name"); !name.empty())
+        for (const JsonMember& device : membersOf(json)) {
+            if (const std::string_view name = memberOf(device.value, "name"); !name.empty())
                 addFact("device", name);
-        });
+        }
     } else if (!json.starts_with('{')) {
         addFact(key, json);
     } else if (json.size() <= kMaxFlattenedBytes) {
-        forEachChild(json, [&](std::string_view inner, std::string_view value) {
-            addFact(key + "." + unescaped(inner), value);
-        });
+        for (const JsonMember& inner : membersOf(json))
+            addFact(key + "." + unescapedJson(inner.key), inner.value);
     }
 
     if (key == "baseTimeNanoseconds")
         m_kinetoBase = integerOf(json);
+    else if (key == "viztracer_metadata")
+        m_vizTracerBase = integerOf(memberOf(json, "baseTimeNanoseconds"));
     else if (key == "beginningOfTime")
         m_clangBase = microsecondsOf(json);
     else if (key == "distributedInfo")
@@ -100,12 +108,12 @@ void Metadata::addFact(const std::string& key, std::string_view json) {
     Value value = valueOfJson(json);
     if (const auto* text = std::get_if<std::string>(&value); text && text->size() > kMaxFactBytes)
         return;
-    const auto known = std::find_if(m_facts.begin(), m_facts.end(),
+    const auto known = std::find_if(m_facts.meta.begin(), m_facts.meta.end(),
                                     [&](const auto& fact) { return fact.first == key; });
-    if (known != m_facts.end())
+    if (known != m_facts.meta.end())
         known->second = std::move(value);
-    else if (m_facts.size() < kMaxFacts)
-        m_facts.emplace_back(key, std::move(value));
+    else if (m_facts.meta.size() < kMaxFacts)
+        m_facts.meta.emplace_back(key, std::move(value));
 }
 
 void Metadata::addSample(std::string_view json, Diagnostics& diagnostics) {
@@ -113,7 +121,7 @@ void Metadata::addSample(std::string_view json, Diagnostics& diagnostics) {
     std::optional<Nanos> time;
     std::string frame;
     std::string others;
-    forEachChild(json, [&](std::string_view key, std::string_view value) {
+    for (const auto& [key, value] : membersOf(json)) {
         if (key == "ts")
             time = microsecondsOf(value);
         else if (key == "pid")
@@ -126,37 +134,39 @@ void Metadata::addSample(std::string_view json, Diagnostics& diagnostics) {
             frame = value;
         else
             others.append(others.empty() ? "{\"" : ",\"").append(key).append("\":").append(value);
-    });
+    }
     if (!time || !isValidTime(*time))
-        return diagnostics.warn("samples with no usable time (ts) were skipped");
+        return diagnostics.warn(
+            {"sample_without_time", "samples with no usable time (ts) were skipped"});
     if (!others.empty())
         others += '}';
     sample.time = *time;
     sample.arguments = frame.empty() ? others : withStack(others, frame, {});
-    m_samples.push_back(std::move(sample));
+    m_facts.samples.push_back(std::move(sample));
 }
 
-const Naming& Metadata::process(const std::string& pid) const {
-    const auto found = m_processes.find(pid);
-    return found != m_processes.end() ? found->second : kUnnamed;
+void Metadata::readRecordedRule(std::string_view arguments) {
+    const std::vector<JsonMember> members = membersOf(arguments);
+    const Nanos threshold = integerOf(memberOf(members, "threshold_ns")).value_or(0);
+    m_facts.recordedRule = {
+        textOf(memberOf(members, "rule")), std::clamp<Nanos>(threshold, 0, kTimeLimit),
+        memberOf(members, "inclusive") == "1", memberOf(members, "automatic") == "1"};
+    if (const std::string_view original = memberOf(members, kConvertedFromKey); !original.empty())
+        addFact(std::string(kConvertedFromKey), original);
 }
 
-const Naming& Metadata::thread(const std::string& pid, const std::string& tid) const {
-    const auto found = m_threads.find({pid, tid});
-    return found != m_threads.end() ? found->second : kUnnamed;
-}
-
-std::string Metadata::phase(const std::string& pid) const {
-    return process(pid).name.empty() ? "Unknown" : process(pid).name;
-}
-
-std::string Metadata::node() const {
-    return m_rank && *m_rank >= 0 ? "rank " + std::to_string(*m_rank) : m_origin.node;
-}
-
-Nanos Metadata::timeBase() const {
-    return m_smdebugStart.value_or(
-        m_kinetoBase.value_or(m_clangBase.value_or(m_origin.timeBase.value_or(0))));
+const FileFacts& Metadata::facts() {
+    m_facts.hasPhases = m_origin.isSmdebug || m_smdebugStart;
+    m_facts.node = m_rank && *m_rank >= 0 ? "rank " + std::to_string(*m_rank) : m_origin.node;
+    m_facts.timeBase = 0;
+    // The last of these that the file has wins.
+    for (const auto& base :
+         {m_origin.timeBase, m_clangBase, m_vizTracerBase, m_kinetoBase, m_smdebugStart})
+        m_facts.timeBase = base.value_or(m_facts.timeBase);
+    m_facts.presentArguments = [frames = m_frames](ArgumentStore store) {
+        return presentedArguments(std::move(store), frames);
+    };
+    return m_facts;
 }
 
 } // namespace stallview::chrome

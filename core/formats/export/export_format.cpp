@@ -3,6 +3,7 @@
 #include "core/formats/database_format.h"
 #include "core/formats/export/outline_reader.h"
 #include "core/formats/export/record_reader.h"
+#include "core/formats/registry.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -51,14 +52,19 @@ public:
         return outline.applicationId == kExportApplicationId;
     }
 
-    Trace readDatabase(Database database, const Input& /*input*/,
-                       const Job& /*job*/) const override {
+    Trace readDatabase(Database database, const Input& /*input*/, const Job& job) const override {
         try {
             requireKnownVersion(database);
             const auto bytes = static_cast<std::uint64_t>(database.sizeInBytes());
             exported::ExportFile file{std::move(database), bytes};
             refuseComputedData(file);
-            return exported::readRecords(file, exported::readOutline(file));
+            constexpr int kFirstLabelColumns = 4;
+            file.hasRoles = file.database.prepare("select * from stallview_label").columnCount() >
+                            kFirstLabelColumns;
+            Trace trace = exported::readRecords(file, exported::readOutline(file));
+            if (!file.hasRoles)
+                formatOf(trace).upgradeExport(trace, job);
+            return trace;
         } catch (const SqliteError& error) {
             throw Error(fmt::format("the export is damaged or cut short: {}", error.what()));
         }

@@ -90,7 +90,8 @@ void readLanes(ExportFile& file, Trace& trace) {
         trace.groups.push_back({{row.text(), row.integer(), row.text()}, {}});
     }
     for (StoredRows row = file.rowsWithDetails("lane", "t.id, d.group_id, t.name, t.pid, t.tid, "
-                                                       "d.kind, d.sort_index, d.unit, d.source_id");
+                                                       "d.kind, d.sort_index, d.unit, d.source_id" +
+                                                           file.laterColumn("d.role"));
          row.next();) {
         expectId(row, trace.lanes.size());
         if (trace.lanes.size() == kMaxLanes)
@@ -98,6 +99,7 @@ void readLanes(ExportFile& file, Trace& trace) {
         Lane lane{{row.indexBelow(trace.groups.size()), row.text(), row.text(), row.text(),
                    row.upTo(LaneKind::PlotCounter), row.integer(), row.text()}};
         lane.source = row.indexBelow(trace.sources.size());
+        lane.role = row.upTo(LaneRole::Derived);
         trace.groups[lane.group].lanes.push_back(static_cast<LaneId>(trace.lanes.size()));
         trace.lanes.push_back(std::move(lane));
     }
@@ -109,13 +111,16 @@ void readLanes(ExportFile& file, Trace& trace) {
 void readDiagnostics(ExportFile& file, Trace& trace) {
     constexpr std::size_t kMostKinds = 10'000;
     std::vector<Diagnostic> all;
-    for (StoredRows row = file.rows("stallview_diagnostic", "id, message, count, is_warning");
+    for (StoredRows row = file.rows("stallview_diagnostic",
+                                    "id, message, count, is_warning" +
+                                        file.laterColumn("key", "'from_earlier_export'"));
          row.next();) {
         expectId(row, std::min(all.size(), kMostKinds));
         all.push_back({row.text(),
                        static_cast<std::uint64_t>(row.integer(0)),
                        {},
-                       row.flag() ? Diagnostic::Severity::Warning : Diagnostic::Severity::Note});
+                       row.flag() ? Diagnostic::Severity::Warning : Diagnostic::Severity::Note,
+                       row.text()});
     }
     for (StoredRows row = file.rows("stallview_example", "diagnostic_id, text"); row.next();) {
         Diagnostic& diagnostic = all[row.indexBelow(all.size())];

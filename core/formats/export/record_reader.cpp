@@ -2,7 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/io/argument_store.h"
-#include "core/write/trace_rebuilder.h"
+#include "core/model/roles.h"
+#include "core/model/trace_rebuilder.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -22,9 +23,13 @@ public:
 
     Trace read() && {
         // In their old order, which breaks ties between records.
-        for (StoredRows row = m_file.rows("stallview_label", "name, category, state, flags");
-             row.next();)
-            label(row);
+        std::vector<std::pair<LabelId, SliceRole>> roles;
+        for (StoredRows row = m_file.rows("stallview_label", "name, category, state, flags" +
+                                                                 m_file.laterColumn("role"));
+             row.next();) {
+            const LabelId id = label(row);
+            roles.emplace_back(id, row.upTo(SliceRole::Count));
+        }
         readSlices();
         readWaits();
         readInstants("instant");
@@ -35,11 +40,15 @@ public:
         const std::uint64_t loose = m_looseReferences;
         m_arguments->seal();
         Trace trace = std::move(m_rebuilder).build(m_file.database.job());
+        // Records name their labels without the role, so it is added last.
+        for (const auto& [id, role] : roles)
+            trace.labels[id].role = role;
         for (Source& source : trace.sources)
             source.arguments = m_arguments;
         if (loose > 0)
-            trace.diagnostics.warn("a wait or flow in the export names a slice that is not there",
-                                   {}, loose);
+            trace.diagnostics.warn(
+                {"missing_slice", "a wait or flow in the export names a slice that is not there"},
+                {}, loose);
         return trace;
     }
 

@@ -51,7 +51,13 @@ private:
 struct ExportFile {
     Database database;
     std::uint64_t bytes = 0;
+    /// The first exports have no columns for the roles of lanes and labels or the keys of warnings.
+    bool hasRoles = false;
 
+    /// Returns `column` of an export that has roles, and else `otherwise`.
+    [[nodiscard]] std::string laterColumn(const char* column, const char* otherwise = "0") const {
+        return std::string(", ") + (hasRoles ? column : otherwise);
+    }
     [[nodiscard]] StoredRows rows(std::string table, std::string_view columns) {
         return {database, bytes, std::move(table), columns, false};
     }

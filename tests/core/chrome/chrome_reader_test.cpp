@@ -1,5 +1,5 @@
 #include "core/base/memory.h"
-#include "core/formats/chrome/collector.h"
+#include "core/formats/chrome/documents.h"
 #include "tests/core/chrome/chrome_fixtures.h"
 
 #include <random>
@@ -243,8 +243,8 @@ void ChromeReaderTest::readsCountersInstantsAndSamples() {
 }
 
 void ChromeReaderTest::asksForMemoryBeforeReadingAHugeEvent() {
-    chrome::Collector collector("input");
-    chrome::Container container(collector, chrome::Classifier(std::nullopt));
+    chrome::Documents documents({"input"});
+    chrome::Container container(documents);
     container.add(json("[{'ph':'X','name':'") + std::string(8 << 20, 'x'), {});
     const Job job{.memoryLimit = memoryInUse() + (16 << 20)};
     QVERIFY_THROWS_EXCEPTION(MemoryLimitError, container.add("more", job));

@@ -113,8 +113,7 @@ void EventFormsTest::knownFormsChangeNoResult() {
         "{'ph':'X','name':'far','ts':3999999999999999,'dur':1000000000000000}"};
     constexpr std::string_view kOtherBytes = "{}[],:\"\\ .e-9x\x01\xC3";
     std::mt19937 random(1);
-    const Classifier classifier(std::nullopt);
-    EventParser experienced(classifier);
+    EventParser experienced;
     for (int round = 0; round < 10'000; ++round) {
         std::string event = json(events[random() % events.size()]);
         for (char& byte : event) {
@@ -125,7 +124,7 @@ void EventFormsTest::knownFormsChangeNoResult() {
             event[random() % event.size()] = kOtherBytes[random() % kOtherBytes.size()];
         // A form is looked up only if another event follows.
         const std::string text = event + (round % 2 == 0 ? ",\n" : "") + "{}";
-        EventParser fresh(classifier);
+        EventParser fresh;
         COMPARE_TEXT(parsedBy(experienced, text), parsedBy(fresh, text));
     }
 }

@@ -1,0 +1,88 @@
+#include "core/diagnosis/gpu/device_work.h"
+
+#include "core/base/sorting.h"
+
+#include <map>
+#include <tuple>
+
+namespace stallview {
+
+const DeviceSlice* DeviceWork::nextFrom(Nanos time) const noexcept {
+    const auto next = std::partition_point(all.begin(), all.end(), [time](const DeviceSlice& each) {
+        return each.range.begin < time;
+    });
+    return next == all.end() ? nullptr : &*next;
+}
+
+std::optional<Nanos> overrunAt(const Trace& trace, SliceRef ref) {
+    // Parallel branches of a graph share a stream in some profiles, and overlap by less than this.
+    constexpr Nanos kLongestOverlap = 100 * kMillisecond;
+    const std::vector<Row>& rows = trace.lanes[ref.lane].rows;
+    if (rows[ref.row].duration(ref.index) < kLongestOverlap || ref.row + 1 == rows.size())
+        return {};
+    const Slice kernel = rows[ref.row].at(ref.index);
+    const Row& below = rows[ref.row + 1];
+    const std::size_t next = below.firstStartingFrom(kernel.start);
+    if (trace.labels[kernel.label].state != state::Compute || next == below.size() ||
+        below.state(next) != state::Compute || below.end(next) > kernel.end() - kLongestOverlap)
+        return {};
+    return below.start(next);
+}
+
+DeviceWork gatherWork(const Trace& trace, const std::vector<LaneId>& lanes, Nanos from,
+                      const Job& job) {
+    DeviceWork work;
+    Checkpoints checkpoints(job);
+    for (const LaneId lane : lanes) {
+        const std::vector<Row>& rows = trace.lanes[lane].rows;
+        for (std::uint32_t row = 0; row < rows.size(); ++row) {
+            rows[row].forEach(rows[row].touching({from, kTimeLimit}), [&](const Slice& slice,
+                                                                          std::size_t index) {
+                checkpoints.step();
+                const Label& label = trace.labels[slice.label];
+                if (!isDeviceWork(label.state) || label.has(Label::Unfinished))
+                    return;
+                const Nanos end = overrunAt(trace, {lane, row, static_cast<std::uint32_t>(index)})
+                                      .value_or(slice.end());
+                if (end >= from)
+                    work.all.push_back(
+                        {{slice.start, end}, slice.label, slice.id, lane, label.state});
+            });
+        }
+    }
+    sortRecords(work.all, job, [](const DeviceSlice& a, const DeviceSlice& b) {
+        return std::tie(a.range.begin, a.id) < std::tie(b.range.begin, b.id);
+    });
+    for (const DeviceSlice& slice : work.all) {
+        if (slice.state != state::Compute)
+            (slice.state == state::Communication ? work.communication : work.transfer).add(slice);
+    }
+    return work;
+}
+
+std::vector<DeviceLanes> findDevices(const Trace& trace) {
+    // This keeps the cost of a gap the same in a process with very many threads.
+    constexpr std::size_t kMostThreads = 16;
+    std::map<std::pair<SourceId, GroupId>, std::vector<LaneId>> streams;
+    std::vector<DeviceLanes> threads(trace.sources.size());
+    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+        const Lane& lane = trace.lanes[id];
+        DeviceLanes& ofSource = threads[lane.source];
+        if (lane.role == LaneRole::Device)
+            streams[{lane.source, lane.group}].push_back(id);
+        else if (lane.role == LaneRole::Host && ofSource.hosts.size() < kMostThreads)
+            ofSource.hosts.push_back(id);
+        else if (lane.role == LaneRole::Overhead && ofSource.overhead.size() < kMostThreads)
+            ofSource.overhead.push_back(id);
+    }
+    std::vector<DeviceLanes> devices;
+    devices.reserve(streams.size());
+    for (auto& [key, lanes] : streams) {
+        const DeviceLanes& ofSource = threads[key.first];
+        devices.push_back(
+            {key.first, key.second, std::move(lanes), ofSource.hosts, ofSource.overhead});
+    }
+    return devices;
+}
+
+} // namespace stallview

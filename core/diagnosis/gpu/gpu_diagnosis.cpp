@@ -1,0 +1,208 @@
+#include "core/diagnosis/gpu/gpu_diagnosis.h"
+
+#include "core/analysis/short_name.h"
+#include "core/base/units.h"
+#include "core/diagnosis/gpu/gpu_findings.h"
+#include "core/diagnosis/phrases.h"
+#include "core/import/runs.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <set>
+
+namespace stallview {
+namespace {
+
+Budget gpuBudget(const std::vector<DeviceTime>& times) {
+    // Smaller losses share one part without a name in each kind.
+    constexpr std::size_t kMostNamed = 10;
+    Losses losses;
+    Nanos compute = 0;
+    std::set<std::size_t> ranks;
+    for (const DeviceTime& time : times) {
+        losses.add(time.losses);
+        compute = saturatingAdd(compute, time.compute);
+        ranks.insert(time.device->rank);
+    }
+    Budget budget{"GPU",
+                  ranks.size(),
+                  0,
+                  {{"compute", "", compute, false, Link{.range = times.front().steady}}}};
+    std::map<std::string_view, BudgetPart> rest;
+    for (const Losses::Entry& entry : losses.ranked()) {
+        const std::string_view kind = kindOfLoss(entry.key.loss);
+        BudgetPart part{
+            std::string(kind),
+            entry.key.name.empty() ? std::string(describeLoss(entry.key.loss)) : entry.key.name,
+            entry.total, true, Link{.range = entry.example.range, .lane = entry.example.lane}};
+        if (budget.parts.size() <= kMostNamed) {
+            budget.parts.push_back(std::move(part));
+        } else if (const auto [other, isNew] = rest.try_emplace(kind, part); !isNew) {
+            other->second.name.clear();
+            other->second.total = saturatingAdd(other->second.total, part.total);
+        }
+    }
+    for (auto& entry : rest)
+        budget.parts.push_back(std::move(entry.second));
+    budget.span = budget.total() / static_cast<Nanos>(ranks.size());
+    return budget;
+}
+
+/// Names the kernels with the most time. It has no gain, since a trace cannot say how much quicker
+/// a kernel could be.
+std::optional<Finding> topKernels(const GpuRun& gpus, const std::vector<DeviceTime>& times,
+                                  std::uint64_t ranks) {
+    constexpr std::size_t kMostNamed = 3;
+    TotalsBy<StringId, SliceId> byId;
+    for (const DeviceTime& time : times) {
+        for (const DeviceSlice& kernel : time.device->work.all) {
+            if (kernel.state == state::Compute && kernel.range.overlap(time.steady) > 0)
+                byId.add(gpus.trace().labels[kernel.label].name, kernel.range.overlap(time.steady),
+                         kernel.id);
+        }
+    }
+    TotalsBy<std::string, SliceId> byName;
+    for (const auto& entry : byId.ranked())
+        byName.merge({shortName(gpus.trace().strings[entry.key]), entry.total, entry.count,
+                      entry.longest, entry.example});
+    if (byName.empty())
+        return {};
+    const auto ranked = byName.ranked();
+    std::vector<std::string> names;
+    std::vector<std::string> shares;
+    Nanos total = 0;
+    for (const auto& entry : ranked) {
+        if (names.size() == kMostNamed || total > byName.total() / 2)
+            break;
+        names.push_back(entry.key);
+        shares.push_back(
+            fmt::format("{} ({})", mention(entry.key), percentOf(entry.total, byName.total())));
+        total = saturatingAdd(total, entry.total);
+    }
+    return Finding{.key = "top_kernels",
+                   .title = fmt::format(
+                       "{} {} {} of the compute", formatCount(names.size(), "kernel"),
+                       names.size() == 1 ? "takes" : "take", percentOf(total, byName.total())),
+                   .detail = fmt::format("The most time goes to {}.", listed(shares)),
+                   .link = Link{.slice = ranked.front().example},
+                   .name = fmt::format("{}", fmt::join(names, ", ")),
+                   .advice = "The Operators panel shows where they are launched, with their shapes "
+                             "and the rate that they reach.",
+                   .cost = total / static_cast<Nanos>(ranks),
+                   .evidence = Evidence::Proven};
+}
+
+/// A wait that is open when the profiler stops is normal, unless it has lasted for long.
+std::optional<Finding> openWait(const Trace& run, Nanos span) {
+    std::optional<Finding> found;
+    for (LaneId lane = 0; lane < run.lanes.size() && run.totals.unfinished > 0; ++lane) {
+        run.lanes[lane].waits.forEach(
+            TimeRange::all(), std::max(kSecond, span / 4), [&](const Wait& wait, std::size_t) {
+                if (!run.isUnfinished(wait.label) || (found && found->cost >= wait.duration))
+                    return;
+                found = {
+                    .key = "hang",
+                    .severity = Finding::Severity::Problem,
+                    .title = fmt::format("The job appears to hang in {}", mention(run, wait.label)),
+                    .detail = fmt::format("{} had waited there for {} when the trace ended.",
+                                          run.lanePath(lane), formatDuration(wait.duration)),
+                    .link = Link{.range = wait.range(), .lane = lane},
+                    .name = shortName(run.name(wait.label)),
+                    .advice =
+                        "Check that every rank reaches the same collectives in the same order.",
+                    .cost = wait.duration,
+                    .evidence = Evidence::Proven,
+                    .resultsInDoubt = true};
+            });
+    }
+    return found;
+}
+
+std::optional<Finding> missingRanks(const Trace& run, std::uint64_t present) {
+    const std::int64_t all = worldSizeOf(run.sources.front());
+    if (all <= static_cast<std::int64_t>(present))
+        return {};
+    return Finding{.key = "missing_ranks",
+                   .title = fmt::format("Only {} of the job's {} ranks {} here", present, all,
+                                        present == 1 ? "is" : "are"),
+                   .detail = "Time spent waiting for one of the others counts as communication.",
+                   .advice = "Open the traces of all ranks together, to find the one that is late.",
+                   .evidence = Evidence::Proven};
+}
+
+std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>& times,
+                       const std::vector<GpuFinding>& losses,
+                       const std::optional<Finding>& kernels) {
+    constexpr double kWorthFixing = 1.1;
+    const Budget& budget = diagnosis.budget;
+    const bool hasSteps = diagnosis.pace.unit == "step";
+    const bool isOne = budget.resources == 1;
+    const std::string computes =
+        fmt::format("{} for {} of {}", isOne ? "GPU computes" : "GPUs compute",
+                    percentOf(budget.parts.front().total, budget.total()),
+                    !hasSteps                   ? "the time"
+                    : diagnosis.pace.units == 1 ? "the step"
+                                                : "each step");
+    const auto costliest = std::max_element(
+        losses.begin(), losses.end(), [](const auto& a, const auto& b) { return a.cost < b.cost; });
+    const auto best =
+        std::max_element(losses.begin(), losses.end(), [](const auto& a, const auto& b) {
+            return a.speedup.value_or(1) < b.speedup.value_or(1);
+        });
+    if (losses.empty() ||
+        (best->speedup.value_or(1) < kWorthFixing && costliest->cost < budget.span / 10)) {
+        const bool isGpuBound = budget.lost() < budget.total() / 4;
+        return fmt::format("The {}, {}. {}", computes,
+                           isGpuBound ? "so its kernels limit this run"
+                                      : "and no one cause takes a tenth of it",
+                           kernels ? kernels->detail : "It ran no kernel.");
+    }
+    const GpuFinding& lead = best->speedup.value_or(1) >= kWorthFixing ? *best : *costliest;
+    const std::string cost = fmt::format("The {}. {}", computes, lead.title);
+    if (lead.remedy.empty())
+        return fmt::format("{}: {} of the time. {}", cost, percentOf(lead.cost, budget.span),
+                           lead.advice.empty() ? lead.detail : lead.advice);
+    Nanos steady = 0;
+    for (const DeviceTime& time : times)
+        steady = saturatingAdd(steady, time.steady.length());
+    return fmt::format("{}, which costs {}. {} could make {} {}.", cost,
+                       percentOf(lead.cost, steady / static_cast<Nanos>(budget.resources)),
+                       lead.remedy, hasSteps ? "a step" : "the run", describeGain(lead));
+}
+
+} // namespace
+
+Diagnosis diagnoseGpus(const TracePtr& run, TimeRange range, const Job& job) {
+    const GpuRun gpus(run, job);
+    const std::vector<RankSteps> steps = findSteps(*run, job);
+    const std::vector<DeviceTime> times = measureDevices(gpus, steps, range, job);
+    Diagnosis diagnosis{.verdict = "No GPU has finished work in this part of the trace.",
+                        .budget = {"GPU"}};
+    if (!times.empty()) {
+        TimeRange work = times.front().span;
+        for (const DeviceTime& time : times)
+            work = work.united(time.span);
+        diagnosis.budget = gpuBudget(times);
+        diagnosis.pace = paceOf(steps, work, range);
+        // The ranks' clocks may differ, so a job's length is not the union of their spans.
+        if (diagnosis.pace.durations.empty())
+            diagnosis.pace.steady = diagnosis.budget.span;
+        const std::vector<GpuFinding> losses = findGpuLosses(gpus, times, job);
+        const std::optional<Finding> kernels = topKernels(gpus, times, diagnosis.budget.resources);
+        diagnosis.verdict = gpuVerdict(diagnosis, times, losses, kernels);
+        diagnosis.findings.assign(losses.begin(), losses.end());
+        for (const std::optional<Finding>& finding :
+             {kernels, missingRanks(*run, diagnosis.budget.resources)}) {
+            if (finding)
+                diagnosis.findings.push_back(*finding);
+        }
+    }
+    if (const std::optional<Finding> hang = openWait(*run, diagnosis.budget.span)) {
+        diagnosis.unfinished = true;
+        diagnosis.verdict = fmt::format("{}. {}", hang->title, hang->detail);
+        diagnosis.findings.push_back(*hang);
+    }
+    return diagnosis;
+}
+
+} // namespace stallview

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/trace.h"
+
+namespace stallview {
+
+/// The host's call that queued some work on a device.
+struct Launch {
+    Nanos start = 0;
+    Nanos duration = 0; ///< negative where the call's end was not known when it was added
+    LaneId lane = 0;
+    SliceId slice = 0;
+};
+
+/// Joins the work of one file's devices to its launches by their correlation ids. One launch of a
+/// graph owns many kernels.
+class Launches {
+public:
+    /// Adds a slice that has a correlation id. Its lane decides whether it is a call or work.
+    void add(std::uint64_t correlation, const Launch& slice, SliceRole role) {
+        m_unsorted.push_back({slice, correlation, role});
+    }
+    void append(const Launches& other);
+    /// Returns the correlation ids that were added since the last sort().
+    [[nodiscard]] std::vector<std::uint64_t> newCorrelations() const;
+    /// Call it after adding and before the look-ups. `lanes` gives each lane's role; say so if a
+    /// role has changed since the last call.
+    void sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job& job);
+
+    /// Returns 0 if the work has no correlation id.
+    [[nodiscard]] std::uint64_t correlationOf(SliceId work) const;
+    /// Where ids repeat, returns the last call before the work starts. Failing that it returns the
+    /// first after, since a device's clock can be behind the host's.
+    [[nodiscard]] std::optional<Launch> find(std::uint64_t correlation, Nanos workStart) const;
+
+    [[nodiscard]] std::uint64_t lastCorrelationWithWork() const noexcept {
+        return m_workCorrelations.empty() ? 0 : m_workCorrelations.back();
+    }
+
+    struct Lost {
+        Nanos start = 0;
+        std::uint64_t correlation = 0;
+    };
+    /// Returns the calls within `range` that always queue work, but whose work is not in the file,
+    /// latest first. It looks back from the call with the id `before`, or from the last if that is
+    /// 0.
+    [[nodiscard]] std::vector<Lost> lostIn(TimeRange range, std::uint64_t before) const;
+    /// Returns how many pieces of work start over `tolerance` before their launch.
+    [[nodiscard]] std::uint64_t countEarlyWork(Nanos tolerance) const;
+
+private:
+    struct Entry : Launch {
+        std::uint64_t correlation = 0;
+        SliceRole role{};
+    };
+
+    std::vector<Entry> m_unsorted;
+    std::vector<Entry> m_calls;                    // by correlation, then start
+    std::vector<Entry> m_work;                     // by slice id
+    std::vector<std::uint64_t> m_workCorrelations; // sorted
+};
+
+} // namespace stallview

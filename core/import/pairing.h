@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/model/trace_builder.h"
+
+#include <deque>
+
+namespace stallview {
+
+/// A begin event, or with no `id` an end event.
+struct Mark {
+    Nanos time = 0;
+    LabelId label = 0;
+    SliceId id = 0;
+    ArgumentRef arguments = 0;
+    /// A begin's lane. An end's, once it is paired, is its begin's position plus 1.
+    std::uint32_t link : 31 = 0;
+    /// An end that follows an earlier event of its thread in the file. It goes before the marks of
+    /// the same time, so that pairs which touch come out the same in any order.
+    std::uint32_t leads : 1 = 0;
+};
+
+struct AsyncMark : Mark {
+    std::uint64_t key = 0;
+};
+
+/// A mark and its position among all, in order of time.
+struct PlacedMark : Mark {
+    std::uint32_t position = 0;
+};
+
+/// Pairs begins with ends in order of time, whatever their order in the file. An end closes the
+/// innermost begin of its name. Failing that, a thread's end closes the innermost of any name; an
+/// async end, which looks only within its key, is dropped.
+template <class Marks>
+class Pairing {
+public:
+    void add(Marks mark) {
+        if (std::is_same_v<Marks, Mark> && mark.id == 0)
+            mark.leads = m_last.time < mark.time || (m_last.time == mark.time && m_last.leads);
+        m_last = mark;
+        m_marks.push_back(mark);
+    }
+
+    /// Adds the new pairs to the builder. Those made before are withdrawn and made again from the
+    /// earliest new mark on. Threads may update pairings of different lanes at once.
+    void update(TraceBuilder& builder, const Job& job);
+    /// Frees the marks. After it, add none.
+    void release() { m_marks = {}; }
+
+    // Both in order of time.
+    [[nodiscard]] const std::vector<PlacedMark>& openBegins() const noexcept { return m_open; }
+    [[nodiscard]] const std::vector<PlacedMark>& droppedEnds() const noexcept { return m_dropped; }
+
+private:
+    void undoFrom(std::uint32_t position, TraceBuilder& builder);
+    void pairFrom(std::uint32_t position, TraceBuilder& builder, const Job& job);
+
+    std::deque<Marks> m_marks;
+    Mark m_last{kEndless};     // the last in the file
+    std::size_t m_updated = 0; // that many are sorted and have been paired
+    std::vector<PlacedMark> m_open;
+    std::vector<PlacedMark> m_dropped;
+};
+
+extern template class Pairing<Mark>;
+extern template class Pairing<AsyncMark>;
+
+} // namespace stallview

@@ -1,0 +1,135 @@
+#include "core/import/runs.h"
+
+#include "core/import/classifier.h"
+#include "core/model/finishing.h"
+
+#include <filesystem>
+#include <numeric>
+#include <set>
+
+namespace stallview {
+namespace {
+
+struct FileOutline {
+    std::string folder;
+    std::string node;
+    std::int64_t worldSize = 0;
+    const Producer* producer = nullptr;
+    std::set<std::string_view> pids; // of its workers and hosts
+    TimeRange extent;
+};
+
+std::vector<FileOutline> outlinesOf(const Trace& trace) {
+    std::vector<FileOutline> files;
+    files.reserve(trace.sources.size());
+    for (const Source& source : trace.sources) {
+        FileOutline& file = files.emplace_back();
+        file.folder = std::filesystem::path(source.path).parent_path();
+        file.node = source.node;
+        file.producer = producerOf(source);
+        file.worldSize = worldSizeOf(source);
+    }
+    std::vector<Totals> totals(files.size());
+    for (const Lane& lane : trace.lanes) {
+        includeLane(totals[lane.source], trace, lane);
+        if (!lane.rows.empty() && (lane.role == LaneRole::Worker || lane.role == LaneRole::Host))
+            files[lane.source].pids.insert(lane.pid);
+    }
+    for (std::size_t i = 0; i < files.size(); ++i)
+        files[i].extent = totals[i].extent.value_or(TimeRange{});
+    return files;
+}
+
+/// A run while its files are being gathered, in order of start.
+class GatheredRun {
+public:
+    explicit GatheredRun(const FileOutline& first) : m_first(&first), m_extent(first.extent) {}
+
+    void add(const FileOutline& file) {
+        m_extent = m_extent.united(file.extent);
+        m_lastOfNode[file.node] = &file;
+        m_pids.insert(file.pids.begin(), file.pids.end());
+    }
+
+    [[nodiscard]] bool accepts(const FileOutline& file) const {
+        constexpr Nanos kLongestPause = 3600 * kSecond;
+        const bool sameFolder = file.folder == m_first->folder;
+        if (file.producer != nullptr && file.producer->writesParts)
+            return file.producer == m_first->producer && distanceTo(file) <= kLongestPause;
+        if (file.worldSize != m_first->worldSize || file.node.empty() != m_first->node.empty())
+            return false;
+        const auto earlier = m_lastOfNode.find(file.node);
+        if (earlier == m_lastOfNode.end())
+            return sameFolder || distanceTo(file) == 0;
+        const FileOutline& window = *earlier->second;
+        if (!file.pids.empty() && file.pids == window.pids)
+            return file.folder == window.folder && isProfilingWindow(file) &&
+                   file.extent.begin >= window.extent.end && distanceTo(file) <= kLongestPause;
+        return file.node.empty() && distanceTo(file) == 0 &&
+               std::none_of(file.pids.begin(), file.pids.end(),
+                            [this](std::string_view pid) { return m_pids.contains(pid); });
+    }
+
+    /// Of the runs that accept a file, it joins the one for which this is least.
+    [[nodiscard]] std::pair<bool, Nanos> remoteness(const FileOutline& file) const {
+        return {file.folder != m_first->folder, distanceTo(file)};
+    }
+
+private:
+    /// Other programs' files with one pid are repeated runs, whose clocks each start from zero.
+    static bool isProfilingWindow(const FileOutline& file) {
+        return !file.node.empty() || (file.producer != nullptr && file.producer->writesWindows);
+    }
+
+    [[nodiscard]] Nanos distanceTo(const FileOutline& file) const {
+        return std::max<Nanos>(0, file.extent.begin - m_extent.end);
+    }
+
+    const FileOutline* m_first;
+    TimeRange m_extent;
+    std::map<std::string_view, const FileOutline*> m_lastOfNode;
+    std::set<std::string_view> m_pids;
+};
+
+} // namespace
+
+std::int64_t worldSizeOf(const Source& source) {
+    for (const auto& [key, value] : source.meta) {
+        if (const auto* size = std::get_if<std::int64_t>(&value);
+            size != nullptr && key.ends_with("world_size"))
+            return *size;
+    }
+    return 0;
+}
+
+std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace) {
+    // Files are taken in order of start, so a file's own run is among the latest.
+    constexpr std::size_t kMostRunsTried = 256;
+    std::vector<std::uint32_t> runOf(trace.sources.size());
+    if (runOf.size() == 1)
+        return runOf;
+    const std::vector<FileOutline> files = outlinesOf(trace);
+    std::vector<std::size_t> order(files.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&files](std::size_t a, std::size_t b) {
+        return files[a].extent.begin < files[b].extent.begin;
+    });
+    std::vector<GatheredRun> runs;
+    for (const std::size_t source : order) {
+        const FileOutline& file = files[source];
+        std::size_t best = runs.size();
+        for (std::size_t run = runs.size() - std::min(runs.size(), kMostRunsTried);
+             run < runs.size(); ++run) {
+            if (runs[run].accepts(file) &&
+                (best == runs.size() || runs[run].remoteness(file) < runs[best].remoteness(file)))
+                best = run;
+        }
+        if (best == runs.size())
+            runs.emplace_back(file);
+        runs[best].add(file);
+        runOf[source] = static_cast<std::uint32_t>(best);
+    }
+    return runOf;
+}
+
+} // namespace stallview
