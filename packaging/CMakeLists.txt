@@ -13,16 +13,22 @@ install(FILES StallviewConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/StallviewConfigV
               ${PROJECT_SOURCE_DIR}/cmake/core_dependencies.cmake
         DESTINATION ${package_folder} COMPONENT development)
 
-# The public headers: enough to load a trace and analyse it. Readers and writers stay private.
-foreach(folder analysis base model)
-    install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/${folder} DESTINATION ${header_folder}/core
-            COMPONENT development FILES_MATCHING PATTERN *.h)
-endforeach()
-foreach(header formats/format.h formats/registry.h io/byte_source.h load/loader.h)
+# The public headers are these and what they include: enough to load a trace and find its stalls.
+set(pending core/load/loader.h core/analysis/stall_set.h
+            core/base/error.h core/base/text.h core/base/units.h)
+set(public_headers)
+while(pending)
+    list(POP_FRONT pending header)
+    list(APPEND public_headers ${header})
+    set(path ${PROJECT_SOURCE_DIR}/${header})
     cmake_path(GET header PARENT_PATH folder)
-    install(FILES ${PROJECT_SOURCE_DIR}/core/${header} DESTINATION ${header_folder}/core/${folder}
-            COMPONENT development)
-endforeach()
+    install(FILES ${path} DESTINATION ${header_folder}/${folder} COMPONENT development)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(STRINGS ${path} included REGEX "^#include \"core/")
+    list(TRANSFORM included REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    list(APPEND pending ${included})
+    list(REMOVE_ITEM pending ${public_headers})
+endwhile()
 
 if(NOT STALLVIEW_GUI)
     return()
