@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/load/demo.h"
-#include "core/model/source_paths.h"
 
 #include <charconv>
 #include <fmt/format.h>
@@ -160,7 +159,9 @@ TracePtr loadWithMessages(const CommonOptions& options, LoadRequest request) {
     } else {
         requireFiles(request);
         ProgressBar bar;
-        request.onProgress = [&bar](const LoadProgress& progress) { bar.update(progress); };
+        request.onProgress = [&bar](const LoadProgress& progress) {
+            bar.update(progress.phase, progress.bytesDone, progress.bytesTotal, formatBytes);
+        };
         trace = loadTrace(request, options.job);
     }
     reportWarnings(options, *trace);
@@ -169,12 +170,6 @@ TracePtr loadWithMessages(const CommonOptions& options, LoadRequest request) {
 
 TracePtr loadOperands(const CommonOptions& options) {
     return loadWithMessages(options, options.request);
-}
-
-std::vector<std::string> inputPaths(const CommonOptions& options, const Trace& trace) {
-    std::vector<std::string> paths = sourcePaths(trace);
-    paths.insert(paths.end(), options.request.paths.begin(), options.request.paths.end());
-    return paths;
 }
 
 void reportWarnings(const CommonOptions& options, const Trace& trace) {

@@ -14,6 +14,7 @@ struct CommonOptions {
     Job job;
     bool strict = false;
     bool demo = false;
+    bool force = false;
     std::optional<Nanos> threshold;
     std::optional<std::string> from; ///< text, since it may count from the trace's start
     std::optional<std::string> to;
@@ -59,8 +60,5 @@ void reportWarnings(const CommonOptions& options, const Trace& trace);
 /// Loads with a progress bar on a terminal, then calls reportWarnings().
 [[nodiscard]] TracePtr loadWithMessages(const CommonOptions& options, LoadRequest request);
 [[nodiscard]] TracePtr loadOperands(const CommonOptions& options);
-/// The files that an output must not overwrite. The operands are among them, since a reopened
-/// export names the files that it was made from, and not itself.
-[[nodiscard]] std::vector<std::string> inputPaths(const CommonOptions& options, const Trace& trace);
 
 } // namespace stallview

@@ -2,6 +2,7 @@
 #include "app/commands/common_options.h"
 #include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/analysis/compare_table.h"
 #include "core/base/error.h"
@@ -87,23 +88,20 @@ std::string comparisonText(const Comparison& comparison, const Trace& a, const T
 
 void writeComparisonFigure(const CompareOptions& options, const std::string& path,
                            const ComparedTimelines& runs, const Comparison& comparison) {
-    std::vector<std::string> inputs(options.runs.begin(), options.runs.end());
-    for (const ComparedTimeline& run : runs) {
-        for (std::string& input : inputPaths(options, *run.trace))
-            inputs.push_back(std::move(input));
-    }
     startHeadlessQt();
     const Page page = options.figure.page(path, comparisonPage(runs, comparison), options.job);
-    writePage(path, page, comparisonFigure(runs, comparison, page, options.job), inputs);
+    writePage(path, page, comparisonFigure(runs, comparison, page, options.job));
 }
 
 int runCompare(const CompareOptions& options) {
     const OutputStyle style = options.style;
     const std::optional<std::string>& figure = options.figure.path;
-    if (figure)
+    if (figure) {
         options.figure.check();
-    else if (options.figure.size || options.figure.dpi)
+        guardOutput(options, *figure, {options.runs[0], options.runs[1]});
+    } else if (options.figure.size || options.figure.dpi) {
         throw UsageError("--size and --dpi apply to a figure: add -o FIGURE.");
+    }
     if (options.runs[0] == "-" && options.runs[1] == "-")
         throw UsageError("only one of the runs can come from standard input.");
 
@@ -154,6 +152,7 @@ void addCompareCommand(Command& program) {
     command.flag("--no-normalise", "Do not scale B to A's number of events or steps",
                  options.noNormalise);
     options.figure.addTo(command, "Also draw both runs and the changes, as .pdf, .svg\nor .png");
+    addForceOption(command, options);
     addStyleOptions(command, options);
     addThresholdOption(command, options);
     addLoadOptions(command, options);

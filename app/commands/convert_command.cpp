@@ -1,9 +1,9 @@
 #include "app/commands/commands.h"
 #include "app/commands/common_options.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
 #include "core/io/output_file.h"
-#include "core/load/file_list.h"
 #include "core/model/trace_rebuilder.h"
 #include "core/sqlite/database.h"
 #include "core/write/chrome_writer.h"
@@ -30,20 +30,13 @@ Conversion conversionFor(const std::string& path) {
         fmt::format("cannot tell what to write to {}: end its name in .json or .sqlite", path));
 }
 
-/// Not the trace's sources: those of a reopened export are the files that it was made from.
-std::vector<std::string> filesAmong(const std::vector<std::string>& operands, const Job& job) {
-    std::vector<std::string> paths;
-    for (const ListedFile& file : listFiles(operands, job))
-        paths.push_back(file.path);
-    return paths;
-}
-
 int runConvert(const ConvertOptions& options) {
     const std::string& path = options.output;
     const Conversion conversion = conversionFor(path);
     const Job& job = options.job;
     // Before loading, so that no one waits to hear that it cannot be written.
-    OutputFile output(path, filesAmong(options.request.paths, job));
+    guardOutput(options, path);
+    OutputFile output(path);
 
     const TracePtr whole = loadOperands(options);
     const Nanos threshold = options.thresholdFor(*whole);
@@ -79,6 +72,7 @@ void addConvertCommand(Command& program) {
                     "A name that ends in .json or .sqlite, or - for\nJSON on standard output",
                     Option::Once},
                    options.output, std::identity());
+    addForceOption(command, options);
     addThresholdOption(command, options);
     addRangeOptions(command, options);
     addTraceOptions(command, options);

@@ -3,6 +3,7 @@
 #include "app/commands/export_map.h"
 #include "app/commands/figure_output.h"
 #include "app/commands/headless_qt.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/pattern.h"
@@ -77,6 +78,12 @@ int runExport(const ExportOptions& options) {
 
     const Job& job = options.job;
     const LoadRequest request = requestWithView(options, view);
+    std::vector<std::string> inputs = request.paths;
+    if (options.view)
+        inputs.push_back(*options.view);
+    guardOutput(options, *output, inputs);
+    if (options.numbers)
+        guardOutput(options, *options.numbers, inputs);
     const TracePtr trace = loadWithMessages(options, request);
     look.threshold = options.threshold.value_or(view.threshold.value_or(trace->rule.threshold));
     look.range = options.rangeIn(*trace, view.rangeFor(*trace).value_or(figureRange(*trace, {})));
@@ -103,13 +110,11 @@ int runExport(const ExportOptions& options) {
                          " that only sum up others; --lanes . draws every lane");
     }
 
-    std::vector<std::string> inputs = inputPaths(options, *trace);
-    inputs.insert(inputs.end(), request.paths.begin(), request.paths.end());
     startHeadlessQt();
     const Page page = options.figure.page(*output, figurePage(*trace, look), job);
-    writePage(*output, page, timelineFigure(data, look, page, job), inputs);
+    writePage(*output, page, timelineFigure(data, look, page, job));
     if (options.numbers) {
-        OutputFile file(*options.numbers, inputs);
+        OutputFile file(*options.numbers);
         file.write(toCsv(figureNumbers(*data, look, kFigureNumberRows, job)));
         file.commit();
     }
@@ -143,6 +148,7 @@ void addExportCommand(Command& program) {
     command.flag("--no-stack", "Leave out the stack plot", options.noStack);
     command.option({"--numbers", "FILE", "Also write the stack plot's numbers as CSV"},
                    options.numbers);
+    addForceOption(command, options);
     addRangeOptions(command, options);
     addThresholdOption(command, options);
     addMapOptions(command, options);

@@ -1,6 +1,7 @@
 #include "app/commands/export_map.h"
 
 #include "app/commands/headless_qt.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -100,9 +101,10 @@ private:
     }
 
     void write(const Section& section, const std::string& path) const {
+        guardOutput(m_options, path);
         startHeadlessQt();
         const Page page = m_options.figure.page(path, sectionPage(section), m_options.job);
-        writePage(path, page, sectionFigure(section, page), inputPaths(m_options, *m_trace));
+        writePage(path, page, sectionFigure(section, page));
     }
 
     const MapOptions& m_options;

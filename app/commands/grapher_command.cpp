@@ -1,6 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/headless_qt.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -16,6 +17,8 @@
 
 namespace stallview {
 namespace {
+
+constexpr const char* kTimingsPath = "module-timings.json";
 
 struct GrapherOptions : CommonOptions {
     std::optional<std::string> graph;
@@ -140,8 +143,7 @@ public:
             fmt::format("> ... Saving to file: '{}'\n", printable(m_options->graph.value_or(""))));
         startHeadlessQt();
         const Page page = figurePage(*m_trace, look);
-        writePage(grapherFigurePath(*m_options), page, timelineFigure(m_trace, look, page, m_job),
-                  m_options->request.paths);
+        writePage(grapherFigurePath(*m_options), page, timelineFigure(m_trace, look, page, m_job));
     }
 
     [[nodiscard]] const cmssw::GrapherText& text() const noexcept { return m_text; }
@@ -194,6 +196,11 @@ int runGrapher(const GrapherOptions& options) {
         return ExitFailed;
     }
 
+    if (options.graph)
+        guardOutput(options, grapherFigurePath(options));
+    if (options.timings)
+        guardOutput(options, kTimingsPath);
+
     GrapherRun run(options);
     const FileResult result = resultOrSkipped(path, [&] {
         run.read();
@@ -205,7 +212,7 @@ int runGrapher(const GrapherOptions& options) {
         run.draw(axis);
     printResult(run.text().stallTable());
     if (options.timings) {
-        OutputFile file("module-timings.json", options.request.paths);
+        OutputFile file(kTimingsPath);
         file.write(run.text().timingsJson());
         file.commit();
     }
@@ -243,6 +250,7 @@ void addGrapherCommand(Command& program) {
     command.option({"-u,--upperxaxis", "SECONDS", "Where the figure ends", Option::Repeatedly},
                    options.axisEnd, parseSeconds);
     addBasicOptions(command, options);
+    addForceOption(command, options);
     addStrictOption(command, options);
 }
 

@@ -1,6 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/headless_qt.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -82,16 +83,32 @@ std::vector<Panel> reportPanelsOf(const ReportOptions& options, const TracePtr& 
     return chosen;
 }
 
+/// Makes a panel that has the setting "limit" give all of its rows, unless the user sets it.
+void liftRowLimits(std::vector<Panel>& panels) {
+    for (Panel& panel : panels) {
+        panel.compute = [compute = std::move(panel.compute)](const PanelSettings& given,
+                                                             const Job& job) {
+            PanelSettings settings = given;
+            settings.try_emplace("limit", std::to_string(UINT32_MAX));
+            return compute(settings, job);
+        };
+    }
+}
+
 int runReport(const ReportOptions& options) {
     const ReportStyle style = reportStyleOf(options);
+    std::optional<OutputFile> file;
+    if (options.output) {
+        guardOutput(options, *options.output);
+        file.emplace(*options.output);
+    }
     const TracePtr trace = loadOperands(options);
     const Nanos threshold = options.thresholdFor(*trace);
-    std::optional<OutputFile> file;
-    if (options.output)
-        file.emplace(*options.output, inputPaths(options, *trace));
 
-    Report report = makeReport(*trace, threshold, reportPanelsOf(options, trace, threshold),
-                               options.settings, options.job);
+    std::vector<Panel> panels = reportPanelsOf(options, trace, threshold);
+    if (options.style == OutputStyle::Json && !options.list)
+        liftRowLimits(panels);
+    Report report = makeReport(*trace, threshold, panels, options.settings, options.job);
     if (options.list) {
         printResult(style == ReportStyle::Json ? panelListJson(report) : panelListText(report));
         return ExitDone;
@@ -141,6 +158,7 @@ void addReportCommand(Command& program) {
     command.option(
         {"--rows", "N", "Rows of each table to show, or 0 for all; JSON\nalways has all"},
         options.rows, parseRowCount);
+    addForceOption(command, options);
     addJsonOption(command, options);
     addThresholdOption(command, options);
     addTraceOptions(command, options);

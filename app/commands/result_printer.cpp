@@ -1,6 +1,7 @@
 #include "app/commands/result_printer.h"
 
 #include "app/commands/terminal.h"
+#include "core/base/error.h"
 #include "core/write/table_writer.h"
 
 #include <algorithm>
@@ -53,6 +54,8 @@ void ResultPrinter::flushIfFull() {
     if (m_out.size() >= kPieceBytes) {
         printResult(m_out);
         m_out.clear();
+        if (isOutputClosed())
+            throw Cancelled();
     }
 }
 

@@ -8,7 +8,7 @@
 namespace stallview {
 
 /// Prints rows to standard output as they come, so that a result of any size takes little memory.
-/// Text is aligned a page at a time.
+/// Text is aligned a page at a time. Adding a row throws Cancelled once the output is closed.
 class ResultPrinter {
 public:
     /// In text, times count from `origin`.

@@ -1,6 +1,7 @@
 #include "app/window/window_command.h"
 
 #include "app/commands/common_options.h"
+#include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "app/window/appearance.h"
 #include "app/window/banner.h"
@@ -87,7 +88,7 @@ void runActions(const MainWindow& window, const WindowOptions& options) {
     }
 }
 
-void takeScreenshot(MainWindow& window, const std::string& path, const WindowOptions& options) {
+void takeScreenshot(MainWindow& window, const std::string& path) {
     settle(window);
     const Banner& banner = window.workspace().banner();
     if (banner.tone() == Banner::Tone::Error && !banner.text().isEmpty())
@@ -95,7 +96,7 @@ void takeScreenshot(MainWindow& window, const std::string& path, const WindowOpt
     QBuffer png;
     QWidget* dialog = QApplication::activeModalWidget();
     (dialog != nullptr ? dialog : &window)->grab().save(&png, "png");
-    OutputFile file(path, options.request.paths);
+    OutputFile file(path);
     file.write(png.data().toStdString());
     file.commit();
 }
@@ -103,8 +104,10 @@ void takeScreenshot(MainWindow& window, const std::string& path, const WindowOpt
 int runWindow(const WindowOptions& options) {
     const std::optional<std::string>& screenshot = options.screenshot;
     const QSize size = withSize({.size = {1440, 900}, .dpi = 96}, options.size, {}).size.toSize();
-    if (screenshot)
+    if (screenshot) {
+        guardOutput(options, *screenshot);
         qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
     requireDisplay(options);
     int argumentCount = 1;
     std::string program = "stallview";
@@ -142,7 +145,7 @@ int runWindow(const WindowOptions& options) {
     runActions(window, options);
     if (!screenshot)
         return window.isVisible() ? QApplication::exec() : ExitDone;
-    takeScreenshot(window, *screenshot, options);
+    takeScreenshot(window, *screenshot);
     return ExitDone;
 }
 
@@ -159,6 +162,7 @@ void addWindowCommand(Command& program) {
         options.actions);
     program.option({"--screenshot", "OUT", "Write a PNG of the window and exit, with no display"},
                    options.screenshot);
+    addForceOption(program, options);
     addThresholdOption(program, options);
     addLoadOptions(program, options);
 }

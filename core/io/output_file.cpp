@@ -64,6 +64,9 @@ void writeAll(int descriptor, std::string_view bytes, const std::string& path) {
         } else if (errno == EAGAIN) {
             pollfd writable{descriptor, POLLOUT, 0};
             poll(&writable, 1, -1);
+        } else if (errno == EPIPE && path == "-") {
+            // The reader of a pipeline, such as head, has had all that it wants.
+            return;
         } else if (errno != EINTR) {
             failToWrite(path);
         }
@@ -98,8 +101,7 @@ OutputTarget resolveTarget(const std::string& path) {
     failToWrite(path, ELOOP);
 }
 
-void refuseInput(const std::string& path, const struct stat& target,
-                 std::span<const std::string> inputs) {
+bool isAnInput(const struct stat& target, std::span<const std::string> inputs) {
     for (const std::string& input : inputs) {
         struct stat status {};
         fs::path file = input;
@@ -109,16 +111,38 @@ void refuseInput(const std::string& path, const struct stat& target,
         const int result =
             input == "-" ? fstat(STDIN_FILENO, &status) : stat(file.c_str(), &status);
         if (result == 0 && status.st_dev == target.st_dev && status.st_ino == target.st_ino)
-            throw Error("cannot write " + path + ": it is one of the inputs; choose another name");
+            return true;
     }
+    return false;
+}
+
+[[noreturn]] void refuseInput(const std::string& path) {
+    throw Error("cannot write " + path + ": it is one of the inputs; choose another name");
+}
+
+/// Returns once the file's bytes are on the disk.
+void syncFile(const std::string& temporaryPath, const std::string& path) {
+    // By name, since a library may have made the file anew.
+    const int descriptor = open(temporaryPath.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        failToWrite(path);
+    const int error = fsync(descriptor) == 0 ? 0 : errno;
+    close(descriptor);
+    // Some file systems have no such operation.
+    if (error != 0 && error != EINVAL && error != ENOTSUP)
+        failToWrite(path, error);
 }
 
 } // namespace
 
-void refuseToReplace(const std::string& path, std::span<const std::string> inputs) {
+bool isAmongInputs(const std::string& path, std::span<const std::string> inputs) {
     struct stat status {};
-    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
-        refuseInput(path, status, inputs);
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && isAnInput(status, inputs);
+}
+
+void refuseToReplace(const std::string& path, std::span<const std::string> inputs) {
+    if (isAmongInputs(path, inputs))
+        refuseInput(path);
 }
 
 OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
@@ -133,8 +157,8 @@ OutputFile::OutputFile(std::string path, std::span<const std::string> inputs)
         failToWrite(m_path);
     if (exists && S_ISDIR(status.st_mode))
         failToWrite(m_path, EISDIR);
-    if (exists && S_ISREG(status.st_mode))
-        refuseInput(m_path, status, inputs);
+    if (exists && S_ISREG(status.st_mode) && isAnInput(status, inputs))
+        refuseInput(m_path);
     guardAgainstSignals();
 
     if (target.descriptor < 0 && (!exists || S_ISREG(status.st_mode))) {
@@ -217,6 +241,8 @@ void OutputFile::commit() {
         copyToStream();
         return;
     }
+    // Otherwise a crash could leave the new name on an empty file, and the earlier one gone.
+    syncFile(m_temporaryPath, m_path);
     struct stat earlier {};
     if (stat(m_target.c_str(), &earlier) == 0) {
         // Where the group cannot be kept, its rights must not pass to another.

@@ -7,7 +7,7 @@
 namespace stallview {
 
 /// A file that appears whole or not at all. Bytes go to a temporary file beside the target, which
-/// commit() renames over it. Without commit(), and on Ctrl-C, the temporary file is removed and
+/// commit() syncs and renames over it. Without commit(), and on Ctrl-C, it is removed and
 /// an earlier target stays as it was. Every failure is an Error that names the target.
 ///
 /// A symbolic link is written through. A target that is no regular file (a pipe, /dev/stdout, or
@@ -42,7 +42,9 @@ private:
     int m_stream = -1;
 };
 
-/// Throws Error if `path` is, under any name, one of `inputs`.
+/// Whether `path` is, under any name, one of `inputs`.
+[[nodiscard]] bool isAmongInputs(const std::string& path, std::span<const std::string> inputs);
+/// Throws Error if `path` is among `inputs`.
 void refuseToReplace(const std::string& path, std::span<const std::string> inputs);
 
 } // namespace stallview

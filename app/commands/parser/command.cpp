@@ -68,11 +68,12 @@ void Command::option(const Option& option, TakeValue take) {
         return true;
     };
     CLI::Option* added = m_app->add_option(option.names, CLI::callback_t(takeAll), option.help);
-    added->take_all()->required(option.occurs == Option::Once);
+    added->type_name("value")->take_all()->required(option.occurs == Option::Once);
     added->option_text(option.valueName.empty() ? " " : option.valueName);
     // An open-ended count would make CLI11 split an operand that looks like "[a,b]".
     if (repeats && added->get_positional())
-        added->expected(CLI::detail::expected_max_vector_size);
+        added->expected(CLI::detail::expected_max_vector_size,
+                        CLI::detail::expected_max_vector_size);
 }
 
 int runCommandLine(std::vector<std::string> words, void (*define)(Command& program)) {
@@ -99,6 +100,9 @@ int runCommandLine(std::vector<std::string> words, void (*define)(Command& progr
         const std::string name = chosen.empty() ? "" : chosen.front()->get_name() + " ";
         std::fprintf(stderr, "See: stallview %s--help\n", name.c_str());
         return ExitUsage;
+    } catch (const Cancelled&) {
+        // A listing stops early when nobody reads it any more.
+        return ExitDone;
     } catch (const std::bad_alloc&) {
         printMessage("there is not enough memory for this");
     } catch (const std::exception& error) {
