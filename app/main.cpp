@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
         for (const auto add :
              {addInfoCommand, addStallsCommand, addWhyCommand, addEventsCommand, addSqlCommand,
               addExportCommand, addConvertCommand, addReportCommand, addCompareCommand,
-              addRecordCommand, addGrapherCommand, addWindowCommand})
+              addSurveyCommand, addRecordCommand, addGrapherCommand, addWindowCommand})
             add(program);
     });
 }

@@ -14,6 +14,7 @@ void addExportCommand(Command& program);
 void addConvertCommand(Command& program);
 void addReportCommand(Command& program);
 void addCompareCommand(Command& program);
+void addSurveyCommand(Command& program);
 void addRecordCommand(Command& program);
 void addGrapherCommand(Command& program);
 

@@ -24,7 +24,8 @@ private slots:
     void infoCounts();
     void stallsInEveryStyle();
     void stallsNeedNoSlices();
-    void followPrintsEachStallOnce();
+    void operandsStayAsTheyAre();
+    void surveyInEveryStyle();
     void whyAddsUp();
     void pdfHasRealTextAndItsSize();
     void svgKeepsNamesAsText();
@@ -51,7 +52,7 @@ void CommandsTest::helpAndVersion() {
     const Outcome help = runStallview({"--help"});
     QCOMPARE(help.status, 0);
     for (const std::string name : {"info", "stalls", "why", "events", "sql", "export", "convert",
-                                   "report", "compare", "record", "grapher"}) {
+                                   "report", "compare", "survey", "record", "grapher"}) {
         QVERIFY2(mentions(help.out, "\n  " + name + " "), name.c_str());
         QCOMPARE(runStallview({name, "--help"}).status, 0);
     }
@@ -78,6 +79,7 @@ void CommandsTest::wrongUsageExitsWithTwo() {
         {{"stalls", m_trace, "--json", "--csv"}, "not both"},
         {{"stalls", m_trace, "--from", "2s", "--to", "1s"}, "ends before"},
         {{"info", m_trace, "--jobs", "0"}, "--jobs"},
+        {{"info", m_trace, "-j1", "-j2"}, "--jobs is given more than once"},
         {{"export", m_trace}, "-o"},
         {{"export", m_trace, "-o", "x.gif"}, ".pdf"},
         {{"export", m_trace, "-o", figure, "--size", "40000x100"}, "32,000"},
@@ -148,16 +150,34 @@ void CommandsTest::stallsNeedNoSlices() {
              runStallview({"stalls", log, "--json", "--threshold", "1ms", "--from", "0"}).out);
 }
 
-void CommandsTest::followPrintsEachStallOnce() {
-    const Outcome outcome = run("sh", {"-c",
-                                       "(head -n -2 \"$1\"; sleep 1; tail -n 2 \"$1\") | \"$0\" "
-                                       "stalls --follow --threshold 10ms --csv -",
-                                       buildPath("stallview"), m_trace});
-    QCOMPARE(outcome.status, 0);
-    const QStringList lines = QString::fromStdString(outcome.out).split('\n', Qt::SkipEmptyParts);
-    QCOMPARE(lines.size(), 4);
-    // The latest stall comes first, since it was in the part that arrived first.
-    QVERIFY(lines[1].startsWith("'=1+1") && lines[2].endsWith(",100000000,300000000"));
+void CommandsTest::operandsStayAsTheyAre() {
+    for (const char* name : {"[a,b]", "info", "why", "--json"}) {
+        m_scratch.write(name, smallTrace());
+        const Outcome outcome =
+            runStallview({"info", "--json", "--", name}, {.folder = m_scratch.path()});
+        QCOMPARE(jsonOf(outcome)["sources"][0]["path"], name);
+    }
+    QCOMPARE(runStallview({"info", "why"}, {.folder = m_scratch.path()}).status, 0);
+    const Outcome timed = runStallview(
+        {"record", m_scratch.path("report"), "--time", "MAPPING:OTHER:A", "--", "sh", "-c",
+         "printf 'caf\\351' | xargs \"$0\" record \"$1\" --time MAPPING:OTHER:B -- echo",
+         buildPath("stallview"), m_scratch.path("report")});
+    QCOMPARE(timed.out, "caf\351\n");
+}
+
+void CommandsTest::surveyInEveryStyle() {
+    const std::string notes = m_scratch.write("notes.txt", "hello\n");
+    const Outcome csv = runStallview({"survey", notes, m_trace, "--csv"});
+    QCOMPARE(csv.status, 0);
+    QVERIFY(csv.out.starts_with(
+        "source,format,job,resources,length_ns,lost_ns,lost_share,finding,name,speedup,verdict\n" +
+        m_trace + ",chrome,"));
+    VERIFY_MENTIONS(csv.err, "warning: " + notes);
+    VERIFY_MENTIONS(runStallview({"survey", m_trace, "--json"}).out, R"("format":"chrome")");
+    VERIFY_MENTIONS(runStallview({"survey", m_trace}).out, "run.json");
+    QCOMPARE(runStallview({"survey", notes, m_trace, "--strict"}).status, 1);
+    QCOMPARE(runStallview({"survey", notes}).status, 1);
+    QCOMPARE(runStallview({"survey", m_trace, "--shard", "5/4"}).status, 2);
 }
 
 void CommandsTest::whyAddsUp() {

@@ -92,7 +92,7 @@ void ManualTest::initTestCase() {
         {"chrome",
          {"run.json", "big.json", "main.json", "branch.json", "traces/rank1.json",
           "pevents/node.json", "rank-0.json.gz"}},
-        {"darshan", {"job.darshan"}},
+        {"darshan", {"job.darshan", "logs/job.darshan"}},
         {"spinnaker", {"FOLDER", "reports/2026-04-27-01-19-12-390038"}}};
     for (const Format* format : allFormats()) {
         if (!names.contains(format->id()))
@@ -128,7 +128,8 @@ void ManualTest::examplesRun_data() {
     for (const QString& page : manualPages())
         examples += page == kNotebookPage ? QStringList() : examplesIn(pageText(page));
     QVERIFY(examples.size() > 40);
-    for (const char* command : {"events", "sql", "convert", "report", "compare", "record"})
+    for (const char* command :
+         {"events", "sql", "convert", "report", "compare", "survey", "record"})
         examples += examplesIn(
             QString::fromStdString(runStallview({command, "--help"}).out).section("Example", 1));
     examples.removeDuplicates();

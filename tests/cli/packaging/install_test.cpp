@@ -3,6 +3,8 @@
 #include "tests/support/process.h"
 
 #include <QTest>
+#include <algorithm>
+#include <filesystem>
 
 using namespace stallview::test;
 
@@ -57,6 +59,9 @@ void InstallTest::theProgramRunsFromItsPrefix() {
 }
 
 void InstallTest::theExampleBuildsAgainstThePackage() {
+    const std::filesystem::recursive_directory_iterator installed(m_prefix.path("include"));
+    QVERIFY(std::count_if(begin(installed), end(installed),
+                          [](const auto& entry) { return entry.is_regular_file(); }) <= 25);
     const Scratch build;
     VERIFY_PRINTS(outputOf("cmake", {"-S", sourcePath("examples/list_stalls"), "-B", build.path(),
                                      "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + m_prefix.path()}),
@@ -81,7 +86,7 @@ void InstallTest::completionAndManPageKnowEveryCommand() {
     const std::string manPage = readFile(m_prefix.path("share/man/man1/stallview.1"));
     const QStringList commands = QString::fromStdString(completions({""})).simplified().split(' ');
     for (const char* name : {"info", "stalls", "why", "events", "sql", "export", "convert",
-                             "report", "compare", "record", "grapher"}) {
+                             "report", "compare", "survey", "record", "grapher"}) {
         QVERIFY2(commands.contains(name), name);
         QVERIFY2(manPage.find(std::string(".TP\n.B ") + name + "\n") != std::string::npos, name);
     }
