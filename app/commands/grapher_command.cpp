@@ -105,7 +105,7 @@ public:
             m_steps.finish(sink);
         } catch (const cmssw::ObsoleteLog& obsolete) {
             // The script accepts such a log and finds nothing in it.
-            m_trouble.warn(obsolete.what());
+            m_trouble.warn({"obsolete_log", obsolete.what()});
         } catch (const cmssw::NotALog&) {
             printResult("Unknown input format.\n");
             throw;

@@ -5,8 +5,8 @@
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/registry.h"
 #include "core/io/output_file.h"
+#include "core/report/panel_list.h"
 #include "core/report/report.h"
 #include "widgets/print/report_document.h"
 
@@ -59,9 +59,7 @@ std::size_t parseRowCount(const std::string& text) {
 
 std::vector<Panel> reportPanelsOf(const ReportOptions& options, const TracePtr& trace,
                                   Nanos threshold) {
-    const Format& format = formatOf(*trace);
-    std::vector<Panel> all = format.panels(trace, {threshold});
-    all.insert(all.begin(), tracePanel(trace, std::string(format.title()), threshold));
+    std::vector<Panel> all = panelsOf(trace, {threshold});
     if (options.panels.empty()) {
         if (!options.list)
             std::erase_if(all, [](const Panel& panel) { return !panel.inReport; });
