@@ -22,16 +22,20 @@ struct MapValues {
     std::size_t height = 0;
     bool hasReals = false;
 
-    /// The cores of a chip are summed.
+    /// Sums the cores of each chip, whose tallies follow one another.
     void add(const ResetCounter& reset, bool total) {
-        std::map<Place, double> sums;
+        std::vector<std::pair<Place, double>> sums;
         for (const Tally& tally : reset.counter->tallies()) {
             width = std::max<std::size_t>(width, tally.place().x + 1);
             height = std::max<std::size_t>(height, tally.place().y + 1);
             const Reading& reading = total ? tally.total : tally.latest;
             hasReals = hasReals || reading.type == Reading::Type::Real;
-            if (const std::optional<double> number = reading.number())
-                sums[tally.place().chip()] += *number;
+            const std::optional<double> number = reading.number();
+            if (!number)
+                continue;
+            if (sums.empty() || sums.back().first != tally.place().chip())
+                sums.emplace_back(tally.place().chip(), 0);
+            sums.back().second += *number;
         }
         const std::int64_t resetNumber = reset.file->reset();
         for (const auto& [place, value] : sums) {
