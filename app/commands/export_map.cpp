@@ -132,7 +132,7 @@ void addMapOptions(Command& command, MapOptions& options) {
                    options.map);
     setting("phase", "PHASE", "Run (default), Load, Extract or none",
             {"load", "run", "extract", "none"});
-    setting("reset", "N", "the reset (default: the last that has\ncounters)");
+    setting("reset", "N", "one reset (default: all)");
     setting("value", "WHICH", "total (default for packets) or latest", {"latest", "total"});
     setting("colours", "NAME", fmt::format("{}", fmt::join(kColourMaps, ", ")));
     setting("script", "NAME", "the report folder, if several are open");

@@ -18,6 +18,7 @@ private slots:
     void boundsTheGainOfLongerRuns();
     void tellsResetsFromContinuedRuns();
     void measuresSlowWritesFromTheLog();
+    void admitsWhatItCannotExplain();
     void usualSetUpIsNoWarning();
     void takesCountersOfTheResetsInRange();
     void scriptsAreSeparateRuns();
@@ -140,6 +141,15 @@ void SpinnakerDiagnosisTest::measuresSlowWritesFromTheLog() {
     QCOMPARE(diagnosis.findings.at(0).cost, 20 * kSecond);
     QCOMPARE(findingOf(diagnosis, "unaccounted_time").cost, 10 * kSecond);
     QCOMPARE(findingOf(diagnosis, "unaccounted_time").evidence, Evidence::None);
+}
+
+void SpinnakerDiagnosisTest::admitsWhatItCannotExplain() {
+    const auto verdictOf = [](const char* stageSeconds) {
+        return diagnosisOf(traceOfLines(stageLine("RUN_LOOP", stageSeconds) + simulationLine(10)))
+            .verdict;
+    };
+    VERIFY_MENTIONS(verdictOf("100"), "to see what the unaccounted time is, profile the script");
+    VERIFY_MENTIONS(verdictOf("10"), "No counters say whether spikes were lost; nothing in the");
 }
 
 void SpinnakerDiagnosisTest::usualSetUpIsNoWarning() {

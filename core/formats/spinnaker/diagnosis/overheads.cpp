@@ -1,5 +1,6 @@
 #include "core/formats/spinnaker/diagnosis/overheads.h"
 
+#include "core/base/interval_set.h"
 #include "core/base/quantile.h"
 #include "core/base/units.h"
 
@@ -24,6 +25,42 @@ Nanos timeOfOneWrite(const Provenance& file, TimeRange range) {
                            timer.duration);
     }
     return gaps.size() < kFewestSamples ? 0 : std::max<Nanos>(0, medianOf(gaps) / kWritesInAGap);
+}
+
+IntervalSet timedRanges(const Provenance& file) {
+    std::vector<TimeRange> ranges;
+    ranges.reserve(file.timers.size());
+    for (const Timer& timer : file.timers)
+        ranges.push_back(timer.range());
+    return IntervalSet(std::move(ranges));
+}
+
+/// When timers and log lines were stored. Both are sorted.
+struct WriteTimes {
+    std::vector<Nanos> betweenAlgorithms;
+    std::vector<Nanos> insideAlgorithms; ///< the lines that algorithms log as they work
+};
+
+WriteTimes writeTimesOf(const Provenance& file, const IntervalSet& timed) {
+    WriteTimes times;
+    std::vector<bool> endsATimer(file.log.size());
+    for (const Timer& timer : file.timers) {
+        times.betweenAlgorithms.push_back(timer.start);
+        if (timer.logLine)
+            endsATimer[*timer.logLine] = true;
+    }
+    for (std::size_t i = 0; i < file.log.size(); ++i) {
+        const bool isInside = !endsATimer[i] && timed.contains(file.log[i].time);
+        (isInside ? times.insideAlgorithms : times.betweenAlgorithms).push_back(file.log[i].time);
+    }
+    std::sort(times.betweenAlgorithms.begin(), times.betweenAlgorithms.end());
+    std::sort(times.insideAlgorithms.begin(), times.insideAlgorithms.end());
+    return times;
+}
+
+std::int64_t countIn(const std::vector<Nanos>& sorted, TimeRange range) {
+    return std::lower_bound(sorted.begin(), sorted.end(), range.end) -
+           std::lower_bound(sorted.begin(), sorted.end(), range.begin);
 }
 
 /// Reads "Simulating for 50 1.0 ms timesteps using a hardware timestep of 1000 us".
@@ -111,26 +148,22 @@ ProvenanceWrites provenanceWrites(const Provenance& file, TimeRange range, const
     ProvenanceWrites writes{.each = timeOfOneWrite(file, range)};
     if (writes.each == 0)
         return writes;
-    std::vector<Nanos> times;
-    times.reserve(file.log.size() + file.timers.size());
-    for (const LogLine& line : file.log)
-        times.push_back(line.time);
-    for (const Timer& timer : file.timers)
-        times.push_back(timer.start);
-    std::sort(times.begin(), times.end());
-
+    const IntervalSet timed = timedRanges(file);
+    const WriteTimes times = writeTimesOf(file, timed);
+    const auto timeOf = [&](std::int64_t count, Nanos available) {
+        return count > available / writes.each ? available : count * writes.each;
+    };
     for (const Stage& stage : file.stages) {
         job.checkpoint();
         const TimeRange part = stage.range.clipped(range);
         if (stage.isUserCode() || part.length() <= 0)
             continue;
-        Nanos untimed = part.length();
-        for (const std::size_t index : stage.timers)
-            untimed -= part.overlap(file.timers[index].range());
-        const std::int64_t count = std::lower_bound(times.begin(), times.end(), part.end) -
-                                   std::lower_bound(times.begin(), times.end(), part.begin);
-        writes.count += static_cast<std::uint64_t>(count);
-        writes.total += count > untimed / writes.each ? untimed : count * writes.each;
+        const std::int64_t between = countIn(times.betweenAlgorithms, part);
+        const std::int64_t inside = countIn(times.insideAlgorithms, part);
+        const Nanos untimed = timeOf(between, part.length() - timed.within(part));
+        writes.count += static_cast<std::uint64_t>(between + inside);
+        writes.untimed += untimed;
+        writes.total += untimed + timeOf(inside, timed.within(part));
     }
     return writes;
 }

@@ -6,11 +6,12 @@
 // Measures what the tools spend on top of a simulation, within a range of the script's own clock.
 namespace stallview::spinnaker {
 
-/// The tools commit each timer and each log line to their database, outside of any timer.
+/// The tools commit each timer and each log line to their database.
 struct ProvenanceWrites {
     std::uint64_t count = 0;
-    Nanos each = 0;  ///< 0 if the log cannot tell
-    Nanos total = 0; ///< never more than the unaccounted time of the stages that they fall in
+    Nanos each = 0; ///< 0 if the log cannot tell
+    Nanos total = 0;
+    Nanos untimed = 0; ///< the part of `total` that is unaccounted, since it is in no algorithm
 };
 
 [[nodiscard]] ProvenanceWrites provenanceWrites(const Provenance& file, TimeRange range,

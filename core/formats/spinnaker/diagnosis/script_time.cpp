@@ -62,6 +62,7 @@ ScriptTime scriptTimeIn(const Provenance& file, TimeRange range, const Job& job)
 
 Budget budgetOf(const ScriptView& view, const ScriptTime& time) {
     constexpr std::size_t kMostKindsOfWork = 10;
+    constexpr Nanos kPartsWorthARow = 200;
     Budget budget{"script", 1, time.span.length()};
     const auto addWhole = [&](const char* kind, const TotalsBy<std::string>& totals, bool lost) {
         if (!totals.empty())
@@ -73,7 +74,7 @@ Budget budgetOf(const ScriptView& view, const ScriptTime& time) {
     Nanos otherWork = time.works.total();
     std::size_t kinds = 0;
     for (const auto& work : time.works.ranked()) {
-        if (++kinds > kMostKindsOfWork)
+        if (++kinds > kMostKindsOfWork || work.total < budget.span / kPartsWorthARow)
             break;
         budget.parts.push_back({"work", work.key, work.total, true, view.linkToTime(work.example)});
         otherWork -= work.total;

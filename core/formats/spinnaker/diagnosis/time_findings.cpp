@@ -95,10 +95,10 @@ private:
         const bool blamesWrites = isWorthAFinding(writes.total);
         if (blamesWrites)
             addWrites(writes, worst.example);
-        const Nanos rest = unaccounted - (blamesWrites ? writes.total : 0);
+        const Nanos rest = unaccounted - (blamesWrites ? writes.untimed : 0);
         if (!isWorthAFinding(rest))
             return;
-        add({.key = "unaccounted_time",
+        add({.key = std::string(kUnaccountedKey),
              .title = "No timer covers part of the tools' time",
              .detail =
                  fmt::format("{}, is in no algorithm{}. {} has the most untimed time.",
@@ -117,9 +117,9 @@ private:
              .title = "The tools wait for their own provenance database",
              .detail = fmt::format(
                  "They store {} timers and log lines one by one, and the log shows about {} for "
-                 "each. That is {}, out of {} that no timer covers.",
+                 "each. That is {}, of which {} is unaccounted.",
                  formatCount(static_cast<std::int64_t>(writes.count)), formatDuration(writes.each),
-                 describe(writes.total), formatDuration(m_time.unaccounted.total())),
+                 describe(writes.total), formatDuration(writes.untimed)),
              .name = m_file.fileName(),
              .advice = "Put the reports folder on a local disk or in memory, with "
                        "default_report_file_path in the cfg file's [Reports] section.",
@@ -173,9 +173,11 @@ private:
             add({.key = "slow_algorithm",
                  .title = fmt::format("{} takes {} of the time", algorithm.key,
                                       m_time.share(algorithm.total)),
-                 .detail = fmt::format("Its {} took {}.{}", formatCount(algorithm.count, "use"),
-                                       formatDuration(algorithm.total),
-                                       hasGain ? "" : " Every script pays for such set-up."),
+                 .detail = fmt::format(
+                     "{} took {}.{}",
+                     algorithm.count == 1 ? "It" : "Its " + formatCount(algorithm.count, "use"),
+                     formatDuration(algorithm.total),
+                     hasGain ? "" : " Every script pays for such set-up."),
                  .name = algorithm.key,
                  .advice = std::string(remedy.advice),
                  .cost = algorithm.total,

@@ -22,6 +22,14 @@ bool deservesAction(const Finding& finding) {
     return finding.severity != Finding::Severity::Information;
 }
 
+/// Returns 0 if there is no such finding.
+Nanos costOf(const Examination& found, std::string_view key) {
+    for (const Finding& finding : found.slowness)
+        if (finding.key == key)
+            return finding.cost;
+    return 0;
+}
+
 std::string failureSentence(const Finding& failure) {
     constexpr std::size_t kLongestQuote = 120;
     if (failure.key == "unfinished")
@@ -40,7 +48,7 @@ std::string troubleSentence(const std::vector<Finding>& trouble) {
     const Finding& worst = trouble.front();
     const auto others = std::count_if(trouble.begin() + 1, trouble.end(), deservesAction);
     return fmt::format(
-        "{}: {}, most on {}{}; {}.",
+        "{}: {}, worst on {}{}; {}.",
         worst.resultsInDoubt ? "The results are in doubt" : "The counters warn of trouble",
         asClause(worst.title), worst.name,
         others > 0 ? fmt::format(", with trouble in {}", formatCount(others, "more counter")) : "",
@@ -62,10 +70,7 @@ std::string largestParts(const Examination& found) {
     std::vector<std::string> parts;
     if (largestTime > 0 && largestTime >= unaccounted / 2)
         parts.push_back(fmt::format("{} takes {}", largest, time.share(largestTime)));
-    const bool blamesWrites =
-        std::any_of(found.slowness.begin(), found.slowness.end(), [&](const Finding& finding) {
-            return finding.key == kProvenanceWritesKey && finding.cost > unaccounted / 2;
-        });
+    const bool blamesWrites = costOf(found, kProvenanceWritesKey) > unaccounted / 2;
     if (unaccounted > 0 &&
         (parts.empty() || unaccounted >= time.span.length() / kPartsWorthAMention))
         parts.push_back(fmt::format(
@@ -95,11 +100,18 @@ std::string remedySentence(const Finding& finding) {
                        describeGain(finding));
 }
 
-std::string allClearSentence(const Examination& found) {
-    return found.counters.clearCounters > 0
-               ? "The counters that were gathered show no trouble, and nothing needs fixing."
-               : "Nothing in the timers needs fixing; with no counters, they cannot say whether "
-                 "spikes were lost.";
+/// Closes a verdict that has found nothing to fix, and claims no more than the databases show.
+std::string allClearSentence(const Script& script, const Examination& found) {
+    constexpr Nanos kPartsWorthADoubt = 5;
+    const Nanos span = found.time.span.length();
+    const std::string counters = found.counters.clearCounters > 0
+                                     ? "The counters that were gathered show no trouble"
+                                     : "No counters say whether spikes were lost";
+    if (span == 0 || script.global->hasLostSeconds())
+        return counters + '.';
+    if (costOf(found, kUnaccountedKey) > span / kPartsWorthADoubt)
+        return counters + "; to see what the unaccounted time is, profile the script.";
+    return counters + "; nothing in the timers needs fixing.";
 }
 
 /// What puts the results in doubt comes first, since speed is of no use to a wrong result.
@@ -116,8 +128,8 @@ std::string verdictOf(const Script& script, const Examination& found) {
     const bool isSlow = !found.slowness.empty() && deservesAction(found.slowness.front());
     if (isSlow && sentences.size() < kMostSentences)
         sentences.push_back(remedySentence(found.slowness.front()));
-    else if (isSound && (found.time.span.length() > 0 || found.counters.clearCounters > 0))
-        sentences.push_back(allClearSentence(found));
+    else if (isSound)
+        sentences.push_back(allClearSentence(script, found));
     return fmt::format("{}", fmt::join(sentences, " "));
 }
 
