@@ -252,20 +252,16 @@ std::optional<Nanos> parseClockDuration(std::string_view text) {
 }
 
 std::optional<Nanos> parseLogStamp(std::string_view stamp) {
-    if (stamp.size() < 19 || stamp[4] != '-' || stamp[7] != '-' ||
-        (stamp[10] != ' ' && stamp[10] != 'T'))
+    // parseTime() takes offsets and bare dates too, and those are no stamps.
+    constexpr std::string_view kShortest = "2026-04-30 04:05:27";
+    if (stamp.size() < kShortest.size() || stamp[4] != '-' || stamp[13] != ':')
         return {};
-    const auto field = [&](std::size_t at, std::size_t length) {
-        return static_cast<int>(numberAfter("", stamp.substr(at, length)).value_or(0));
-    };
-    const std::optional<Nanos> date = unixTimeOfDate(field(0, 4), field(5, 2), field(8, 2));
-    // A zone is left off, as the tools' own stamps have none.
-    const std::string_view clock = stamp.substr(11);
-    const std::optional<Nanos> time =
-        parseClockDuration(clock.substr(0, clock.find_first_of("Z+-")));
-    if (!date || *date < 0 || !time || *time > kDay)
+    try {
+        const Nanos time = parseTime(stamp, 0);
+        return time < 0 ? std::nullopt : std::optional(time);
+    } catch (const UsageError&) {
         return {};
-    return *date + *time;
+    }
 }
 
 void placeInTime(Provenance& file, const Job& job) {

@@ -12,7 +12,7 @@ inline constexpr Nanos kLongestScript = kTimeLimit / 8;
 /// or else as early in its stage as it can.
 void placeInTime(Provenance& file, const Job& job);
 
-/// "2026-04-30 04:05:27.455569" as if it were UTC. Empty if malformed.
+/// "2026-04-30 04:05:27.455569" as if it were UTC, unless it names a zone. Empty if malformed.
 [[nodiscard]] std::optional<Nanos> parseLogStamp(std::string_view stamp);
 /// A duration as Python prints one: "0:00:01.250000", "2 days, 3:04:05". Empty if malformed.
 [[nodiscard]] std::optional<Nanos> parseClockDuration(std::string_view text);
