@@ -1,6 +1,10 @@
 #pragma once
 
-#include "core/formats/format.h"
+#include "core/base/job.h"
+#include "core/formats/read_options.h"
+#include "core/model/trace.h"
+
+#include <map>
 
 namespace stallview {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/format.h"
 #include "core/load/loader.h"
 
 #include <fcntl.h>
