@@ -113,19 +113,25 @@ std::string htmlTable(const Table& table, Nanos origin) {
     return html + "</tbody></table></div>\n";
 }
 
-std::string htmlSection(const Section& section, const Report& report, const HtmlCharts& charts) {
-    const std::string heading =
-        section.title.empty() ? "" : "<h3>" + htmlText(section.title) + "</h3>\n";
-    if (const auto* paragraph = std::get_if<Paragraph>(&section.content))
-        return heading.empty() ? htmlNote(paragraph->text)
-                               : heading + "<p>" + htmlText(paragraph->text) + "</p>\n";
-    if (const auto* facts = std::get_if<Facts>(&section.content))
-        return heading + htmlFacts(*facts, report.origin);
-    if (const auto* findings = std::get_if<Findings>(&section.content))
-        return heading + htmlFindings(*findings, report);
-    if (const auto* table = std::get_if<Table>(&section.content))
-        return heading + htmlTable(*table, report.origin);
-    return heading + charts.svg(section);
+struct HtmlWriter {
+    const Section* section;
+    const Report* report;
+    const HtmlCharts* charts;
+
+    std::string operator()(const Paragraph& paragraph) const {
+        return section->title.empty() ? htmlNote(paragraph.text)
+                                      : "<p>" + htmlText(paragraph.text) + "</p>\n";
+    }
+    std::string operator()(const Facts& facts) const { return htmlFacts(facts, report->origin); }
+    std::string operator()(const Findings& findings) const {
+        return htmlFindings(findings, *report);
+    }
+    std::string operator()(const Table& table) const { return htmlTable(table, report->origin); }
+    std::string operator()(const ChartContent auto&) const { return charts->svg(*section); }
+};
+
+std::string htmlHeading(std::string_view title) {
+    return title.empty() ? "" : "<h3>" + htmlText(title) + "</h3>\n";
 }
 
 } // namespace
@@ -157,8 +163,10 @@ std::string toHtml(const Report& report, const HtmlCharts& charts) {
         html += fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n", htmlText(panel.key),
                             htmlText(panel.title));
         html += htmlNote(describeSettings(panel.controls)) + htmlNote(panel.error);
-        for (const Section& section : panel.sections)
-            html += htmlSection(section, report, charts);
+        for (const Section& section : panel.sections) {
+            html += htmlHeading(section.title);
+            html += std::visit(HtmlWriter{&section, &report, &charts}, section.content);
+        }
         html += "</section>\n";
     }
     return html + "</body>\n</html>\n";

@@ -27,6 +27,11 @@ void addSeries(Table& table, const std::vector<Series>& all, const Axis& axis) {
     }
 }
 
+struct ChartNumbers {
+    Table operator()(const TextContent auto&) const { return {}; }
+    Table operator()(const ChartContent auto& chart) const { return numbersOf(chart); }
+};
+
 } // namespace
 
 Value chartValue(double number, ColumnKind kind) {
@@ -60,10 +65,9 @@ double valueAt(const HeatMap& map, std::size_t x, std::size_t y) noexcept {
     return finiteAt(map.cells, y * map.width + x);
 }
 
-bool isChart(const Section& section) noexcept {
-    return std::holds_alternative<BarChart>(section.content) ||
-           std::holds_alternative<LineChart>(section.content) ||
-           std::holds_alternative<HeatMap>(section.content);
+bool isChart(const Section& section) {
+    return std::visit([]<class Content>(const Content&) { return ChartContent<Content>; },
+                      section.content);
 }
 
 std::string findingHeading(const Finding& finding) {
@@ -157,13 +161,7 @@ Table numbersOf(const FlameGraph& graph) {
 }
 
 Table numbersOf(const Section& section) {
-    if (const auto* bars = std::get_if<BarChart>(&section.content))
-        return numbersOf(*bars);
-    if (const auto* lines = std::get_if<LineChart>(&section.content))
-        return numbersOf(*lines);
-    if (const auto* map = std::get_if<HeatMap>(&section.content))
-        return numbersOf(*map);
-    return {};
+    return std::visit(ChartNumbers(), section.content);
 }
 
 } // namespace stallview

@@ -3,7 +3,20 @@
 #include "core/diagnosis/diagnosis.h"
 #include "core/model/panel.h"
 
+#include <concepts>
+
 namespace stallview {
+
+template <class Content, class... Kinds>
+concept OneOf = (std::same_as<Content, Kinds> || ...);
+
+// Every renderer visits a section's content. A new kind must join one of these lists, and then
+// each renderer fails to compile until it handles that kind.
+template <class Content>
+concept TextContent = OneOf<Content, Paragraph, Facts, Findings, Table>;
+template <class Content>
+concept ChartContent =
+    OneOf<Content, BarChart, LineChart, HeatMap, ScatterChart, ShareBar, FlameGraph>;
 
 /// A chart's number as a cell: whole where `kind` is, and NULL if it is not finite.
 [[nodiscard]] Value chartValue(double number, ColumnKind kind);
@@ -15,7 +28,7 @@ namespace stallview {
 /// The same for a cell.
 [[nodiscard]] double valueAt(const HeatMap& map, std::size_t x, std::size_t y) noexcept;
 
-[[nodiscard]] bool isChart(const Section& section) noexcept;
+[[nodiscard]] bool isChart(const Section& section);
 /// "Warning: Many small reads"
 [[nodiscard]] std::string findingHeading(const Finding& finding);
 /// As displayText(), but NULL is a dash.

@@ -1,252 +1,198 @@
 #include "core/base/text.h"
 #include "core/report/section_table.h"
 #include "widgets/charts/chart.h"
+#include "widgets/charts/unit_ticker.h"
 #include "widgets/common/qt_text.h"
 
-#include <QPainter>
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace stallview {
 namespace {
 
-class Bars final : public Chart {
+constexpr int kMostValueLabels = 400;
+/// One or two bars would be huge, so they get empty slots beside them.
+constexpr int kLeastSlots = 3;
+
+class BarPlot final : public Chart {
 public:
-    explicit Bars(const BarChart& content) : m_content(content) {
-        m_values.include(0);
-        const double abreast = content.stacked ? 1 : static_cast<double>(content.series.size());
-        for (std::size_t i = 0; i < content.categories.size(); ++i) {
-            PlotRange stack{0, 0};
-            double offset = (1 / abreast - 1) * barShare(content) / 2;
-            for (const Series& series : content.series) {
-                const double value = valueAt(series, i);
-                if (!std::isnan(value) && !content.stacked)
-                    addEnd(static_cast<double>(i) + offset, value);
-                else if (!std::isnan(value))
-                    (value < 0 ? stack.lower : stack.upper) += value;
-                offset += barShare(content) / abreast;
-            }
-            if (content.stacked) {
-                addEnd(static_cast<double>(i), stack.upper);
-                addEnd(static_cast<double>(i), stack.lower);
-            }
-        }
-    }
-
-    void draw(QPaintDevice& device, QSize size, const ChartLook& look, const QRectF&) override {
-        const QFontMetrics metrics(look.font);
-        const ChartLegend legend(m_content.series, size.width(), look);
-        const QMargins margins(0, legend.height() + 8, metrics.averageCharWidth() * 3, 0);
-        const bool horizontal = m_content.horizontal;
-        const int labelWidth = widestValue(metrics);
-
-        // Labels take room from the bars, and the room decides the labels: a second pass settles
-        // it.
-        PlotCanvas canvas(size, look);
-        QRect frame = QRect(QPoint(), size).adjusted(50, margins.top(), -margins.right(), -30);
-        bool showValues = false;
-        for (int pass = 0; pass < 2; ++pass) {
-            const double length = std::max(1, horizontal ? frame.width() : frame.height());
-            const double slot = (horizontal ? frame.height() : frame.width()) / slotCount();
-            const double pitch =
-                barsAbreast() == 1 ? slot : slot * barShare(m_content) / barsAbreast();
-            showValues = pitch >= (horizontal ? metrics.height() - 3 : labelWidth + 4) &&
-                         (!horizontal || labelWidth < length / 3);
-            const double room = !showValues  ? 4
-                                : horizontal ? labelWidth + 6
-                                             : metrics.height() + 2;
-            PlotAxis values = numberAxis(m_content.value, withHeadroom(room / length),
-                                         length / (metrics.height() * (horizontal ? 6 : 3)));
-            values.grid = true;
-            const PlotAxis names = categoryAxis(slot, frame.left(), size, metrics);
-            const PlotAxis& x = horizontal ? values : names;
-            const PlotAxis& y = horizontal ? names : values;
-            frame = canvas.layOut(x, y, margins);
-            setFrame(frame, x.range, y.range);
-        }
-        canvas.addBars(m_content);
-        canvas.paint(device, [&](QPainter& painter) {
-            legend.paint(painter, frame.left());
-            painter.setPen(look.theme.mutedText);
-            if (showValues)
-                paintValues(painter);
-        });
+    BarPlot(const BarChart& content, const ChartLook& chartLook)
+        : Chart(chartLook), m_content(content), m_keys(content.horizontal ? yAxis : xAxis),
+          m_values(content.horizontal ? xAxis : yAxis) {
+        addBars();
+        for (int i = count() - 1; i >= 0; i -= 1 + count() / 200)
+            m_widestName = std::max(m_widestName, metrics().horizontalAdvance(nameOf(i)));
+        m_keys->setTicker(m_names);
+        m_keys->setRange((count() - 1) / 2.0, std::max(count(), kLeastSlots), Qt::AlignCenter);
+        m_keys->setRangeReversed(content.horizontal);
+        m_keys->setTickLength(0, 0);
+        m_keys->setTickLabelPadding(6);
+        m_keys->setTickLabelColor(look().theme.text);
+        m_keys->setLabel(content.horizontal ? QString() : displayName(content.categoryTitle));
+        showNumbers(m_values, content.value, m_extent, content.horizontal ? 6 : 2.8);
+        m_values->grid()->setVisible(true);
+        showLegend();
     }
 
     [[nodiscard]] QSize grid() const override {
         return m_content.horizontal ? QSize(1, count()) : QSize(count(), 1);
     }
 
-    [[nodiscard]] int heightFor(int width, const QFontMetrics& metrics) const override {
-        if (!m_content.horizontal)
-            return Chart::heightFor(width, metrics);
-        return rowsHeight(metrics,
-                          std::max(metrics.height() + 5, metrics.height() * barsAbreast() * 7 / 5));
+    [[nodiscard]] Item item(QPoint place) const override {
+        const int category = m_content.horizontal ? count() - 1 - place.y() : place.x();
+        const auto index = static_cast<std::size_t>(category);
+        const QCPRange slot(category - 0.5, category + 0.5);
+        return {m_content.horizontal ? areaOf(xAxis->range(), slot) : areaOf(slot, yAxis->range()),
+                describeSeries(nameOf(category), m_content.series, index, m_content.value),
+                m_content.link ? m_content.link(index) : Link{}};
     }
 
-    [[nodiscard]] int widthFor(int height, const QFontMetrics& metrics) const override {
-        const bool crowded = legendLines(m_content.series, metrics) > 1 ||
-                             (m_content.horizontal && widestName(metrics) > metrics.height() * 12);
-        return crowded ? kWideChartLines * metrics.height() : Chart::widthFor(height, metrics);
+    [[nodiscard]] std::optional<QPoint> itemAt(QPointF pixel) const override {
+        const double key = m_keys->pixelToCoord(m_content.horizontal ? pixel.y() : pixel.x());
+        const int category = std::clamp(qRound(key), 0, count() - 1);
+        return m_content.horizontal ? QPoint(0, count() - 1 - category) : QPoint(category, 0);
     }
 
-    [[nodiscard]] int leastHeight(const QFontMetrics& metrics) const override {
-        return m_content.horizontal ? rowsHeight(metrics, metrics.height() - 1) - 8
-                                    : Chart::leastHeight(metrics);
+    [[nodiscard]] int heightFor(int width) const override {
+        return m_content.horizontal ? rowsHeight(lines(1.4 * abreast()), width)
+                                    : Chart::heightFor(width);
     }
 
-    [[nodiscard]] QString describe(QPoint item) const override {
-        const std::size_t index = categoryOf(item);
-        return describeSeries(nameOf(index), m_content.series, index, m_content.value);
-    }
-
-    [[nodiscard]] Link linkOf(QPoint item) const override {
-        return m_content.link ? m_content.link(categoryOf(item)) : Link{};
-    }
-
-    [[nodiscard]] QPoint itemAt(QPointF position) const override {
-        const QPointF at = toValues(position);
-        if (m_content.horizontal)
-            return {0, std::clamp(count() - 1 + qRound(at.y()), 0, count() - 1)};
-        return {std::clamp(qRound(at.x()), 0, count() - 1), 0};
-    }
-
-    [[nodiscard]] QRectF areaOf(QPoint item) const override {
-        const auto key = static_cast<double>(categoryOf(item));
-        if (m_content.horizontal) {
-            return {QPointF(area().left(), toPixel(0, 0.5 - key).y()),
-                    QPointF(area().right(), toPixel(0, -0.5 - key).y())};
-        }
-        return {QPointF(toPixel(key - 0.5, 0).x(), area().top()),
-                QPointF(toPixel(key + 0.5, 0).x(), area().bottom())};
+    [[nodiscard]] QSize leastSize() const override {
+        const bool crowded = legendHeight(lines(24)) > lines(1) ||
+                             (m_content.horizontal && m_widestName > lines(12));
+        const int width = lines(crowded ? 40 : 24);
+        return {width, m_content.horizontal ? rowsHeight(lines(1), width) : lines(10)};
     }
 
 private:
-    /// Where a bar or a stack ends, which is where its value is written.
-    struct End {
-        double key = 0;
-        double value = 0;
-    };
-    static constexpr std::size_t kMostValueLabels = 400;
-
-    void addEnd(double key, double value) {
-        m_values.include(value);
-        if (value != 0)
-            m_ends.push_back({key, value});
-    }
-
     [[nodiscard]] int count() const { return static_cast<int>(m_content.categories.size()); }
-    /// With empty slots beside one or two bars, which would otherwise be huge.
-    [[nodiscard]] double slotCount() const { return std::max(count(), 3); }
-    [[nodiscard]] int barsAbreast() const {
+    [[nodiscard]] int abreast() const {
         return m_content.stacked ? 1 : static_cast<int>(m_content.series.size());
     }
-    [[nodiscard]] std::size_t categoryOf(QPoint item) const {
-        return static_cast<std::size_t>(m_content.horizontal ? count() - 1 - item.y() : item.x());
+    /// Returns the share of a category's slot that one bar fills.
+    [[nodiscard]] double barWidth() const {
+        return (m_content.horizontal || count() < 12 ? 0.72 : 0.86) / abreast();
     }
-    [[nodiscard]] QString nameOf(std::size_t category) const {
-        return displayName(elided(validUtf8(m_content.categories[category]), 300));
+    [[nodiscard]] QString nameOf(int category) const {
+        return displayName(
+            elided(validUtf8(m_content.categories[static_cast<std::size_t>(category)]), 300));
     }
-    [[nodiscard]] QString textOf(const End& end) const {
-        return toQt(chartText(end.value, m_content.value.kind));
-    }
-
-    [[nodiscard]] int rowsHeight(const QFontMetrics& metrics, int rowHeight) const {
-        const int lines = 2 + legendLines(m_content.series, metrics);
-        return std::clamp(count(), 3, 100) * rowHeight + lines * metrics.height() + 22;
+    [[nodiscard]] int rowsHeight(int rowHeight, int width) const {
+        return std::clamp(count(), kLeastSlots, 100) * rowHeight + legendHeight(width) + lines(3.4);
     }
 
-    /// Of a sample, if there are many.
-    [[nodiscard]] int widestName(const QFontMetrics& metrics) const {
-        int widest = 0;
-        for (int i = count() - 1; i >= 0; i -= 1 + count() / 200)
-            widest =
-                std::max(widest, metrics.horizontalAdvance(nameOf(static_cast<std::size_t>(i))));
-        return widest;
-    }
-
-    [[nodiscard]] int widestValue(const QFontMetrics& metrics) const {
-        if (m_ends.size() > kMostValueLabels)
-            return 1 << 20;
-        int widest = 0;
-        for (const End& end : m_ends)
-            widest = std::max(widest, metrics.horizontalAdvance(textOf(end)));
-        return widest;
-    }
-
-    /// Leaves `share` of the axis free past the ends of the bars.
-    [[nodiscard]] PlotRange withHeadroom(double share) const {
-        const PlotRange range = m_values.drawable();
-        const int sides = (range.lower < 0 ? 1 : 0) + (range.upper > 0 ? 1 : 0);
-        share = std::min(share, 0.34);
-        const double extra = range.length() * share / (1 - sides * share);
-        return {range.lower < 0 ? range.lower - extra : 0,
-                range.upper > 0 ? range.upper + extra : 0};
-    }
-
-    [[nodiscard]] PlotAxis categoryAxis(double slot, int left, QSize size,
-                                        const QFontMetrics& metrics) const {
-        PlotAxis axis{.tickMarks = false};
-        slot = std::max(slot, 1e-3);
-        const double padding = (slotCount() - count()) / 2;
-        const auto label = [&](int stride, double sign, const auto& widthAt) {
-            for (int i = 0; i < count(); i += stride) {
-                axis.ticks.emplace_back(sign * i,
-                                        metrics.elidedText(nameOf(static_cast<std::size_t>(i)),
-                                                           Qt::ElideMiddle, qRound(widthAt(i))));
+    void addBars() {
+        std::vector<QCPRange> stacks(m_content.categories.size());
+        double offset = (1 - abreast()) * barWidth() / 2;
+        QCPBars* below = nullptr;
+        for (const Series& series : m_content.series) {
+            auto* bars = new QCPBars(m_keys, m_values);
+            for (std::size_t i = 0; i < stacks.size(); ++i) {
+                const double value = valueAt(series, i);
+                if (std::isnan(value) || value == 0)
+                    continue;
+                bars->addData(static_cast<double>(i) + offset, value);
+                if (m_content.stacked)
+                    (value < 0 ? stacks[i].lower : stacks[i].upper) += value;
+                else
+                    addEnd(static_cast<double>(i) + offset, value);
             }
-        };
-        if (m_content.horizontal) {
-            axis.range = {0.5 - count() - padding, 0.5 + padding};
-            label(static_cast<int>(std::ceil((metrics.height() - 3) / slot)), -1.0,
-                  [&](int) { return size.width() * 0.42; });
-            return axis;
+            // The outline keeps a tiny bar visible, and tells pale colours from the paper.
+            const QColor colour = look().theme.colour(series.hue);
+            bars->setPen(hairline(look().theme.dark ? colour : colour.darker(118)));
+            bars->setBrush(colour);
+            bars->setName(displayName(series.name));
+            bars->setWidth(barWidth());
+            bars->setStackingGap(0);
+            bars->setAntialiased(false);
+            if (m_content.stacked)
+                bars->moveAbove(std::exchange(below, bars));
+            else
+                offset += barWidth();
         }
-
-        axis.title = displayName(m_content.categoryTitle);
-        axis.range = {-0.5 - padding, count() - 0.5 + padding};
-        int widest = widestName(metrics);
-        const bool areNumbers = count() > 12 && widest < metrics.averageCharWidth() * 9;
-        if (widest + 8 > slot && slot >= metrics.height() * 1.4 && !areNumbers) {
-            axis.labelAngle = -35;
-            label(1, 1, [&](int i) {
-                return std::min(size.height() * 0.42, (left + (i + 0.5) * slot - 8) / 0.82);
-            });
-            return axis;
+        for (std::size_t i = 0; i < stacks.size(); ++i) {
+            addEnd(static_cast<double>(i), stacks[i].lower);
+            addEnd(static_cast<double>(i), stacks[i].upper);
         }
-        widest = std::min(widest + 2, size.width() / 3);
-        const int stride = static_cast<int>(std::ceil((widest + 6) / slot));
-        axis.tickMarks = stride > 1;
-        label(stride, 1, [widest](int) { return 1.0 * widest; });
-        // The last label must not run off the edge.
-        if (stride > 1 && (count() - axis.ticks.back().first - 0.5) * slot + 16 < widest / 2.0)
-            axis.ticks.pop_back();
-        return axis;
     }
 
-    void paintValues(QPainter& painter) const {
-        for (const End& end : m_ends) {
-            const double side = end.value < 0 ? -1 : 1;
-            const QPointF tip = m_content.horizontal
-                                    ? toPixel(end.value, -end.key) + QPointF(4 * side, 0)
-                                    : toPixel(end.key, end.value) - QPointF(0, side);
-            const Qt::Alignment alignment =
-                m_content.horizontal
-                    ? Qt::AlignVCenter | (side > 0 ? Qt::AlignLeft : Qt::AlignRight)
-                    : Qt::AlignHCenter | (side > 0 ? Qt::AlignBottom : Qt::AlignTop);
-            painter.drawText(QRectF(tip, QSizeF(0.01, 0.01)),
-                             static_cast<int>(alignment) | Qt::TextDontClip, textOf(end));
+    /// Writes the value where a bar or a stack ends.
+    void addEnd(double key, double value) {
+        m_extent.expand(value);
+        if (value == 0 || itemCount() > kMostValueLabels)
+            return;
+        auto* label = new QCPItemText(this);
+        label->setText(toQt(chartText(value, m_content.value.kind)));
+        label->setColor(look().theme.mutedText);
+        label->setFont(look().font);
+        label->position->setCoords(m_content.horizontal ? QPointF(value, key)
+                                                        : QPointF(key, value));
+        label->setPadding({4, 0, 4, 1});
+        label->setPositionAlignment(
+            m_content.horizontal ? Qt::AlignVCenter | (value > 0 ? Qt::AlignLeft : Qt::AlignRight)
+                                 : Qt::AlignHCenter | (value > 0 ? Qt::AlignBottom : Qt::AlignTop));
+        m_widestValue = std::max(m_widestValue, metrics().horizontalAdvance(label->text()));
+    }
+
+    void fit() override {
+        const bool horizontal = m_content.horizontal;
+        const double length = std::max(1, horizontal ? frame().width() : frame().height());
+        const double slot =
+            std::max(1, horizontal ? frame().height() : frame().width()) / m_keys->range().size();
+        const double pitch = abreast() == 1 ? slot : slot * barWidth();
+        const bool showValues = itemCount() <= kMostValueLabels &&
+                                (horizontal ? pitch >= lines(0.8) && m_widestValue < length / 3
+                                            : pitch >= m_widestValue + 4);
+        for (QCPAbstractItem* label : mItems)
+            label->setVisible(showValues);
+
+        const int room = !showValues ? 4 : horizontal ? m_widestValue + 8 : lines(1) + 2;
+        const QCPRange range = drawableRange(m_extent);
+        const double share = std::min(room / length, 0.34);
+        const int sides = range.lower < 0 && range.upper > 0 ? 2 : 1;
+        const double extra = range.size() * share / (1 - sides * share);
+        m_values->setRange(range.lower < 0 ? range.lower - extra : 0,
+                           range.upper > 0 ? range.upper + extra : 0);
+        fitNames(slot);
+    }
+
+    /// Names that would touch are slanted, and if that is not enough some are left out.
+    void fitNames(double slot) {
+        const bool areNumbers = count() > 12 && m_widestName < metrics().averageCharWidth() * 9;
+        const bool slanted =
+            !m_content.horizontal && m_widestName + 8 > slot && slot >= lines(1.4) && !areNumbers;
+        const double width = std::min(m_widestName + 2.0, viewport().width() * 0.42);
+        const double needed = m_content.horizontal || slanted ? lines(0.8) : width + 6;
+        const auto stride = static_cast<int>(std::ceil(needed / slot));
+        m_keys->setTickLabelRotation(slanted ? -35 : 0);
+        m_keys->setTickLengthOut(stride > 1 ? 3 : 0);
+        m_names->clear();
+        for (int i = 0; i < count(); i += stride) {
+            const double centre = frame().left() + (i + 0.5) * slot;
+            const double room =
+                slanted ? std::min(viewport().height() * 0.42, (centre - 8) / 0.82) : width;
+            if (m_content.horizontal || stride == 1 || centre + width / 2 <= viewport().width())
+                m_names->addTick(i, metrics().elidedText(nameOf(i), Qt::ElideMiddle, qRound(room)));
         }
     }
 
     const BarChart& m_content;
-    PlotRange m_values;
-    std::vector<End> m_ends;
+    QCPAxis* m_keys;
+    QCPAxis* m_values;
+    QSharedPointer<QCPAxisTickerText> m_names = QSharedPointer<QCPAxisTickerText>::create();
+    QCPRange m_extent;
+    int m_widestName = 0; // of a sample, if there are many
+    int m_widestValue = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Chart> makeBarChart(const BarChart& content) {
-    return std::make_unique<Bars>(content);
+std::unique_ptr<Chart> makeChart(const BarChart& content, const ChartLook& look) {
+    return content.categories.empty() || content.series.empty()
+               ? nullptr
+               : std::make_unique<BarPlot>(content, look);
 }
 
 } // namespace stallview

@@ -1,99 +1,261 @@
 #include "widgets/charts/chart.h"
 
 #include "core/report/section_table.h"
+#include "widgets/charts/unit_ticker.h"
 #include "widgets/common/qt_text.h"
 
-#include <QPainter>
 #include <algorithm>
+#include <cmath>
 
 namespace stallview {
 namespace {
 
-constexpr int kSwatch = 9;
+/// A stretch factor that leaves a layout element at its least size.
+constexpr double kNoStretch = 1e-4;
+constexpr int kLegendGap = 12;
 
-bool hasNumber(const std::vector<double>& values) {
-    return std::any_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); });
-}
+class ChartDrawing final : public QCPLayerable {
+public:
+    ChartDrawing(QCustomPlot* plot, const QString& layerName,
+                 std::function<void(QCPPainter&)> paint)
+        : QCPLayerable(plot, layerName), m_paint(std::move(paint)) {}
+
+private:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override {
+        applyAntialiasingHint(painter, false, QCP::aeOther);
+    }
+    void draw(QCPPainter* painter) override { m_paint(*painter); }
+
+    std::function<void(QCPPainter&)> m_paint;
+};
+
+struct ChartMaker {
+    const ChartLook* look;
+
+    std::unique_ptr<Chart> operator()(const TextContent auto&) const { return nullptr; }
+    std::unique_ptr<Chart> operator()(const ScatterChart&) const { return nullptr; }
+    std::unique_ptr<Chart> operator()(const ShareBar&) const { return nullptr; }
+    std::unique_ptr<Chart> operator()(const FlameGraph&) const { return nullptr; }
+    std::unique_ptr<Chart> operator()(const ChartContent auto& content) const {
+        return makeChart(content, *look);
+    }
+};
 
 } // namespace
 
-std::unique_ptr<Chart> Chart::make(const Section& section) {
-    if (const auto* bars = std::get_if<BarChart>(&section.content))
-        return bars->categories.empty() || bars->series.empty() ? nullptr : makeBarChart(*bars);
-    if (const auto* lines = std::get_if<LineChart>(&section.content))
-        return !hasNumber(lines->x) || lines->series.empty() ? nullptr : makeLineChart(*lines);
-    if (const auto* map = std::get_if<HeatMap>(&section.content))
-        return map->width * map->height > 0 && hasNumber(map->cells) ? makeHeatChart(*map)
-                                                                     : nullptr;
-    return nullptr;
+std::unique_ptr<Chart> Chart::make(const Section& section, const ChartLook& look) {
+    return std::visit(ChartMaker{&look}, section.content);
 }
 
-int Chart::heightFor(int width, const QFontMetrics& metrics) const {
-    return std::max(width * 2 / 5, metrics.height() * 13);
+Chart::Chart(ChartLook look) : m_look(std::move(look)), m_metrics(m_look.font) {
+    setAttribute(Qt::WA_NoMousePropagation, false);
+    setFocusPolicy(Qt::NoFocus);
+    setFont(m_look.font);
+    setBackground(m_look.print ? QBrush(Qt::NoBrush) : QBrush(m_look.theme.background));
+    setPlottingHints({});
+    setAntialiasedElements(m_look.print ? QCP::aeAll : QCP::aeNone);
+    setAutoAddPlottableToLegend(false);
+    axisRect()->setMinimumSize(1, 1);
+    axisRect()->setMinimumMargins({2, lines(0.5), lines(1.2), 2});
+    axisRect()->setRangeZoomFactor(1 / 1.3);
+    styleAxis(xAxis);
+    styleAxis(yAxis);
+    addDrawing("overlay", [this](QPainter& painter) { paintMark(painter); });
 }
 
-int Chart::widthFor(int /*height*/, const QFontMetrics& metrics) const {
-    return metrics.height() * 26;
+QPoint Chart::neighbour(QPoint place, QPoint direction) const {
+    return {std::clamp(place.x() + direction.x(), 0, grid().width() - 1),
+            std::clamp(place.y() + direction.y(), 0, grid().height() - 1)};
 }
 
-int Chart::leastHeight(const QFontMetrics& metrics) const {
-    return metrics.height() * 7;
+void Chart::zoom(double factor, QPointF around) {
+    for (QCPAxis* axis : m_zoomable.keys())
+        axis->scaleRange(1 / factor, axis->pixelToCoord(axis == xAxis ? around.x() : around.y()));
+    replot();
 }
 
-void Chart::setFrame(const QRect& area, PlotRange x, PlotRange y) {
-    // QCustomPlot measures y up from the area's last row of pixels.
-    m_area = QRectF(area).translated(0, -1);
-    m_x = x;
-    m_y = y;
+void Chart::showAll() {
+    for (QCPAxis* axis : m_zoomable.keys())
+        axis->setRange(m_zoomable[axis]);
+    replot();
 }
 
-QPointF Chart::toPixel(double x, double y) const {
-    return {m_area.left() + (x - m_x.lower) / m_x.length() * m_area.width(),
-            m_area.bottom() - (y - m_y.lower) / m_y.length() * m_area.height()};
+void Chart::zoomLike(const Chart& other) {
+    for (QCPAxis* axis : m_zoomable.keys()) {
+        QCPAxis* model = axis == xAxis ? other.xAxis : other.yAxis;
+        const QCPRange whole = other.m_zoomable.value(model, model->range());
+        axis->setRange((model->range() - whole.lower) / whole.size() * axis->range().size() +
+                       axis->range().lower);
+    }
 }
 
-QPointF Chart::toValues(QPointF pixel) const {
-    return {m_x.lower + (pixel.x() - m_area.left()) / m_area.width() * m_x.length(),
-            m_y.lower + (m_area.bottom() - pixel.y()) / m_area.height() * m_y.length()};
-}
-
-ChartLegend::ChartLegend(const std::vector<Series>& series, int width, const ChartLook& look)
-    : m_textColour(look.theme.text), m_spare(width) {
-    if (series.size() < 2)
+void Chart::reveal(QPointF pixel) {
+    if (QRectF(frame()).contains(pixel))
         return;
-    const QFontMetrics metrics(look.font);
-    m_lineHeight = metrics.height();
-    QPoint position(2, 0);
-    for (const Series& one : series) {
-        const QString name = metrics.elidedText(displayName(one.name), Qt::ElideMiddle, width / 2);
-        const int length = kSwatch + 5 + metrics.horizontalAdvance(name);
-        if (position.x() + length > width)
-            position = {2, position.y() + m_lineHeight};
-        m_entries.push_back({position, name, look.theme.colour(one.hue)});
-        m_spare = std::min(m_spare, width - position.x() - length);
-        position.rx() += length + 14;
+    for (QCPAxis* axis : m_zoomable.keys()) {
+        axis->moveRange(axis->pixelToCoord(axis == xAxis ? pixel.x() : pixel.y()) -
+                        axis->range().center());
     }
-    m_height = position.y() + m_lineHeight;
+    replot();
 }
 
-void ChartLegend::paint(QPainter& painter, int left) const {
-    painter.setPen(m_textColour);
-    for (const Entry& entry : m_entries) {
-        const QPoint corner = entry.position + QPoint(std::min(left - 2, m_spare), 0);
-        painter.fillRect(corner.x(), corner.y() + (m_lineHeight - kSwatch) / 2, kSwatch, kSwatch,
-                         entry.colour);
-        painter.drawText(QRect(corner + QPoint(kSwatch + 5, 0), QSize(1, m_lineHeight)),
-                         Qt::AlignVCenter | Qt::TextDontClip, entry.name);
+void Chart::mark(std::optional<QPoint> place) {
+    m_marked = place;
+    layer("overlay")->replot();
+}
+
+void Chart::paintMark(QPainter& painter) const {
+    const QRectF area = m_marked ? item(*m_marked).area & frame().adjusted(0, -1, 0, 0) : QRectF();
+    if (area.isEmpty())
+        return;
+    if (area.width() >= frame().width() - 2 || area.height() >= frame().height() - 2) {
+        QColor tint = m_look.theme.text;
+        tint.setAlpha(area.width() < 3 ? 140 : 30);
+        return painter.fillRect(area, tint);
+    }
+    // There are two rings so that one shows on any colour.
+    painter.setPen(Qt::black);
+    painter.drawRect(area.adjusted(-1, -1, 1, 1));
+    painter.setPen(Qt::white);
+    painter.drawRect(area);
+}
+
+void Chart::updateLayout() {
+    for (int pass = 0; pass < 3; ++pass) {
+        QCustomPlot::updateLayout();
+        for (const auto& [axis, spacing] : m_tickSpacings) {
+            const QCPAxisRect* area = axis->axisRect();
+            const int length = axis == xAxis ? area->width() : area->height();
+            axis->ticker()->setTickCount(std::clamp(length / lines(spacing), 2, 40));
+            const QString title = axis->ticker().staticCast<UnitTicker>()->titleFor(axis->range());
+            axis->setLabel(m_metrics.elidedText(title, Qt::ElideMiddle, length + lines(1)));
+        }
+        fitLegend();
+        fit();
+    }
+    QCustomPlot::updateLayout();
+}
+
+QPen Chart::hairline(const QColor& colour) const {
+    const double scale = m_look.pixelScale;
+    return {colour, m_look.print ? 0.6 : std::floor(std::max(1.0, scale)) / scale, Qt::SolidLine,
+            Qt::FlatCap, Qt::MiterJoin};
+}
+
+QRectF Chart::areaOf(const QCPRange& x, const QCPRange& y) const {
+    return QRectF(QPointF(xAxis->coordToPixel(x.lower), yAxis->coordToPixel(y.lower)),
+                  QPointF(xAxis->coordToPixel(x.upper), yAxis->coordToPixel(y.upper)))
+        .normalized();
+}
+
+void Chart::paintHatching(QPainter& painter, const QRectF& area, const QColor& colour) const {
+    constexpr double kSpacing = 7;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(hairline(colour));
+    // Each line is cut to the area here, because Qt's SVG has no clipping.
+    for (int i = 1; i * kSpacing < area.width() + area.height(); ++i) {
+        const double reach = i * kSpacing;
+        const double across = std::min(reach, area.width());
+        const double down = std::min(reach, area.height());
+        painter.drawLine(area.topLeft() + QPointF(across, reach - across),
+                         area.topLeft() + QPointF(reach - down, down));
+    }
+    painter.restore();
+}
+
+void Chart::styleAxis(QCPAxis* target) const {
+    const QPen line = hairline(m_look.print ? m_look.theme.mutedText : m_look.theme.border);
+    target->setNumberFormat("g"); // Otherwise a name such as "1e5" is typeset as a power.
+    target->setSubTicks(false);
+    target->setTickLength(0, 3);
+    target->setTickLabelPadding(3);
+    target->setTickLabelFont(m_look.font);
+    target->setTickLabelColor(m_look.theme.mutedText);
+    target->setLabelFont(m_look.font);
+    target->setLabelColor(m_look.theme.text);
+    target->setLabelPadding(4);
+    target->setPadding(2);
+    target->setBasePen(line);
+    target->setTickPen(line);
+    target->grid()->setVisible(false);
+    target->grid()->setPen(hairline(m_look.theme.grid));
+    target->grid()->setZeroLinePen(line);
+}
+
+void Chart::showNumbers(QCPAxis* target, const Axis& axis, const QCPRange& range, double spacing) {
+    target->setTicker(QSharedPointer<UnitTicker>::create(axis));
+    target->setRange(drawableRange(range));
+    m_tickSpacings.emplace_back(target, spacing);
+}
+
+void Chart::allowZoom(QCPAxis* target, double least) {
+    m_zoomable[target] = target->range();
+    xAxis->axisRect()->setRangeZoomAxes(m_zoomable.keys());
+    xAxis->axisRect()->setRangeDragAxes(m_zoomable.keys());
+    setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
+    connect(target, qOverload<const QCPRange&, const QCPRange&>(&QCPAxis::rangeChanged), this,
+            [target, least, whole = target->range()](QCPRange range, QCPRange before) {
+                const bool tooClose = range.size() < least && range.size() < before.size() * 0.999;
+                target->setRange(tooClose ? before : range.bounded(whole.lower, whole.upper));
+            });
+}
+
+void Chart::showLegend() {
+    if (plottableCount() < 2)
+        return;
+    auto* row = new QCPLayoutGrid;
+    plotLayout()->insertRow(0);
+    plotLayout()->addElement(0, 0, row);
+    plotLayout()->setRowStretchFactor(0, kNoStretch);
+    plotLayout()->setRowSpacing(0);
+    row->addElement(0, 0, legend);
+    row->addElement(0, 1, new QCPLayoutElement(this));
+    row->setColumnStretchFactor(0, kNoStretch);
+    legend->setVisible(true);
+    legend->setFont(m_look.font);
+    legend->setTextColor(m_look.theme.text);
+    legend->setBrush(Qt::NoBrush);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setMargins({2, 1, 0, 0});
+    legend->setIconSize(lines(0.95), lines(0.95));
+    legend->setIconTextPadding(3);
+    legend->setColumnSpacing(kLegendGap);
+    legend->setRowSpacing(0);
+    legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+    for (int i = 0; i < plottableCount(); ++i) {
+        plottable(i)->setName(
+            m_metrics.elidedText(plottable(i)->name(), Qt::ElideMiddle, lines(18)));
+        plottable(i)->addToLegend();
     }
 }
 
-int legendLines(const std::vector<Series>& series, const QFontMetrics& metrics) {
-    if (series.size() < 2)
-        return 0;
+void Chart::fitLegend() {
+    for (int columns = legend->itemCount(); columns > 0; --columns) {
+        legend->setWrap(columns);
+        legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+        if (legend->minimumOuterSizeHint().width() + kLegendGap <= viewport().width())
+            break;
+    }
+}
+
+int Chart::legendHeight(int width) const {
     int length = 0;
-    for (const Series& one : series)
-        length += metrics.horizontalAdvance(displayName(one.name)) + kSwatch + 19;
-    return 1 + length / (metrics.height() * kWideChartLines * 3 / 4);
+    for (const QCPLayoutElement* entry : legend->elements(false))
+        length += entry ? entry->minimumOuterSizeHint().width() + kLegendGap : 0;
+    // Entries line up in columns, which wastes about a quarter of a row.
+    return length <= width ? lines(length > 0 ? 1 : 0) : lines(1) * (1 + length * 5 / 4 / width);
+}
+
+void Chart::addDrawing(const QString& layerName, std::function<void(QCPPainter&)> paint) {
+    new ChartDrawing(this, layerName, std::move(paint));
+}
+
+void Chart::wheelEvent(QWheelEvent* event) {
+    if (isZoomable() && (event->modifiers() & Qt::ControlModifier))
+        QCustomPlot::wheelEvent(event);
+    else
+        event->ignore();
 }
 
 QString describeSeries(const QString& heading, const std::vector<Series>& series, std::size_t index,

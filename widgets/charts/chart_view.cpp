@@ -3,6 +3,7 @@
 #include "core/io/output_file.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
+#include "widgets/charts/chart.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
@@ -19,8 +20,6 @@
 namespace stallview {
 namespace {
 
-constexpr QRectF kWholeChart(0, 0, 1, 1);
-
 bool isChartKey(const QKeyEvent& event) {
     static constexpr int kKeys[] = {Qt::Key_Left,   Qt::Key_Right, Qt::Key_Up,   Qt::Key_Down,
                                     Qt::Key_Return, Qt::Key_Enter, Qt::Key_Plus, Qt::Key_Equal,
@@ -30,14 +29,17 @@ bool isChartKey(const QKeyEvent& event) {
             std::find(std::begin(kKeys), std::end(kKeys), event.key()) != std::end(kKeys));
 }
 
+QString fileNameOf(const Section& section) {
+    return toQt(section.key).replace('/', '_');
+}
+
 } // namespace
 
 ChartView::ChartView(QWidget* parent) : QWidget(parent) {
-    setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
-    setAttribute(Qt::WA_OpaquePaintEvent);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, &ChartView::redraw);
+    connect(&CurrentTheme::instance(), &CurrentTheme::changed, this,
+            [this] { setSection(m_section); });
 }
 
 void ChartView::setSection(const Section& section) {
@@ -45,24 +47,70 @@ void ChartView::setSection(const Section& section) {
 }
 
 void ChartView::setSection(std::shared_ptr<const Section> section) {
-    std::unique_ptr<Chart> chart = Chart::make(*section);
-    if (!chart || !m_chart || chart->grid() != m_chart->grid())
-        m_window = kWholeChart;
+    QFont small = font();
+    small.setPixelSize(std::max(10, qRound(fontInfo().pixelSize() * 0.92)));
+    auto chart = Chart::make(*section, {CurrentTheme::get(), small, devicePixelRatioF()});
+    if (chart && m_chart && chart->grid() == m_chart->grid())
+        chart->zoomLike(*m_chart);
     setCurrent({});
-    m_chart = std::move(chart);
+    if (m_chart) {
+        // It may be delivering the click that led here, so it cannot go at once.
+        m_chart->hide();
+        m_chart->deleteLater();
+    }
+    m_chart = chart.release();
     m_section = std::move(section);
     setAccessibleName(displayName(m_section->title));
+    if (m_chart) {
+        connect(m_chart, &QObject::destroyed, [keptAlive = m_section] {});
+        m_chart->setParent(this);
+        m_chart->resize(size());
+        m_chart->show();
+        watchPointer();
+    }
     updateGeometry();
-    redraw();
+    update();
+}
+
+void ChartView::watchPointer() {
+    connect(m_chart, &Chart::mousePress, this,
+            [this](QMouseEvent* event) { m_pressedAt = event->position(); });
+    connect(m_chart, &Chart::mouseMove, this, [this](QMouseEvent* event) {
+        if (event->buttons() != Qt::NoButton)
+            return setCurrent({});
+        pointAt(event->position());
+        if (m_current)
+            QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(currentText()),
+                               this);
+    });
+    connect(m_chart, &Chart::mouseRelease, this, [this](QMouseEvent* event) {
+        const double moved = (event->position() - m_pressedAt).manhattanLength();
+        if (event->button() != Qt::LeftButton || moved >= QApplication::startDragDistance())
+            return;
+        pointAt(event->position());
+        followCurrent();
+    });
+}
+
+void ChartView::layOutChart() {
+    m_chart->setViewport(rect());
+    m_chart->updateLayout();
 }
 
 QRectF ChartView::areaOf(QPoint item) {
-    drawIfNeeded();
-    return m_chart ? m_chart->areaOf(item) : QRectF();
+    if (!m_chart)
+        return {};
+    layOutChart();
+    return m_chart->item(item).area;
 }
 
 QString ChartView::currentText() const {
-    return m_current ? m_chart->describe(*m_current) : QString();
+    return m_current ? m_chart->item(*m_current).text : QString();
+}
+
+void ChartView::askToExport() {
+    if (const QString path = askSaveFigurePath(this, fileNameOf(*m_section)); !path.isEmpty())
+        exportFigure(path);
 }
 
 void ChartView::exportFigure(const QString& path) {
@@ -89,64 +137,24 @@ void ChartView::copyImage() {
                     [](const QImage& image) { QApplication::clipboard()->setImage(image); });
 }
 
-int ChartView::widthFor(int height) const {
-    return m_chart ? m_chart->widthFor(height, fontMetrics()) : minimumSizeHint().width();
+int ChartView::heightFor(int width) const {
+    return std::max(m_chart ? m_chart->heightFor(width) : 0, minimumSizeHint().height());
 }
 
 QSize ChartView::sizeHint() const {
-    const int width = fontMetrics().height() * 28;
-    return {width, m_chart ? m_chart->heightFor(width, fontMetrics()) : minimumSizeHint().height()};
+    return m_chart ? m_chart->leastSize() : QSize(12, 3) * fontMetrics().height();
 }
 
 QSize ChartView::minimumSizeHint() const {
-    const int line = fontMetrics().height();
-    return {line * 12, m_chart ? m_chart->leastHeight(fontMetrics()) : line * 3};
-}
-
-void ChartView::redraw() {
-    m_drawing = {};
-    update();
-}
-
-void ChartView::drawIfNeeded() {
-    const double ratio = devicePixelRatioF();
-    if (m_drawing.size() == size() * ratio && m_drawing.devicePixelRatio() == ratio)
-        return;
-    const Theme& theme = CurrentTheme::get();
-    m_drawing = QPixmap(size() * ratio);
-    m_drawing.setDevicePixelRatio(ratio);
-    m_drawing.fill(theme.background);
-    QFont small = font();
-    small.setPixelSize(std::max(10, qRound(fontInfo().pixelSize() * 0.92)));
-    if (m_chart && !m_drawing.isNull())
-        m_chart->draw(m_drawing, size(), {theme, small, ratio}, m_window);
+    return {fontMetrics().height() * 12, sizeHint().height()};
 }
 
 void ChartView::paintEvent(QPaintEvent*) {
-    drawIfNeeded();
-    const Theme& theme = CurrentTheme::get();
+    if (m_chart)
+        return;
     QPainter painter(this);
-    painter.drawPixmap(0, 0, m_drawing);
-    if (!m_chart) {
-        painter.setPen(theme.mutedText);
-        painter.drawText(rect(), Qt::AlignCenter, tr("Nothing to plot."));
-    }
-    if (!m_current)
-        return;
-    const QRectF area = m_chart->areaOf(*m_current) & m_chart->area();
-    if (area.isEmpty())
-        return;
-    if (std::holds_alternative<HeatMap>(m_section->content)) {
-        // Two rings, so that one shows on any colour.
-        painter.setPen(Qt::black);
-        painter.drawRect(area.adjusted(-1, -1, 1, 1));
-        painter.setPen(Qt::white);
-        painter.drawRect(area);
-    } else {
-        QColor tint = theme.text;
-        tint.setAlpha(area.width() < 3 ? 140 : hasFocus() ? 40 : 22);
-        painter.fillRect(area, tint);
-    }
+    painter.setPen(CurrentTheme::get().mutedText);
+    painter.drawText(rect(), Qt::AlignCenter, tr("Nothing to plot."));
 }
 
 bool ChartView::event(QEvent* event) {
@@ -165,7 +173,11 @@ bool ChartView::event(QEvent* event) {
         setCurrent({});
         break;
     case QEvent::FontChange:
-        redraw();
+        setSection(m_section);
+        break;
+    case QEvent::Resize:
+        if (m_chart)
+            m_chart->resize(size());
         break;
     case QEvent::ToolTip: // an unhandled one would hide the values
         return true;
@@ -179,99 +191,31 @@ void ChartView::setCurrent(std::optional<QPoint> item) {
     if (item == m_current)
         return;
     m_current = item;
-    setCursor(item && leadsSomewhere(m_chart->linkOf(*item)) ? Qt::PointingHandCursor
-                                                             : Qt::ArrowCursor);
+    m_chart->mark(item);
+    setCursor(item && leadsSomewhere(m_chart->item(*item).link) ? Qt::PointingHandCursor
+                                                                : Qt::ArrowCursor);
     setAccessibleDescription(currentText());
     if (!item)
         QToolTip::hideText();
-    update();
 }
 
 void ChartView::pointAt(QPointF position) {
-    drawIfNeeded();
-    const bool inside = m_chart && m_chart->area().isValid() && m_chart->area().contains(position);
-    setCurrent(inside ? std::optional(m_chart->itemAt(position)) : std::nullopt);
+    const bool inside = m_chart->frame().contains(position.toPoint());
+    setCurrent(inside ? m_chart->itemAt(position) : std::nullopt);
 }
 
 void ChartView::step(QPoint direction) {
-    drawIfNeeded();
-    const QSize grid = m_chart->grid();
-    const QPoint wanted = m_current ? *m_current + direction : QPoint(0, grid.height() - 1);
-    setCurrent(QPoint(std::clamp(wanted.x(), 0, grid.width() - 1),
-                      std::clamp(wanted.y(), 0, grid.height() - 1)));
-    if (const QPointF centre = areaOf(*m_current).center(); !m_chart->area().contains(centre))
-        moveWindow(m_chart->area().center() - centre);
-    QToolTip::showText(mapToGlobal(areaOf(*m_current).center().toPoint()),
-                       plainToolTip(currentText()), this);
+    const QPoint next = m_current ? m_chart->neighbour(*m_current, direction)
+                                  : QPoint(0, m_chart->grid().height() - 1);
+    setCurrent(next);
+    m_chart->reveal(areaOf(next).center());
+    const QPointF centre = (areaOf(next) & rect()).center();
+    QToolTip::showText(mapToGlobal(centre.toPoint()), plainToolTip(currentText()), this);
 }
 
 void ChartView::followCurrent() {
-    if (const Link link = m_current ? m_chart->linkOf(*m_current) : Link{}; leadsSomewhere(link))
+    if (const Link link = m_current ? m_chart->item(*m_current).link : Link{}; leadsSomewhere(link))
         emit linkActivated(link);
-}
-
-void ChartView::zoom(double factor, QPointF around) {
-    const QRectF area = m_chart->area();
-    if (!area.isValid())
-        return;
-    const QSize grid = m_chart->grid();
-    const double least = std::min(1.0, 4.0 / std::max(grid.width(), grid.height()));
-    const double share = std::clamp(m_window.width() / factor, least, 1.0);
-    const double freed = m_window.width() - share;
-    setWindow({m_window.left() + freed * (around.x() - area.left()) / area.width(),
-               m_window.top() + freed * (area.bottom() - around.y()) / area.height(), share,
-               share});
-}
-
-void ChartView::moveWindow(QPointF pixels) {
-    if (const QRectF area = m_chart->area(); area.isValid()) {
-        setWindow(m_window.translated(-pixels.x() / area.width() * m_window.width(),
-                                      pixels.y() / area.height() * m_window.height()));
-    }
-}
-
-void ChartView::setWindow(QRectF window) {
-    window.moveTo(std::clamp(window.left(), 0.0, 1 - window.width()),
-                  std::clamp(window.top(), 0.0, 1 - window.height()));
-    if (m_chart && m_chart->zoomable() && window != m_window) {
-        m_window = window;
-        redraw();
-    }
-}
-
-void ChartView::mousePressEvent(QMouseEvent* event) {
-    m_lastPosition = event->position();
-    m_dragged = false;
-}
-
-void ChartView::mouseMoveEvent(QMouseEvent* event) {
-    if (m_chart && (event->buttons() & Qt::LeftButton)) {
-        const QPointF moved = event->position() - m_lastPosition;
-        m_dragged |= moved.manhattanLength() >= QApplication::startDragDistance();
-        if (m_dragged) {
-            setCurrent({});
-            moveWindow(moved);
-            m_lastPosition = event->position();
-        }
-        return;
-    }
-    pointAt(event->position());
-    if (m_current)
-        QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(currentText()), this);
-}
-
-void ChartView::mouseReleaseEvent(QMouseEvent* event) {
-    if (event->button() != Qt::LeftButton || m_dragged)
-        return;
-    pointAt(event->position());
-    followCurrent();
-}
-
-void ChartView::wheelEvent(QWheelEvent* event) {
-    if (m_chart && m_chart->zoomable() && (event->modifiers() & Qt::ControlModifier))
-        zoom(std::pow(1.3, event->angleDelta().y() / 120.0), event->position());
-    else
-        event->ignore();
 }
 
 void ChartView::keyPressEvent(QKeyEvent* event) {
@@ -280,8 +224,8 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy))
         return copyImage();
     const int stride = event->modifiers() & Qt::ShiftModifier ? 10 : 1;
-    drawIfNeeded();
-    const QPointF focus = (m_current ? areaOf(*m_current) : m_chart->area()).center();
+    layOutChart();
+    const QPointF focus = (m_current ? areaOf(*m_current) : QRectF(m_chart->frame())).center();
     switch (event->key()) {
     case Qt::Key_Left:
         return step({-stride, 0});
@@ -293,23 +237,15 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
         return step({0, -stride});
     case Qt::Key_Plus:
     case Qt::Key_Equal:
-        return zoom(2, focus);
+        return m_chart->zoom(2, focus);
     case Qt::Key_Minus:
-        return zoom(0.5, focus);
+        return m_chart->zoom(0.5, focus);
     case Qt::Key_0:
     case Qt::Key_Home:
-        return setWindow(kWholeChart);
+        return m_chart->showAll();
     default:
         return followCurrent();
     }
-}
-
-void ChartView::askToSave(bool asFigure) {
-    const QString name = toQt(m_section->key).replace('/', '_');
-    const QString path = asFigure ? askSaveFigurePath(this, name)
-                                  : askSavePath(this, tr("Save numbers"), name, {"CSV (*.csv)"});
-    if (!path.isEmpty())
-        asFigure ? exportFigure(path) : saveCsv(path);
 }
 
 void ChartView::contextMenuEvent(QContextMenuEvent* event) {
@@ -317,19 +253,21 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
         return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    if (m_chart->zoomable()) {
-        const auto zoomBy = [this](double factor) {
-            if (m_chart)
-                zoom(factor, m_chart->area().center());
-        };
-        menu->addAction(tr("Zoom &in"), Qt::Key_Plus, this, [zoomBy] { zoomBy(2); });
-        menu->addAction(tr("Zoom &out"), Qt::Key_Minus, this, [zoomBy] { zoomBy(0.5); });
-        menu->addAction(tr("Show &all"), Qt::Key_0, this, [this] { setWindow(kWholeChart); });
+    if (Chart* chart = m_chart; chart->isZoomable()) {
+        const QPointF centre = chart->frame().center();
+        menu->addAction(tr("Zoom &in"), Qt::Key_Plus, chart, [=] { chart->zoom(2, centre); });
+        menu->addAction(tr("Zoom &out"), Qt::Key_Minus, chart, [=] { chart->zoom(0.5, centre); });
+        menu->addAction(tr("Show &all"), Qt::Key_0, chart, &Chart::showAll);
         menu->addSeparator();
     }
     menu->addAction(tr("&Copy image"), QKeySequence::Copy, this, &ChartView::copyImage);
-    addDialogAction(*menu, tr("&Export as PDF, SVG or PNG…"), this, [this] { askToSave(true); });
-    addDialogAction(*menu, tr("&Save numbers as CSV…"), this, [this] { askToSave(false); });
+    addDialogAction(*menu, tr("&Export as PDF, SVG or PNG…"), this, [this] { askToExport(); });
+    addDialogAction(*menu, tr("&Save numbers as CSV…"), this, [this] {
+        const QString path =
+            askSavePath(this, tr("Save numbers"), fileNameOf(*m_section), {"CSV (*.csv)"});
+        if (!path.isEmpty())
+            saveCsv(path);
+    });
     menu->popup(event->globalPos());
 }
 

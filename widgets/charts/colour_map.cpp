@@ -1,6 +1,5 @@
 #include "widgets/charts/colour_map.h"
 
-#include <algorithm>
 #include <vector>
 
 namespace stallview {
@@ -25,22 +24,14 @@ std::vector<QRgb> colourStops(std::string_view name) {
 
 } // namespace
 
-ColourMap::ColourMap(std::string_view name) {
+QCPColorGradient colourMap(std::string_view name) {
     const std::vector<QRgb> stops = colourStops(name);
-    for (std::size_t i = 0; i < m_colours.size(); ++i) {
-        const double position = static_cast<double>(i * (stops.size() - 1)) / (kSteps - 1);
-        const std::size_t below = std::min(static_cast<std::size_t>(position), stops.size() - 2);
-        const double share = position - static_cast<double>(below);
-        const auto mixed = [&](int (*channel)(QRgb)) {
-            return qRound(channel(stops[below]) * (1 - share) + channel(stops[below + 1]) * share);
-        };
-        m_colours[i] = qRgb(mixed(qRed), mixed(qGreen), mixed(qBlue));
-    }
-}
-
-QRgb ColourMap::at(double position) const noexcept {
-    return m_colours[static_cast<std::size_t>(
-        qRound(std::clamp(position, 0.0, 1.0) * (kSteps - 1)))];
+    QCPColorGradient gradient;
+    for (std::size_t i = 0; i < stops.size(); ++i)
+        gradient.setColorStopAt(static_cast<double>(i) / static_cast<double>(stops.size() - 1),
+                                stops[i]);
+    gradient.setNanHandling(QCPColorGradient::nhTransparent);
+    return gradient;
 }
 
 } // namespace stallview

@@ -1,24 +1,11 @@
 #pragma once
 
-#include <QColor>
-#include <array>
+#include <qcustomplot.h>
 #include <string_view>
 
 namespace stallview {
 
-/// One of kColourMaps.
-class ColourMap {
-public:
-    static constexpr int kSteps = 256;
-
-    /// An unknown name gives the first.
-    explicit ColourMap(std::string_view name);
-
-    /// `position` runs from 0 to 1.
-    [[nodiscard]] QRgb at(double position) const noexcept;
-
-private:
-    std::array<QRgb, kSteps> m_colours{};
-};
+/// Returns one of kColourMaps, in which NaN is transparent. An unknown name gives the first.
+[[nodiscard]] QCPColorGradient colourMap(std::string_view name);
 
 } // namespace stallview

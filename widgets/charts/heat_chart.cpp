@@ -1,309 +1,250 @@
 #include "core/report/section_table.h"
 #include "widgets/charts/chart.h"
 #include "widgets/charts/colour_map.h"
+#include "widgets/charts/unit_ticker.h"
 #include "widgets/common/qt_text.h"
 
-#include <QImage>
-#include <QPainter>
 #include <algorithm>
+#include <cmath>
 
 namespace stallview {
 namespace {
 
-constexpr int kColourBarGap = 14;
 constexpr int kColourBarWidth = 12;
+/// Cells of this many pixels a side get a line between them.
+constexpr int kRuledCell = 9;
 
-/// Cuts each line to the area by itself, as Qt's SVG has no clipping.
-void paintAbsence(QPainter& painter, const QRectF& area, const ChartLook& look) {
-    constexpr double kSpacing = 7;
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(hairline(look, look.theme.border));
-    for (int i = 1; i * kSpacing < area.width() + area.height(); ++i) {
-        const double reach = i * kSpacing;
-        const double across = std::min(reach, area.width());
-        const double down = std::min(reach, area.height());
-        painter.drawLine(area.topLeft() + QPointF(across, reach - across),
-                         area.topLeft() + QPointF(reach - down, down));
-    }
-    painter.restore();
-}
-
-class Heat final : public Chart {
+class HeatPlot final : public Chart {
 public:
-    explicit Heat(const HeatMap& content) : m_content(content), m_colours(content.colourMap) {
-        for (std::size_t y = 0; y < content.height; ++y) {
-            for (std::size_t x = 0; x < content.width; ++x) {
-                m_values.include(valueAt(content, x, y));
-                m_hasAbsent |= std::isnan(valueAt(content, x, y));
-            }
-        }
-        m_values = m_values.drawable();
-    }
-
-    void draw(QPaintDevice& device, QSize size, const ChartLook& look,
-              const QRectF& window) override {
-        const QFontMetrics metrics(look.font);
+    HeatPlot(const HeatMap& content, const ChartLook& chartLook)
+        : Chart(chartLook), m_content(content), m_map(new QCPColorMap(xAxis, yAxis)),
+          m_scale(new QCPColorScale(this)), m_margins(new QCPMarginGroup(this)) {
+        const Axis across{content.xAxis.title, isGrid() ? ColumnKind::Id : content.xAxis.kind};
         const QSize all = grid();
-        m_shown.setSize({std::max(1, qRound(window.width() * all.width())),
-                         std::max(1, qRound(window.height() * all.height()))});
-        m_shown.moveTo(
-            std::min(qRound(window.left() * all.width()), all.width() - m_shown.width()),
-            std::min(qRound(window.top() * all.height()), all.height() - m_shown.height()));
-
-        PlotCanvas canvas(size, look);
-        QRect frame = QRect(QPoint(), size).adjusted(40, 8, -90, -40);
-        PlotAxis scale;
-        int right = 0;
-        for (int pass = 0; pass < 2; ++pass) { // the ticks suit the area, which depends on them
-            scale =
-                numberAxis(m_content.value, m_values, frame.height() / (metrics.height() * 3.0));
-            int keyWidth = widestTick(scale, metrics) + metrics.height() + 6;
-            if (m_hasAbsent)
-                keyWidth = std::max(keyWidth, metrics.horizontalAdvance(QObject::tr("No data")));
-            right = kColourBarGap + kColourBarWidth + 7 + keyWidth;
-            const PlotAxis x =
-                axisAcross(frame.width() / (metrics.height() * (!isGrid()               ? 7
-                                                                : m_shown.right() < 100 ? 2.4
-                                                                                        : 4)));
-            const PlotAxis y = numberAxis(
-                {m_content.yAxis.title, ColumnKind::Id},
-                {m_shown.top() - 0.5, m_shown.bottom() + 0.5},
-                frame.height() / (metrics.height() * (m_shown.bottom() < 100 ? 2.4 : 4)));
-            frame = fitted(canvas.layOut(x, y, {0, metrics.height() / 2 + 2, right, 0}), metrics);
-        }
-        canvas.placeAt(frame);
-        setFrame(frame, {1.0 * m_shown.left(), m_shown.right() + 1.0},
-                 {1.0 * m_shown.top(), m_shown.bottom() + 1.0});
-        canvas.paint(device, [&](QPainter& painter) {
-            if (frame.width() < 2 || frame.height() < 2)
-                return;
-            if (m_hasAbsent)
-                paintAbsence(painter, area(), look);
-            if (frame.width() >= 9 * m_shown.width() && frame.height() >= 9 * m_shown.height())
-                paintCells(painter, look);
-            else
-                painter.drawImage(area(), cellImage(look));
-            paintColourBar(painter, scale, look);
-        });
+        showNumbers(xAxis, across, {xOf(0), xOf(all.width())},
+                    !isGrid()            ? 6
+                    : all.width() <= 100 ? 2
+                                         : 4);
+        showNumbers(yAxis, {content.yAxis.title, ColumnKind::Id}, {-0.5, all.height() - 0.5}, 2);
+        allowZoom(xAxis, xOf(3) - xOf(0));
+        allowZoom(yAxis, 3);
+        axisRect()->setMinimumMargins({2, lines(0.6), 8, 2});
+        axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, m_margins);
+        addColourBar();
+        addDrawing("grid", [this](QPainter& painter) { paintAbsence(painter); });
+        addDrawing("main", [this](QPainter& painter) { paintCellValues(painter); });
     }
 
     [[nodiscard]] QSize grid() const override {
         return {static_cast<int>(m_content.width), static_cast<int>(m_content.height)};
     }
-    [[nodiscard]] Qt::Orientations zoomable() const override {
-        return Qt::Horizontal | Qt::Vertical;
-    }
 
-    [[nodiscard]] int heightFor(int width, const QFontMetrics& metrics) const override {
-        const int line = metrics.height();
-        if (!isGrid())
-            return std::clamp(grid().height() * line * 2 + 3 * line, 11 * line,
-                              std::max(11 * line, width / 2));
-        const double cell = std::min(line * 5.0, (width - 9.0 * line) / grid().width());
-        return std::clamp(qRound(cell * grid().height()) + 3 * line, 11 * line,
-                          std::max(11 * line, width));
-    }
-
-    [[nodiscard]] int widthFor(int height, const QFontMetrics& metrics) const override {
-        const int line = metrics.height();
-        const double shape = isGrid() ? std::min(3.0, 1.0 * grid().width() / grid().height()) : 3;
-        return std::max(18 * line, qRound((height - 3 * line) * shape) + 10 * line);
-    }
-
-    [[nodiscard]] QString describe(QPoint item) const override {
+    [[nodiscard]] Item item(QPoint place) const override {
         const auto titled = [](const Axis& axis, const char* fallback) {
             return axis.title.empty() ? QString(fallback) : displayName(axis.title);
         };
-        QString across = QString::number(item.x());
-        if (!isGrid()) {
-            across =
-                QObject::tr("%1 to %2")
-                    .arg(toQt(chartText(item.x() * m_content.columnWidth, m_content.xAxis.kind)),
-                         toQt(chartText((item.x() + 1) * m_content.columnWidth,
-                                        m_content.xAxis.kind)));
+        const auto edge = [this](int x) { return toQt(chartText(xOf(x), m_content.xAxis.kind)); };
+        const QString across = isGrid() ? QString::number(place.x())
+                                        : tr("%1 to %2").arg(edge(place.x()), edge(place.x() + 1));
+        const double value = cell(place.x(), place.y());
+        Item result{cellArea(place.x(), place.y()), titled(m_content.xAxis, "x") + ' ' + across +
+                                                        ", " + titled(m_content.yAxis, "y") + ' ' +
+                                                        QString::number(place.y()) + '\n'};
+        result.text += std::isnan(value) ? tr("No data")
+                                         : titled(m_content.value, "Value") + ": " + textOf(value);
+        if (m_content.link && !std::isnan(value)) {
+            result.link = m_content.link(static_cast<std::size_t>(place.x()),
+                                         static_cast<std::size_t>(place.y()));
         }
-        const double value = cell(item.x(), item.y());
-        return titled(m_content.xAxis, "x") + ' ' + across + ", " + titled(m_content.yAxis, "y") +
-               ' ' + QString::number(item.y()) + '\n' +
-               (std::isnan(value) ? QObject::tr("No data")
-                                  : titled(m_content.value, "Value") + ": " + textOf(value));
+        return result;
     }
 
-    [[nodiscard]] Link linkOf(QPoint item) const override {
-        if (!m_content.link || std::isnan(cell(item.x(), item.y())))
-            return {};
-        return m_content.link(static_cast<std::size_t>(item.x()),
-                              static_cast<std::size_t>(item.y()));
+    [[nodiscard]] std::optional<QPoint> itemAt(QPointF pixel) const override {
+        return cellAt(xAxis->pixelToCoord(pixel.x()), yAxis->pixelToCoord(pixel.y()));
     }
 
-    [[nodiscard]] QPoint itemAt(QPointF position) const override {
-        const QPointF at = toValues(position);
-        return {std::clamp(static_cast<int>(at.x()), m_shown.left(), m_shown.right()),
-                std::clamp(static_cast<int>(at.y()), m_shown.top(), m_shown.bottom())};
+    [[nodiscard]] int heightFor(int width) const override {
+        const double row = isGrid()
+                               ? std::min(lines(5) * 1.0, 1.0 * (width - lines(9)) / grid().width())
+                               : lines(2);
+        return qRound(std::clamp<double>(row * grid().height() + lines(3), lines(11),
+                                         std::max(lines(11), isGrid() ? width : width / 2)));
     }
 
-    [[nodiscard]] QRectF areaOf(QPoint item) const override {
-        return {toPixel(item.x(), item.y() + 1), toPixel(item.x() + 1, item.y())};
+    [[nodiscard]] QSize leastSize() const override {
+        return {lines(isGrid() ? 26 : 36),
+                lines(std::clamp(3.6 + 1.5 * grid().height(), 10., 17.))};
     }
 
 private:
     [[nodiscard]] bool isGrid() const { return m_content.columnWidth <= 0; }
+    /// Returns the left edge of a column on the x axis.
+    [[nodiscard]] double xOf(double column) const {
+        return isGrid() ? column - 0.5 : column * m_content.columnWidth;
+    }
     [[nodiscard]] double cell(int x, int y) const {
         return valueAt(m_content, static_cast<std::size_t>(x), static_cast<std::size_t>(y));
     }
-    [[nodiscard]] QRgb colourOf(double value) const {
-        return m_colours.at((value - m_values.lower) / m_values.length());
+    [[nodiscard]] QPoint cellAt(double x, double y) const {
+        return neighbour({qFloor((x - xOf(0)) / (xOf(1) - xOf(0))), qRound(y)}, {});
+    }
+    [[nodiscard]] QRectF cellArea(int x, int y) const {
+        return areaOf({xOf(x), xOf(x + 1)}, {y - 0.5, y + 0.5});
+    }
+    /// Returns the cells in sight. The top of the rectangle is the lowest row.
+    [[nodiscard]] QRect shownCells() const {
+        return {cellAt(xAxis->range().lower, yAxis->range().lower),
+                cellAt(xAxis->range().upper, yAxis->range().upper)};
     }
     [[nodiscard]] QString textOf(double value) const {
         return toQt(chartText(value, m_content.value.kind));
     }
-    [[nodiscard]] static int widestTick(const PlotAxis& axis, const QFontMetrics& metrics) {
+
+    void addColourBar() {
+        QCPRange values(qQNaN(), qQNaN());
+        m_hasAbsent = m_content.cells.size() < m_content.width * m_content.height;
+        for (const double value : m_content.cells) {
+            if (std::isfinite(value))
+                values.expand(value);
+            else
+                m_hasAbsent = true;
+        }
+        plotLayout()->addElement(0, 1, m_scale);
+        m_scale->setMarginGroup(QCP::msTop | QCP::msBottom, m_margins);
+        m_scale->setBarWidth(kColourBarWidth);
+        m_scale->setMinimumMargins({0, 0, 2, 0});
+        m_scale->setRangeDrag(false);
+        m_scale->setRangeZoom(false);
+        for (QCPAxis* side : m_scale->axis()->axisRect()->axes()) {
+            styleAxis(side);
+            side->setBasePen(Qt::NoPen);
+            side->setPadding(0);
+        }
+        m_scale->setGradient(colourMap(m_content.colourMap));
+        showNumbers(m_scale->axis(), m_content.value, values, 2.8);
+        m_map->setInterpolate(false);
+        m_map->setColorScale(m_scale);
+    }
+
+    void fit() override {
+        if (isGrid())
+            fitSquareCells();
+        const QSizeF pixels = (cellArea(0, 0).size() * look().pixelScale).expandedTo({1e-6, 1e-6});
+        poolCells(QSize(qCeil(1 / pixels.width()), qCeil(1 / pixels.height())).boundedTo(grid()));
+    }
+
+    /// Makes a grid's cells square, or wider if that is all it takes to show their values.
+    void fitSquareCells() {
+        const QSize room = frame().size().grownBy(plotLayout()->margins());
+        const QSizeF cells(xAxis->range().size(), yAxis->range().size());
+        QSize wanted =
+            cells.scaled(room, Qt::KeepAspectRatio).toSize().expandedTo(room.boundedTo({60, 60}));
+        if (wanted.height() >= lines(cells.height()) && cells.width() <= 64) {
+            const int needed = qCeil((widestValue() + 6) * cells.width());
+            if (needed <= std::min(room.width(), 3 * wanted.width()))
+                wanted.rwidth() = std::max(needed, wanted.width());
+        }
+        const QSize spare = (room - wanted).expandedTo({0, 0});
+        plotLayout()->setMargins({spare.width() / 2, 0, spare.width() / 2, spare.height()});
+    }
+
+    /// Gives the map the greatest value of each block of cells. Left to itself, it would show
+    /// any one of the cells that share a pixel, and so lose hot spots.
+    void poolCells(QSize block) {
+        if (std::exchange(m_block, block) == block)
+            return;
+        const int columns = (grid().width() - 1) / block.width() + 1;
+        const int rows = (grid().height() - 1) / block.height() + 1;
+        // The ranges run between the centres of the outer cells, but a lone cell fills its range.
+        const auto centres = [](int count, int size) {
+            const double inset = count > 1 ? size / 2.0 : 0;
+            return QCPRange(inset, count * size - inset);
+        };
+        const QCPRange x = centres(columns, block.width());
+        auto* pooled = new QCPColorMapData(columns, rows, {xOf(x.lower), xOf(x.upper)},
+                                           centres(rows, block.height()) - 0.5);
+        for (int i = 0; i < columns * rows; ++i) {
+            const QRect cells =
+                QRect({i % columns * block.width(), i / columns * block.height()}, block) &
+                QRect({}, grid());
+            double greatest = qQNaN();
+            for (int y = cells.top(); y <= cells.bottom(); ++y) {
+                for (int column = cells.left(); column <= cells.right(); ++column)
+                    greatest = std::fmax(greatest, cell(column, y));
+            }
+            pooled->setCell(i % columns, i / columns, greatest);
+        }
+        m_map->setData(pooled);
+    }
+
+    [[nodiscard]] int widestValue() const {
+        const QRect shown = shownCells();
         int widest = 0;
-        for (const auto& tick : axis.ticks)
-            widest = std::max(widest, metrics.horizontalAdvance(tick.second));
+        for (int y = shown.top(); y <= shown.bottom(); ++y) {
+            for (int x = shown.left(); x <= shown.right(); ++x)
+                widest = std::max(widest, metrics().horizontalAdvance(textOf(cell(x, y))));
+        }
         return widest;
     }
 
-    [[nodiscard]] PlotAxis axisAcross(double tickCount) const {
-        if (isGrid()) {
-            return numberAxis({m_content.xAxis.title, ColumnKind::Id},
-                              {m_shown.left() - 0.5, m_shown.right() + 0.5}, tickCount);
-        }
-        return numberAxis(
-            m_content.xAxis,
-            {m_shown.left() * m_content.columnWidth, (m_shown.right() + 1) * m_content.columnWidth},
-            tickCount);
-    }
-
-    /// The middle of `room` where a grid's cells are square, unless that makes it a sliver.
-    /// They widen if that is all it takes to show their values.
-    [[nodiscard]] QRect fitted(const QRect& room, const QFontMetrics& metrics) const {
-        if (!isGrid() || room.isEmpty())
-            return room;
-        QSize size = m_shown.size()
-                         .scaled(room.size(), Qt::KeepAspectRatio)
-                         .expandedTo(room.size().boundedTo({60, 60}));
-        if (size.height() >= metrics.height() * m_shown.height() && m_shown.width() <= 64) {
-            int widest = 0;
-            for (int y = m_shown.top(); y <= m_shown.bottom(); ++y) {
-                for (int x = m_shown.left(); x <= m_shown.right(); ++x)
-                    widest = std::max(widest, metrics.horizontalAdvance(textOf(cell(x, y))));
-            }
-            if (const int width = (widest + 6) * m_shown.width();
-                width <= std::min(room.width(), 3 * size.width()))
-                size.setWidth(std::max(width, size.width()));
-        }
-        return {room.topLeft() + QPoint((room.width() - size.width()) / 2, 0), size};
-    }
-
-    void paintCells(QPainter& painter, const ChartLook& look) const {
-        const QFontMetrics metrics(look.font);
-        const QSizeF room = areaOf({}).size();
-        std::vector<std::pair<QPoint, QString>> labels;
-        bool labelsFit = room.height() >= metrics.height();
-        painter.setPen(hairline(look, look.theme.background));
-        for (int y = m_shown.top(); y <= m_shown.bottom(); ++y) {
-            for (int x = m_shown.left(); x <= m_shown.right(); ++x) {
-                if (std::isnan(cell(x, y)))
-                    continue;
-                painter.setBrush(QColor(colourOf(cell(x, y))));
-                painter.drawRect(areaOf({x, y}));
-                if (labelsFit) {
-                    labels.emplace_back(QPoint(x, y), textOf(cell(x, y)));
-                    labelsFit = metrics.horizontalAdvance(labels.back().second) + 3 <= room.width();
-                }
-            }
-        }
-        // All or none: with only the short ones, the largest values would be those left out.
-        if (!labelsFit)
+    void paintAbsence(QPainter& painter) const {
+        if (!m_hasAbsent)
             return;
-        for (const auto& [item, text] : labels) {
-            painter.setPen(Theme::textOn(colourOf(cell(item.x(), item.y()))));
-            painter.drawText(areaOf(item), Qt::AlignCenter | Qt::TextDontClip, text);
-        }
+        const QRectF swatch(m_scale->rect().left(), frame().bottom() + lines(0.9), kColourBarWidth,
+                            kColourBarWidth);
+        paintHatching(painter, frame().translated(0, -1), look().theme.border);
+        paintHatching(painter, swatch, look().theme.border);
+        painter.setPen(hairline(look().theme.border));
+        painter.drawRect(swatch);
+        painter.setPen(look().theme.mutedText);
+        painter.setFont(look().font);
+        painter.drawText(swatch.translated(kColourBarWidth + 4, 0),
+                         Qt::AlignVCenter | Qt::TextDontClip, tr("No data"));
     }
 
-    /// Cells that share a pixel show their greatest value, so that no hot spot is lost.
-    [[nodiscard]] QImage cellImage(const ChartLook& look) const {
-        const QSize pixels = (area().size() * look.pixelScale).toSize().expandedTo({1, 1});
-        const QSize size = pixels.boundedTo(m_shown.size());
-        const auto firstOf = [](int index, int cells, int count) {
-            return static_cast<int>(std::int64_t{index} * cells / count);
-        };
-        QImage image(size, QImage::Format_ARGB32_Premultiplied);
-        for (int row = 0; row < size.height(); ++row) {
-            auto* line = reinterpret_cast<QRgb*>(image.scanLine(size.height() - 1 - row));
-            const int bottom = firstOf(row, m_shown.height(), size.height());
-            const int top = firstOf(row + 1, m_shown.height(), size.height());
-            for (int column = 0; column < size.width(); ++column) {
-                const int left = firstOf(column, m_shown.width(), size.width());
-                const int right = firstOf(column + 1, m_shown.width(), size.width());
-                PlotRange values;
-                for (int y = bottom; y < top; ++y) {
-                    for (int x = left; x < right; ++x)
-                        values.include(cell(m_shown.left() + x, m_shown.top() + y));
-                }
-                line[column] = values.empty() ? 0 : colourOf(values.upper);
+    void paintCellValues(QPainter& painter) const {
+        const QSizeF room = cellArea(0, 0).size();
+        if (std::min(room.width(), room.height()) < kRuledCell)
+            return;
+        // With only the short values written, the largest would be those left out.
+        const bool valuesFit = room.height() >= lines(1) && widestValue() + 3 <= room.width();
+        const QRect shown = shownCells();
+        const bool isLogarithmic = m_map->dataScaleType() == QCPAxis::stLogarithmic;
+        QCPColorGradient gradient = m_map->gradient();
+        painter.setClipRect(frame().translated(0, -1));
+        painter.setFont(look().font);
+        for (int y = shown.top(); y <= shown.bottom(); ++y) {
+            for (int x = shown.left(); x <= shown.right(); ++x) {
+                const double value = cell(x, y);
+                if (std::isnan(value))
+                    continue;
+                painter.setPen(hairline(look().theme.background));
+                painter.drawRect(cellArea(x, y));
+                if (!valuesFit)
+                    continue;
+                painter.setPen(Theme::textOn(gradient.color(
+                    std::max(value, m_map->dataRange().lower), m_map->dataRange(), isLogarithmic)));
+                painter.drawText(cellArea(x, y), Qt::AlignCenter | Qt::TextDontClip, textOf(value));
             }
         }
-        if (!look.print)
-            return image;
-        // Viewers blur an image that they enlarge, so a page gets it large, in whole multiples.
-        const QSize large = pixels.boundedTo({1200, 1200}).expandedTo(size);
-        return image.scaled(large.width() / size.width() * size.width(),
-                            large.height() / size.height() * size.height());
-    }
-
-    void paintColourBar(QPainter& painter, const PlotAxis& scale, const ChartLook& look) const {
-        const QFontMetrics metrics(look.font);
-        const QRectF bar(area().right() + kColourBarGap, area().top(), kColourBarWidth,
-                         area().height());
-        const auto write = [&painter](QPointF left, const QString& text) {
-            painter.drawText(QRectF(left, QSizeF(0.01, 0.01)), Qt::AlignVCenter | Qt::TextDontClip,
-                             text);
-        };
-        QImage ramp(8, ColourMap::kSteps, QImage::Format_RGB32);
-        for (int y = 0; y < ramp.height(); ++y) {
-            std::fill_n(reinterpret_cast<QRgb*>(ramp.scanLine(y)), ramp.width(),
-                        m_colours.at(1 - y / (ramp.height() - 1.0)));
-        }
-        painter.drawImage(bar, ramp);
-        painter.setPen(hairline(look, look.theme.mutedText));
-        for (const auto& [value, label] : scale.ticks) {
-            const double y =
-                bar.bottom() - (value - m_values.lower) / m_values.length() * bar.height();
-            painter.drawLine(QPointF(bar.right(), y), QPointF(bar.right() + 3, y));
-            write({bar.right() + 6, y}, label);
-        }
-        if (m_hasAbsent) {
-            const QRectF swatch(bar.left(), bar.bottom() + metrics.height() * 0.8, bar.width(),
-                                bar.width());
-            write({swatch.right() + 6, swatch.center().y()}, QObject::tr("No data"));
-            paintAbsence(painter, swatch, look);
-            painter.setPen(hairline(look, look.theme.border));
-            painter.setBrush(Qt::NoBrush);
-            painter.drawRect(swatch);
-        }
-        painter.setPen(look.theme.text);
-        painter.translate(bar.right() + 10 + widestTick(scale, metrics), bar.center().y());
-        painter.rotate(-90);
-        painter.drawText(
-            QRectF(0, 0, 0.01, 0.01), Qt::AlignHCenter | Qt::TextDontClip,
-            metrics.elidedText(scale.title, Qt::ElideMiddle, qRound(bar.height()) + 8));
     }
 
     const HeatMap& m_content;
-    ColourMap m_colours;
-    PlotRange m_values;
+    QCPColorMap* m_map;
+    QCPColorScale* m_scale;
+    QCPMarginGroup* m_margins;
+    QSize m_block; // the cells in one cell of m_map
     bool m_hasAbsent = false;
-    QRect m_shown; // in cells, so its top is the lowest row
 };
 
 } // namespace
 
-std::unique_ptr<Chart> makeHeatChart(const HeatMap& content) {
-    return std::make_unique<Heat>(content);
+std::unique_ptr<Chart> makeChart(const HeatMap& content, const ChartLook& look) {
+    const bool hasValues = std::any_of(content.cells.begin(), content.cells.end(),
+                                       [](double value) { return std::isfinite(value); });
+    return hasValues && content.width * content.height > 0
+               ? std::make_unique<HeatPlot>(content, look)
+               : nullptr;
 }
 
 } // namespace stallview

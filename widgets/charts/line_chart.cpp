@@ -2,89 +2,94 @@
 #include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
 
-#include <QPainter>
+#include <algorithm>
+#include <cmath>
 
 namespace stallview {
 namespace {
 
-class Lines final : public Chart {
+/// Up to this many points each get a dot.
+constexpr std::size_t kFewPoints = 30;
+
+class LinePlot final : public Chart {
 public:
-    explicit Lines(const LineChart& content) : m_content(content) {
-        m_yValues.include(0);
+    LinePlot(const LineChart& content, const ChartLook& chartLook)
+        : Chart(chartLook), m_content(content) {
         for (std::size_t i = 0; i < content.x.size(); ++i) {
             if (std::isfinite(content.x[i]))
-                m_xValues.include(content.x[i]);
-            for (const Series& series : content.series)
-                m_yValues.include(valueAt(series, i));
+                m_points.push_back(i);
         }
-        if (m_xValues.length() == 0)
-            m_xValues = {m_xValues.lower - 1, m_xValues.upper + 1};
-        m_xValues = m_xValues.drawable();
-        m_yValues = m_yValues.drawable();
+        std::stable_sort(m_points.begin(), m_points.end(),
+                         [&](std::size_t a, std::size_t b) { return content.x[a] < content.x[b]; });
+        QCPRange values;
+        for (const Series& series : content.series)
+            addLine(series, values);
+
+        const QCPRange keys(content.x[m_points.front()], content.x[m_points.back()]);
+        const double padding = keys.size() == 0                ? 1
+                               : m_points.size() <= kFewPoints ? keys.size() / 50
+                                                               : 0;
+        showNumbers(xAxis, content.xAxis, {keys.lower - padding, keys.upper + padding}, 6);
+        showNumbers(yAxis, content.yAxis, values * 1.06, 2.8);
+        yAxis->grid()->setVisible(true);
+        allowZoom(xAxis, keys.size() * 3 / static_cast<double>(m_points.size()));
+        showLegend();
     }
 
-    void draw(QPaintDevice& device, QSize size, const ChartLook& look,
-              const QRectF& window) override {
-        const QFontMetrics metrics(look.font);
-        const ChartLegend legend(m_content.series, size.width(), look);
-        const double padding = m_content.x.size() <= 30 ? 0.02 : 0; // for the end points' marks
-        const PlotAxis x =
-            numberAxis(m_content.xAxis,
-                       {m_xValues.lower + (window.left() - padding) * m_xValues.length(),
-                        m_xValues.lower + (window.right() + padding) * m_xValues.length()},
-                       size.width() / (metrics.height() * 7.0));
-        PlotAxis y = numberAxis(m_content.yAxis, {m_yValues.lower * 1.06, m_yValues.upper * 1.06},
-                                size.height() / (metrics.height() * 3.6));
-        y.grid = true;
+    [[nodiscard]] QSize grid() const override { return {static_cast<int>(m_points.size()), 1}; }
 
-        PlotCanvas canvas(size, look);
-        const QRect frame =
-            canvas.layOut(x, y, {0, legend.height() + 8, metrics.averageCharWidth() * 3, 0});
-        setFrame(frame, x.range, y.range);
-        canvas.addLines(m_content);
-        canvas.paint(device, [&](QPainter& painter) { legend.paint(painter, frame.left()); });
-    }
-
-    [[nodiscard]] QSize grid() const override { return {static_cast<int>(m_content.x.size()), 1}; }
-    [[nodiscard]] Qt::Orientations zoomable() const override { return Qt::Horizontal; }
-
-    [[nodiscard]] QString describe(QPoint item) const override {
-        const auto index = static_cast<std::size_t>(item.x());
+    [[nodiscard]] Item item(QPoint place) const override {
+        const std::size_t index = m_points[static_cast<std::size_t>(place.x())];
+        const double x = m_content.x[index];
         const std::string heading =
-            m_content.xAxis.title + ' ' + chartText(m_content.x[index], m_content.xAxis.kind);
-        return describeSeries(displayName(heading).trimmed(), m_content.series, index,
-                              m_content.yAxis);
+            m_content.xAxis.title + ' ' + chartText(x, m_content.xAxis.kind);
+        return {areaOf({x, x}, yAxis->range()).adjusted(-0.5, 0, 0.5, 0),
+                describeSeries(displayName(heading).trimmed(), m_content.series, index,
+                               m_content.yAxis)};
     }
 
-    [[nodiscard]] QPoint itemAt(QPointF position) const override {
-        const double wanted = toValues(position).x();
-        std::size_t nearest = 0;
-        double least = HUGE_VAL;
-        for (std::size_t i = 0; i < m_content.x.size(); ++i) {
-            if (const double distance = std::abs(m_content.x[i] - wanted); distance < least) {
-                least = distance;
-                nearest = i;
-            }
-        }
-        return {static_cast<int>(nearest), 0};
-    }
-
-    [[nodiscard]] QRectF areaOf(QPoint item) const override {
-        const double value = m_content.x[static_cast<std::size_t>(item.x())];
-        const double x = std::isfinite(value) ? toPixel(value, 0).x() : area().left();
-        return {x - 0.5, area().top(), 1, area().height()};
+    [[nodiscard]] std::optional<QPoint> itemAt(QPointF pixel) const override {
+        const double x = xAxis->pixelToCoord(pixel.x());
+        const QCPGraph* line = graph(0);
+        const int before = line->findBegin(x);
+        const int after = std::min(before + 1, line->dataCount() - 1);
+        return QPoint(x - line->dataMainKey(before) < line->dataMainKey(after) - x ? before : after,
+                      0);
     }
 
 private:
+    void addLine(const Series& series, QCPRange& values) {
+        // Dashes tell lines apart in greyscale.
+        static constexpr Qt::PenStyle kDashes[] = {Qt::SolidLine, Qt::DashLine, Qt::DotLine,
+                                                   Qt::DashDotLine};
+        const Qt::PenStyle dashes = kDashes[look().print ? graphCount() % 4 : 0];
+        QColor colour = look().theme.colour(series.hue);
+        QCPGraph* line = addGraph();
+        for (const std::size_t i : m_points) {
+            line->addData(m_content.x[i], valueAt(series, i));
+            values.expand(valueAt(series, i));
+        }
+        line->setName(displayName(series.name));
+        line->setPen(
+            {colour, m_points.size() > 1000 ? 1 : 1.6, dashes, Qt::FlatCap, Qt::RoundJoin});
+        if (m_points.size() <= kFewPoints)
+            line->setScatterStyle({QCPScatterStyle::ssDisc, colour, 4});
+        colour.setAlpha(40);
+        if (m_content.series.size() == 1)
+            line->setBrush(colour);
+    }
+
     const LineChart& m_content;
-    PlotRange m_xValues;
-    PlotRange m_yValues;
+    std::vector<std::size_t> m_points; // the indices that have an x, in its order
 };
 
 } // namespace
 
-std::unique_ptr<Chart> makeLineChart(const LineChart& content) {
-    return std::make_unique<Lines>(content);
+std::unique_ptr<Chart> makeChart(const LineChart& content, const ChartLook& look) {
+    const bool hasPoints =
+        std::any_of(content.x.begin(), content.x.end(), [](double x) { return std::isfinite(x); });
+    return hasPoints && !content.series.empty() ? std::make_unique<LinePlot>(content, look)
+                                                : nullptr;
 }
 
 } // namespace stallview

@@ -5,7 +5,7 @@
 #include "core/formats/registry.h"
 #include "core/report/report.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/print/print_strips.h"
+#include "widgets/print/printed_document.h"
 
 #include <QPainter>
 #include <algorithm>
@@ -35,19 +35,18 @@ Comparison largestChanges(Comparison comparison, std::size_t count) {
     return comparison;
 }
 
-StripColumn changesColumn(const Comparison& comparison, const Page& page, std::size_t rows) {
+PrintedDocument changesColumn(const Comparison& comparison, const Page& page, std::size_t rows) {
     static constexpr std::string_view kWide[] = {
         "name",         "verdict",      "a_total_ns",    "b_total_ns",       "total_change_ns",
         "total_change", "count_change", "median_change", "stalled_change_ns"};
     static constexpr std::string_view kNarrow[] = {"name", "total_change_ns", "total_change"};
     const double width = page.size.width();
-    StripColumn column(width - 2 * kCompareMargin, printFontSize(width), page.dpi);
-    column.addHeading(QObject::tr("Largest changes from A to B"), 1.1);
-    column.addText(toQt(describeComparison(comparison)), true);
-    column.addGap(0.3);
+    PrintedDocument column(width - 2 * kCompareMargin, printFontSize(width));
+    column.addHeading("Largest changes from A to B", 3);
+    column.addNote(describeComparison(comparison));
     if (rows > 0) {
         const Table table = withSignedChanges(comparisonTable(largestChanges(comparison, rows)));
-        column.addContent(
+        column.addText(
             {"", "", width < 640 ? withColumns(table, kNarrow) : withColumns(table, kWide)});
     }
     return column;
@@ -115,21 +114,21 @@ PagePainter comparisonFigure(const ComparedTimelines& runs, const Comparison& co
     std::size_t rows = kFigureRows;
     while (rows > 0 && changesColumn(comparison, page, rows).height() > page.size.height() * 0.42)
         --rows;
-    const StripColumn changes = changesColumn(comparison, page, rows);
+    const PrintedDocument changes = changesColumn(comparison, page, rows);
     Page part = page;
     part.size.setHeight(
         std::max(1.0, (page.size.height() - changes.height() - 2 * kCompareMargin) / 2));
 
-    std::vector<Strip> parts;
+    std::vector<PagePainter> parts;
     for (std::size_t i = 0; i < runs.size(); ++i)
-        parts.push_back(
-            {part.size.height(), timelineFigure(runs[i].trace, titledOptions(runs, i), part, job)});
-    parts.push_back({0, changes.painter({kCompareMargin, kCompareMargin}, changes.height())});
-    return [parts = std::move(parts)](QPainter& painter) {
-        double y = 0;
-        for (const Strip& strip : parts) {
-            strip.paintAt(painter, {0, y});
-            y += strip.height;
+        parts.push_back(timelineFigure(runs[i].trace, titledOptions(runs, i), part, job));
+    parts.push_back(changes.painter({kCompareMargin, kCompareMargin}, changes.height()));
+    return [parts = std::move(parts), step = part.size.height()](QPainter& painter) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            painter.save();
+            painter.translate(0, step * static_cast<double>(i));
+            parts[i](painter);
+            painter.restore();
         }
     };
 }

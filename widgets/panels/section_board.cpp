@@ -3,15 +3,43 @@
 #include "widgets/common/theme.h"
 #include "widgets/panels/section_card.h"
 
+#include <QBoxLayout>
 #include <QPainter>
-#include <QScrollBar>
 #include <algorithm>
 #include <utility>
 
 namespace stallview {
+namespace {
+
+constexpr int kCardGap = 6;
+/// Rows share the height until they are this many lines high. Then the board scrolls.
+constexpr int kLeastRowLines = 14;
+
+struct CardRow {
+    std::vector<std::pair<SectionCard*, int>> cards; ///< with the width that each wishes for
+    int width = 0;
+};
+
+/// Puts cards side by side while they fit. A note has a row to itself.
+std::vector<CardRow> wrapCards(const std::vector<SectionCard*>& cards, QSize room) {
+    std::vector<CardRow> rows;
+    for (SectionCard* card : cards) {
+        const int width =
+            card->isNote() ? room.width() : std::min(room.width(), card->widthFor(room.height()));
+        // A slightly squeezed row beats one that has to be scrolled to.
+        if (rows.empty() || rows.back().width + width > room.width() * 21 / 20)
+            rows.emplace_back();
+        rows.back().cards.emplace_back(card, width);
+        rows.back().width += width + kCardGap;
+    }
+    return rows;
+}
+
+} // namespace
 
 SectionBoard::SectionBoard(QWidget* parent) : QScrollArea(parent) {
     setWidget(new QWidget);
+    setWidgetResizable(true);
     widget()->setAutoFillBackground(false);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
@@ -55,30 +83,35 @@ std::vector<QWidget*> SectionBoard::views() const {
 }
 
 void SectionBoard::arrange() {
-    constexpr int kGap = 6;
     const int line = fontMetrics().height();
-    QSize room = size() - QSize(2 * kGap, 2 * kGap);
-    std::vector<CardSize> wishes;
-    wishes.reserve(m_cards.size());
-    for (const SectionCard* card : m_cards)
-        wishes.push_back(card->wish(cardRowHeight(room, line)));
-
-    std::vector<QRect> places;
-    const auto arrangedHeight = [&] {
-        places = arrangeCards(wishes, room, line, kGap);
-        int height = 0;
-        for (const QRect& place : places)
-            height = std::max(height, place.bottom() + 1);
-        return height;
-    };
-    int height = arrangedHeight();
-    if (height > room.height()) {
-        room.rwidth() -= verticalScrollBar()->sizeHint().width();
-        height = arrangedHeight();
+    const QSize room = (size() - QSize(2, 2) * kCardGap).expandedTo({line, 5 * line});
+    const std::vector<CardRow> rows = wrapCards(m_cards, room);
+    int framedRows = 0;
+    int shared = room.height();
+    for (const CardRow& row : rows) {
+        const SectionCard* first = row.cards.front().first;
+        framedRows += first->isNote() ? 0 : 1;
+        shared -= first->isNote() ? first->fullHeight(room.width()) + kCardGap : 0;
     }
-    for (std::size_t i = 0; i < m_cards.size(); ++i)
-        m_cards[i]->setGeometry(places[i].translated(kGap, kGap));
-    widget()->resize(room.width() + 2 * kGap, height + 2 * kGap);
+    const int limit = std::max((shared + kCardGap) / std::max(1, framedRows) - kCardGap,
+                               std::min(kLeastRowLines * line, room.height()));
+
+    delete widget()->layout();
+    auto* column = new QVBoxLayout(widget());
+    column->setContentsMargins(kCardGap, kCardGap, kCardGap, kCardGap);
+    column->setSpacing(kCardGap);
+    for (const CardRow& row : rows) {
+        auto* across = new QHBoxLayout;
+        bool wantsMore = false;
+        for (const auto& [card, width] : row.cards) {
+            card->limitHeight(limit);
+            across->addWidget(card, width);
+            wantsMore |=
+                !card->isNote() && card->fullHeight(room.width() * width / row.width) > limit;
+        }
+        column->addLayout(across, wantsMore ? 1 : 0);
+    }
+    column->addStretch();
 }
 
 void SectionBoard::resizeEvent(QResizeEvent* event) {

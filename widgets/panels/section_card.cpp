@@ -9,7 +9,6 @@
 #include "widgets/tables/table_view.h"
 
 #include <QPainter>
-#include <QScrollArea>
 #include <QStyle>
 #include <algorithm>
 
@@ -27,15 +26,11 @@ bool isNoteSection(const Section& section) {
 SectionCard::SectionCard(const Section& model, QWidget* parent)
     : QWidget(parent), m_key(model.key), m_contentKind(model.content.index()),
       m_isNote(isNoteSection(model)) {
+    QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    policy.setHeightForWidth(true);
+    setSizePolicy(policy);
     if (isChart(model)) {
-        auto* scroller = new QScrollArea(this);
-        m_chart = new ChartView;
-        scroller->setWidget(m_chart);
-        scroller->setWidgetResizable(true);
-        scroller->setFrameShape(QFrame::NoFrame);
-        scroller->setFocusPolicy(Qt::NoFocus);
-        scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        m_body = scroller;
+        m_body = m_chart = new ChartView(this);
         connect(m_chart, &ChartView::linkActivated, this, &SectionCard::linkActivated);
     } else if (std::holds_alternative<Table>(model.content)) {
         m_body = m_table = new TableView(this);
@@ -63,11 +58,8 @@ void SectionCard::setSection(const std::shared_ptr<const Section>& section, Nano
         m_text->setSection(section, origin);
     m_body->setAccessibleName(m_title);
     m_body->setGeometry(rect() - padding());
+    updateGeometry();
     update();
-}
-
-QWidget* SectionCard::view() const {
-    return m_chart ? m_chart : m_body;
 }
 
 QMargins SectionCard::padding() const {
@@ -79,31 +71,37 @@ QMargins SectionCard::padding() const {
     return m_chart ? QMargins(4, title + 4, 3, 3) : QMargins(kCardInset, title + 7, 4, 7);
 }
 
-CardSize SectionCard::wish(int rowHeight) const {
-    const QMargins margins = padding();
-    const int across = margins.left() + margins.right();
-    const int down = margins.top() + margins.bottom();
+int SectionCard::widthFor(int height) const {
+    const QSize margins = QSize(0, 0).grownBy(padding());
     const int line = fontMetrics().height();
-    const int least = std::min(fontMetrics().horizontalAdvance(m_title) + 3 * line, 24 * line);
-    if (m_chart) {
-        const int width = std::max(least, m_chart->widthFor(rowHeight - down) + across);
-        const int height = m_chart->minimumSizeHint().height() + down;
-        return {CardSize::Kind::Fills, width, [height](int) { return height; },
-                std::max(width / 6, width - 26 * line)};
-    }
     const int bar = style()->pixelMetric(QStyle::PM_ScrollBarExtent);
-    if (m_table) {
-        const QSize size = m_table->contentSize().grownBy(margins);
-        const int width =
-            std::max(least, m_table->table()->rows.empty() ? 12 * line : size.width() + bar);
-        return {CardSize::Kind::Scrolls, width,
-                [=](int given) { return size.height() + (given < size.width() ? bar : 0); },
-                m_table->slack()};
-    }
-    const int width = std::max(least, m_text->widthFor(rowHeight - down) + across + bar);
-    return {m_isNote ? CardSize::Kind::Note : CardSize::Kind::Scrolls, width,
-            [=, this](int given) { return m_text->heightFor(given - across) + down; },
-            m_text->showsFacts() ? 0 : width / 4};
+    const int content = m_chart   ? m_chart->sizeHint().width()
+                        : m_table ? m_table->contentSize().width() - m_table->slack() / 2 + bar
+                                  : m_text->widthFor(height - margins.height()) + bar;
+    const int title =
+        std::clamp(fontMetrics().horizontalAdvance(m_title) + 3 * line, 12 * line, 24 * line);
+    return std::max(title, content + margins.width());
+}
+
+int SectionCard::fullHeight(int width) const {
+    const QSize margins = QSize(0, 0).grownBy(padding());
+    const int inner = width - margins.width();
+    if (!m_table)
+        return margins.height() + (m_chart ? m_chart->heightFor(inner) : m_text->heightFor(inner));
+    const bool scrolls = inner < m_table->contentSize().width();
+    return margins.height() + m_table->contentSize().height() +
+           (scrolls ? style()->pixelMetric(QStyle::PM_ScrollBarExtent) : 0);
+}
+
+void SectionCard::limitHeight(int height) {
+    m_heightLimit = height;
+    updateGeometry();
+}
+
+int SectionCard::heightForWidth(int width) const {
+    const int least = m_chart ? m_chart->minimumSizeHint().grownBy(padding()).height() : 0;
+    return m_isNote ? fullHeight(width)
+                    : std::max(least, std::min(fullHeight(width), m_heightLimit));
 }
 
 void SectionCard::resizeEvent(QResizeEvent*) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/model/panel.h"
-#include "widgets/panels/card_layout.h"
 
 #include <QWidget>
 #include <memory>
@@ -22,8 +21,17 @@ public:
     [[nodiscard]] bool suits(const Section& section) const;
     /// suits() must hold. The view keeps its sort order, zoom and scroll position.
     void setSection(const std::shared_ptr<const Section>& section, Nanos origin);
-    [[nodiscard]] CardSize wish(int rowHeight) const;
-    [[nodiscard]] QWidget* view() const;
+    [[nodiscard]] QWidget* view() const noexcept { return m_body; }
+
+    /// A note is a remark on its neighbours, which has no frame.
+    [[nodiscard]] bool isNote() const noexcept { return m_isNote; }
+    /// Returns the narrowest width that looks right in a row of `height`.
+    [[nodiscard]] int widthFor(int height) const;
+    /// Returns the height that shows all of its content.
+    [[nodiscard]] int fullHeight(int width) const;
+    /// Past this height it scrolls its text or table. A chart gets at least what it needs.
+    void limitHeight(int height);
+    [[nodiscard]] int heightForWidth(int width) const override;
 
 signals:
     void linkActivated(const stallview::Link& link);
@@ -39,7 +47,8 @@ private:
     std::size_t m_contentKind;
     bool m_isNote;
     QString m_title;
-    // One of the three is set. m_body is it, or what scrolls it.
+    int m_heightLimit = 0;
+    // One of the three is set. m_body is that one.
     SectionText* m_text = nullptr;
     TableView* m_table = nullptr;
     ChartView* m_chart = nullptr;

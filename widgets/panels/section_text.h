@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/panel.h"
+#include "widgets/print/section_markup.h"
 
 #include <QTextBrowser>
 #include <memory>
@@ -16,9 +16,6 @@ public:
 
     void setSection(std::shared_ptr<const Section> section, Nanos origin);
 
-    [[nodiscard]] bool showsFacts() const {
-        return std::holds_alternative<Facts>(m_section->content);
-    }
     /// A width at which it needs little or no scrolling in `height`.
     [[nodiscard]] int widthFor(int height) const;
     [[nodiscard]] int heightFor(int width) const;
@@ -31,12 +28,10 @@ protected:
 
 private:
     void refresh();
-    [[nodiscard]] int factColumnsFor(int width) const;
-    [[nodiscard]] QString markup(int factColumns) const;
+    [[nodiscard]] MarkupLook lookAt(int width) const;
 
     std::shared_ptr<const Section> m_section = std::make_shared<Section>();
     Nanos m_origin = 0;
-    int m_factWidth = 1; // of one column of facts
     QString m_shownMarkup;
     mutable QTextDocument m_ruler;
     mutable QString m_rulerMarkup;

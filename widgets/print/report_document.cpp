@@ -1,14 +1,9 @@
 #include "widgets/print/report_document.h"
 
-#include "core/base/error.h"
-#include "core/base/version.h"
 #include "core/report/report_html.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/print/print_strips.h"
+#include "widgets/print/section_figure.h"
 
-#include <QBuffer>
-#include <QPainter>
-#include <QPdfWriter>
 #include <QRegularExpression>
 #include <algorithm>
 #include <fmt/format.h>
@@ -16,19 +11,13 @@
 namespace stallview {
 namespace {
 
-constexpr QSizeF kA4(210 / 25.4 * 96, 297 / 25.4 * 96);
-constexpr QRectF kPrintedArea(60, 56, kA4.width() - 120, kA4.height() - 124);
 constexpr double kReportDpi = 192;
 
-std::string chartAsSvg(const Section& section) {
-    constexpr double kWidth = 880;
-    StripColumn column(kWidth, 13, kReportDpi);
-    const double natural = column.chartHeightOf(section);
-    const bool isMap = std::holds_alternative<HeatMap>(section.content);
-    column.addContent(section, isMap ? std::min(natural, 620.0) : natural);
-    const Page page{.size = {kWidth, column.height()}, .dpi = kReportDpi};
-    QString svg =
-        QString::fromUtf8(renderPage(page, PageFormat::Svg, column.painter({}, column.height())));
+std::string pictureAsSvg(const Picture& picture) {
+    if (!picture.paint)
+        return "<p class=\"note\">Nothing to plot.</p>\n";
+    const Page page{.size = picture.size, .dpi = kReportDpi};
+    QString svg = QString::fromUtf8(renderPage(page, PageFormat::Svg, picture.paint));
     // Inside HTML it needs no prolog, and a browser would show its title as a tooltip.
     svg.remove(0, svg.indexOf("<svg"));
     static const QRegularExpression metadata("<title>[^<]*</title>|<desc>[^<]*</desc>");
@@ -53,98 +42,32 @@ std::string darkChartRules() {
     return rules;
 }
 
-std::vector<Strip> stripsOf(const Report& report) {
-    StripColumn column(kPrintedArea.width(), 11, kReportDpi, report.origin);
-    column.addHeading(displayName(report.title), 1.9);
-    column.addText(toQt(report.subtitle), true);
-    for (const ReportPanel& panel : report.panels) {
-        column.addGap(1.2);
-        column.addHeading(displayName(panel.title), 1.4, true);
-        if (const std::string settings = describeSettings(panel.controls); !settings.empty())
-            column.addText(toQt(settings), true);
-        if (!panel.error.empty())
-            column.addText(toQt(panel.error));
-        for (const Section& section : panel.sections) {
-            column.addGap(section.title.empty() ? 0.3 : 0.8);
-            if (!section.title.empty())
-                column.addHeading(displayName(section.title), 1.1);
-            const bool isMap = std::holds_alternative<HeatMap>(section.content);
-            column.addContent(section, std::min(column.chartHeightOf(section),
-                                                kPrintedArea.height() * (isMap ? 0.42 : 0.9)));
-        }
-    }
-    return column.strips();
-}
-
-std::vector<std::vector<const Strip*>> paginate(const std::vector<Strip>& strips) {
-    std::vector<std::vector<const Strip*>> pages(1);
-    double used = 0;
-    for (std::size_t i = 0; i < strips.size(); ++i) {
-        double needed = strips[i].height;
-        for (std::size_t k = i; strips[k].keepWithNext && k + 1 < strips.size(); ++k)
-            needed += strips[k + 1].height;
-        if (needed > kPrintedArea.height())
-            needed = strips[i].height;
-        if (used > 0 && used + needed > kPrintedArea.height()) {
-            if (!strips[i].paint)
-                continue; // a gap starts no page
-            pages.emplace_back();
-            used = 0;
-            if (strips[i].header) {
-                pages.back().push_back(strips[i].header.get());
-                used = strips[i].header->height;
-            }
-        }
-        pages.back().push_back(&strips[i]);
-        used += strips[i].height;
-    }
-    return pages;
-}
-
-void paintFooter(QPainter& painter, const QString& title, std::size_t page, std::size_t pages) {
-    const QRectF line(kPrintedArea.left(), kPrintedArea.bottom() + 20, kPrintedArea.width(), 16);
-    painter.setFont(figureFont(10));
-    painter.setPen(Theme::make(false).mutedText);
-    painter.drawText(
-        line, Qt::AlignLeft,
-        QFontMetricsF(figureFont(10)).elidedText(title, Qt::ElideMiddle, line.width() * 0.7));
-    painter.drawText(line, Qt::AlignRight, QObject::tr("Page %1 of %2").arg(page).arg(pages));
-}
-
 } // namespace
 
 std::string reportAsHtml(const Report& report) {
+    const auto chartAsSvg = [](const Section& section) {
+        return pictureAsSvg(chartPicture(section, 880, {1, 620}, 13, kReportDpi));
+    };
     return toHtml(report, {chartAsSvg, darkChartRules()});
 }
 
 QByteArray reportAsPdf(const Report& report) {
-    const std::vector<Strip> strips = stripsOf(report);
-    const auto pages = paginate(strips);
-
-    QByteArray bytes;
-    QBuffer buffer(&bytes);
-    buffer.open(QIODevice::WriteOnly);
-    QPdfWriter writer(&buffer);
-    writer.setTitle(displayName(report.title));
-    writer.setCreator("Stallview " + toQt(version()));
-    writer.setResolution(96);
-    writer.setPageLayout({QPageSize(QPageSize::A4), QPageLayout::Portrait, {}});
-    QPainter painter;
-    if (!painter.begin(&writer))
-        throw Error("Cannot start a PDF.");
-    painter.setRenderHint(QPainter::LosslessImageRendering);
-    for (std::size_t page = 0; page < pages.size(); ++page) {
-        if (page > 0)
-            writer.newPage();
-        QPointF corner = kPrintedArea.topLeft();
-        for (const Strip* strip : pages[page]) {
-            strip->paintAt(painter, corner);
-            corner.ry() += strip->height;
+    const QSizeF area = PrintedDocument::kPrintedArea.size();
+    PrintedDocument document(area.width(), 11, report.origin);
+    document.addHeading(report.title, 1);
+    document.addNote(report.subtitle);
+    for (const ReportPanel& panel : report.panels) {
+        document.addHeading(panel.title, 2);
+        document.addNote(describeSettings(panel.controls));
+        document.addNote(panel.error);
+        for (const Section& section : panel.sections) {
+            document.addHeading(section.title, 3);
+            Picture chart =
+                chartPicture(section, area.width(), {1, area.height() / 2}, 11, kReportDpi);
+            chart.paint ? document.addPicture(std::move(chart)) : document.addText(section);
         }
-        paintFooter(painter, displayName(report.title), page + 1, pages.size());
     }
-    painter.end();
-    return bytes;
+    return document.asPdf(displayName(report.title), {});
 }
 
 } // namespace stallview
