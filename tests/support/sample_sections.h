@@ -67,6 +67,46 @@ inline Section sampleMap(std::size_t side = 8) {
     return {"map", "Routers", std::move(map)};
 }
 
+/// Sizes over six powers of ten, with a row of zeros.
+inline Section sampleLogMap() {
+    return {"bytes", "Bytes by rank",
+            HeatMap{.width = 3,
+                    .height = 2,
+                    .cells = {0, 0, 0, 1, 1e3, 1e6},
+                    .xAxis = {"Time", ColumnKind::Time},
+                    .yAxis = {"Rank"},
+                    .value = {"Moved", ColumnKind::Integer},
+                    .columnWidth = 1e9,
+                    .logarithmic = true,
+                    .edgeTotals = true}};
+}
+
+inline Section sampleScatter() {
+    return {"offsets", "Offset against time",
+            ScatterChart{{{"Read", Hue::Orange, {{0, 0, 1e9, 4096}, {3e9, 100, 3e9, 100}}},
+                          {"Write", Hue::Blue, {{2e9, 8192, 4e9, 16384}}}},
+                         {"Time", ColumnKind::Time},
+                         {"Offset", ColumnKind::Bytes},
+                         [](std::size_t series, std::size_t mark) {
+                             return linkToName(std::to_string(series) + "/" + std::to_string(mark));
+                         }}};
+}
+
+inline Section sampleShares() {
+    return {"budget", "Budget",
+            ShareBar{{{"compute", Hue::Green, 1e9, false, linkToName("compute")},
+                      {"host", Hue::Vermilion, 3e9, true, linkToName("host")}},
+                     {"Time", ColumnKind::Duration}}};
+}
+
+inline Section sampleFlames() {
+    return {
+        "flame", "Stacks",
+        FlameGraph{{{"main", 0, 100}, {"solve", 1, 60}, {kHostileName, 2, 10}, {"read", 1, 30}},
+                   "Time",
+                   [](std::size_t frame) { return linkToName("frame " + std::to_string(frame)); }}};
+}
+
 inline Section sampleFacts() {
     return {"job", "Job",
             Facts{{{{"threads", "Threads", ColumnKind::Integer}, std::int64_t{8}},
@@ -92,7 +132,11 @@ inline std::vector<Section> sampleSections() {
             sampleBars(),
             sampleBars(true),
             sampleLines(),
-            sampleMap()};
+            sampleMap(),
+            sampleLogMap(),
+            sampleScatter(),
+            sampleShares(),
+            sampleFlames()};
 }
 
 } // namespace stallview::test

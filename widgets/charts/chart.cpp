@@ -33,9 +33,6 @@ struct ChartMaker {
     const ChartLook* look;
 
     std::unique_ptr<Chart> operator()(const TextContent auto&) const { return nullptr; }
-    std::unique_ptr<Chart> operator()(const ScatterChart&) const { return nullptr; }
-    std::unique_ptr<Chart> operator()(const ShareBar&) const { return nullptr; }
-    std::unique_ptr<Chart> operator()(const FlameGraph&) const { return nullptr; }
     std::unique_ptr<Chart> operator()(const ChartContent auto& content) const {
         return makeChart(content, *look);
     }
@@ -71,6 +68,12 @@ QPoint Chart::neighbour(QPoint place, QPoint direction) const {
 void Chart::zoom(double factor, QPointF around) {
     for (QCPAxis* axis : m_zoomable.keys())
         axis->scaleRange(1 / factor, axis->pixelToCoord(axis == xAxis ? around.x() : around.y()));
+    replot();
+}
+
+void Chart::zoomTo(QPoint place) {
+    const QRectF area = item(place).area;
+    xAxis->setRange(xAxis->pixelToCoord(area.left()), xAxis->pixelToCoord(area.right()));
     replot();
 }
 

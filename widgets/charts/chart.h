@@ -43,6 +43,9 @@ public:
     /// Returns the area inside the axes.
     [[nodiscard]] QRect frame() const { return xAxis->axisRect()->rect(); }
     [[nodiscard]] bool isZoomable() const { return !m_zoomable.empty(); }
+    /// If so, a click fills the width with an item, and a double click follows its link.
+    [[nodiscard]] virtual bool zoomsOnClick() const { return false; }
+    void zoomTo(QPoint place);
     void zoom(double factor, QPointF around);
     void showAll();
     /// Shows the same share of the axes as `other` does.

@@ -88,7 +88,11 @@ void ChartView::watchPointer() {
         if (event->button() != Qt::LeftButton || moved >= QApplication::startDragDistance())
             return;
         pointAt(event->position());
-        followCurrent();
+        m_chart->zoomsOnClick() ? zoomToCurrent() : followCurrent();
+    });
+    connect(m_chart, &Chart::mouseDoubleClick, this, [this] {
+        if (m_chart->zoomsOnClick())
+            followCurrent();
     });
 }
 
@@ -210,7 +214,13 @@ void ChartView::step(QPoint direction) {
     setCurrent(next);
     m_chart->reveal(areaOf(next).center());
     const QPointF centre = (areaOf(next) & rect()).center();
+    emit cursorMoved(centre.toPoint());
     QToolTip::showText(mapToGlobal(centre.toPoint()), plainToolTip(currentText()), this);
+}
+
+void ChartView::zoomToCurrent() {
+    if (m_current)
+        m_chart->zoomTo(*m_current);
 }
 
 void ChartView::followCurrent() {
@@ -237,7 +247,7 @@ void ChartView::keyPressEvent(QKeyEvent* event) {
         return step({0, -stride});
     case Qt::Key_Plus:
     case Qt::Key_Equal:
-        return m_chart->zoom(2, focus);
+        return m_current && m_chart->zoomsOnClick() ? zoomToCurrent() : m_chart->zoom(2, focus);
     case Qt::Key_Minus:
         return m_chart->zoom(0.5, focus);
     case Qt::Key_0:
@@ -253,6 +263,14 @@ void ChartView::contextMenuEvent(QContextMenuEvent* event) {
         return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (const Link link = m_current ? m_chart->item(*m_current).link : Link{};
+        link.slice != 0 && !link.name.empty()) {
+        menu->addAction(tr("&Go to the longest slice"), this,
+                        [=, this] { emit linkActivated(link); });
+        menu->addAction(tr("&Highlight the slices of this name"), this,
+                        [=, this] { emit linkActivated({.name = link.name}); });
+        menu->addSeparator();
+    }
     if (Chart* chart = m_chart; chart->isZoomable()) {
         const QPointF centre = chart->frame().center();
         menu->addAction(tr("Zoom &in"), Qt::Key_Plus, chart, [=] { chart->zoom(2, centre); });

@@ -39,6 +39,8 @@ public:
 
 signals:
     void linkActivated(const stallview::Link& link);
+    /// The keyboard has moved to an item, which a scrolling parent should bring into sight.
+    void cursorMoved(QPoint position);
 
 protected:
     bool event(QEvent* event) override;
@@ -52,6 +54,7 @@ private:
     void setCurrent(std::optional<QPoint> item);
     void pointAt(QPointF position);
     void step(QPoint direction);
+    void zoomToCurrent();
     void followCurrent();
 
     BackgroundTask m_copying;

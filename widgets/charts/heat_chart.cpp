@@ -31,6 +31,8 @@ public:
         axisRect()->setMinimumMargins({2, lines(0.6), 8, 2});
         axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, m_margins);
         addColourBar();
+        if (content.edgeTotals)
+            addEdgeTotals();
         addDrawing("grid", [this](QPainter& painter) { paintAbsence(painter); });
         addDrawing("main", [this](QPainter& painter) { paintCellValues(painter); });
     }
@@ -68,7 +70,8 @@ public:
                                ? std::min(lines(5) * 1.0, 1.0 * (width - lines(9)) / grid().width())
                                : lines(2);
         return qRound(std::clamp<double>(row * grid().height() + lines(3), lines(11),
-                                         std::max(lines(11), isGrid() ? width : width / 2)));
+                                         std::max(lines(11), isGrid() ? width : width / 2))) +
+               lines(m_content.edgeTotals ? 3 : 0);
     }
 
     [[nodiscard]] QSize leastSize() const override {
@@ -104,10 +107,10 @@ private:
         QCPRange values(qQNaN(), qQNaN());
         m_hasAbsent = m_content.cells.size() < m_content.width * m_content.height;
         for (const double value : m_content.cells) {
-            if (std::isfinite(value))
-                values.expand(value);
-            else
+            if (!std::isfinite(value))
                 m_hasAbsent = true;
+            else if (value > 0 || !m_content.logarithmic)
+                values.expand(value);
         }
         plotLayout()->addElement(0, 1, m_scale);
         m_scale->setMarginGroup(QCP::msTop | QCP::msBottom, m_margins);
@@ -121,13 +124,85 @@ private:
             side->setPadding(0);
         }
         m_scale->setGradient(colourMap(m_content.colourMap));
-        showNumbers(m_scale->axis(), m_content.value, values, 2.8);
+        if (m_content.logarithmic && values.lower > 0)
+            useLogarithmicScale(values);
+        else
+            showNumbers(m_scale->axis(), m_content.value, values, 2.8);
         m_map->setInterpolate(false);
         m_map->setColorScale(m_scale);
     }
 
+    /// Zero has no logarithm, so it gets the lowest level of the scale, in a neutral colour.
+    void useLogarithmicScale(QCPRange values) {
+        QCPColorGradient gradient = m_scale->gradient();
+        const double level = 1.0 / gradient.levelCount();
+        gradient.setColorStopAt(level, gradient.colorStops().first());
+        gradient.setColorStopAt(0, look().theme.raised);
+        values.lower = std::min(values.lower, values.upper / 10);
+        values.lower /= std::pow(values.upper / values.lower, 2 * level);
+        m_scale->setGradient(gradient);
+        m_scale->setDataScaleType(QCPAxis::stLogarithmic);
+        m_scale->setDataRange(values);
+        m_scale->setLabel(displayName(m_content.value.title));
+        m_scale->axis()->setTicker(QSharedPointer<PowerTicker>::create(m_content.value.kind));
+    }
+
+    /// Puts the sum of each column above the map, and the sum of each row to its right.
+    void addEdgeTotals() {
+        std::vector<double> columns(m_content.width);
+        std::vector<double> rows(m_content.height);
+        for (std::size_t y = 0; y < rows.size(); ++y) {
+            for (std::size_t x = 0; x < columns.size(); ++x) {
+                columns[x] += std::fmax(0.0, valueAt(m_content, x, y));
+                rows[y] += std::fmax(0.0, valueAt(m_content, x, y));
+            }
+        }
+        auto* sides = new QCPMarginGroup(this);
+        xAxis->axisRect()->setMarginGroup(QCP::msLeft | QCP::msRight, sides);
+        xAxis->axisRect()->setMinimumMargins({2, 2, 2, 2});
+        plotLayout()->insertColumn(1);
+        plotLayout()->insertRow(0);
+        plotLayout()->setRowSpacing(0);
+        addTotals(columns, xAxis)->setMarginGroup(QCP::msLeft | QCP::msRight, sides);
+        addTotals(rows, yAxis)->setMarginGroup(QCP::msTop | QCP::msBottom, m_margins);
+        plotLayout()->setRowStretchFactor(0, 0.2);
+        plotLayout()->setColumnStretchFactor(1, 0.13);
+    }
+
+    /// Returns a strip of bars that follows the range of `along`.
+    QCPAxisRect* addTotals(const std::vector<double>& totals, QCPAxis* along) {
+        const bool isAbove = along == xAxis;
+        auto* strip = new QCPAxisRect(this, false);
+        plotLayout()->addElement(isAbove ? 0 : 1, isAbove ? 0 : 1, strip);
+        strip->setMinimumSize(1, 1);
+        strip->setMinimumMargins({0, lines(isAbove ? 0.6 : 0), lines(isAbove ? 0 : 1.6), 1});
+        QCPAxis* keys = strip->addAxis(along->axisType());
+        QCPAxis* sums = strip->addAxis(isAbove ? QCPAxis::atLeft : QCPAxis::atBottom);
+        keys->setVisible(false);
+        keys->setRange(along->range());
+        connect(along, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), keys,
+                [keys, along] { keys->setRange(along->range()); });
+
+        const double largest = *std::max_element(totals.begin(), totals.end());
+        auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+        ticker->addTick(largest, textOf(largest));
+        styleAxis(sums);
+        sums->setTicker(ticker);
+        sums->setRange(drawableRange({0, largest}));
+        QCPGraph* steps = addGraph(keys, sums);
+        for (std::size_t i = 0; i <= totals.size(); ++i) {
+            const auto edge = static_cast<double>(i);
+            steps->addData(isAbove ? xOf(edge) : edge - 0.5,
+                           totals[std::min(i, totals.size() - 1)]);
+        }
+        steps->setLineStyle(QCPGraph::lsStepLeft);
+        steps->setPen(hairline(look().theme.mutedText));
+        steps->setBrush(look().theme.border);
+        return strip;
+    }
+
     void fit() override {
-        if (isGrid())
+        if (isGrid() && !m_content.edgeTotals)
             fitSquareCells();
         const QSizeF pixels = (cellArea(0, 0).size() * look().pixelScale).expandedTo({1e-6, 1e-6});
         poolCells(QSize(qCeil(1 / pixels.width()), qCeil(1 / pixels.height())).boundedTo(grid()));
@@ -172,6 +247,8 @@ private:
                 for (int column = cells.left(); column <= cells.right(); ++column)
                     greatest = std::fmax(greatest, cell(column, y));
             }
+            if (m_map->dataScaleType() == QCPAxis::stLogarithmic && greatest <= 0)
+                greatest = m_map->dataRange().lower;
             pooled->setCell(i % columns, i / columns, greatest);
         }
         m_map->setData(pooled);

@@ -1,6 +1,7 @@
 #include "widgets/charts/unit_ticker.h"
 
 #include "core/base/units.h"
+#include "core/report/section_table.h"
 #include "widgets/common/qt_text.h"
 
 #include <cmath>
@@ -56,6 +57,15 @@ QString UnitTicker::getTickLabel(double tick, const QLocale&, QChar, int) {
     if (decimals > 0 || m_axis.kind == ColumnKind::Id)
         return QString::number(value, 'f', decimals) + m_unit.suffix;
     return toQt(formatCount(static_cast<std::int64_t>(std::llround(value)))) + m_unit.suffix;
+}
+
+PowerTicker::PowerTicker(ColumnKind kind) : m_kind(kind) {
+    setLogBase(kind == ColumnKind::Bytes ? 2 : 10);
+    setTickCount(4);
+}
+
+QString PowerTicker::getTickLabel(double tick, const QLocale&, QChar, int) {
+    return toQt(chartText(tick, m_kind));
 }
 
 QCPRange drawableRange(const QCPRange& values) {

@@ -30,6 +30,18 @@ private:
     double m_step = 1; // in units
 };
 
+/// Puts ticks on powers, each with its own unit, for a logarithmic axis.
+class PowerTicker : public QCPAxisTickerLog {
+public:
+    explicit PowerTicker(ColumnKind kind);
+
+protected:
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override;
+
+private:
+    ColumnKind m_kind;
+};
+
 /// Returns a range that is never empty and never a single point, so that it can be divided by.
 [[nodiscard]] QCPRange drawableRange(const QCPRange& values);
 

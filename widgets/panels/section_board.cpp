@@ -1,5 +1,6 @@
 #include "widgets/panels/section_board.h"
 
+#include "widgets/charts/chart_view.h"
 #include "widgets/common/theme.h"
 #include "widgets/panels/section_card.h"
 
@@ -58,6 +59,11 @@ void SectionBoard::setContent(const std::shared_ptr<const PanelContent>& content
             m_cards.push_back(new SectionCard(section, widget()));
             connect(m_cards.back(), &SectionCard::linkActivated, this,
                     &SectionBoard::linkActivated);
+            if (auto* chart = qobject_cast<ChartView*>(m_cards.back()->view())) {
+                connect(chart, &ChartView::cursorMoved, this, [this, chart](QPoint position) {
+                    ensureVisible(0, chart->mapTo(widget(), position).y(), 0, 20);
+                });
+            }
         } else {
             m_cards.push_back(*kept);
             old.erase(kept);

@@ -105,6 +105,60 @@ private slots:
         QCOMPARE(view.areaOf({200, 40}), before);
     }
 
+    void aLogarithmicMapSpreadsPowersEvenlyAndSetsZeroApart() {
+        ChartView view;
+        view.setSection(sampleLogMap());
+        view.resize(700, 400);
+        view.show();
+        const auto colourOf = [&](QPoint cell) {
+            return colourAt(view, view.areaOf(cell).topLeft() + QPointF(4, 4));
+        };
+        QVERIFY(std::abs(qRed(colourOf({1, 1})) - qRed(plasma(0.5))) < 4);
+        QVERIFY(std::abs(qRed(colourOf({0, 1})) - qRed(plasma(0))) < 8);
+        QCOMPARE(colourOf({0, 0}), CurrentTheme::get().raised.rgb());
+        const QRectF hottest = view.areaOf({2, 1});
+        QCOMPARE(colourAt(view, {hottest.center().x(), hottest.top() - 20}),
+                 CurrentTheme::get().border.rgb());
+    }
+
+    void marksAndSharesFollowLinks() {
+        ChartView view;
+        view.resize(600, 300);
+        view.show();
+        std::vector<std::string> followed;
+        connect(&view, &ChartView::linkActivated,
+                [&](const Link& link) { followed.push_back(link.name); });
+        const auto click = [&](QPointF at) {
+            QTest::mouseClick(plotOf(view), Qt::LeftButton, {}, at.toPoint());
+        };
+        view.setSection(sampleScatter());
+        click(view.areaOf({2, 0}).topLeft()); // beside the segment
+        click(view.areaOf({1, 0}).center());
+        click(view.areaOf({2, 0}).center());
+        QCOMPARE(view.currentText(), "Write\nTime: 2 s to 4 s\nOffset: 8 KiB to 16 KiB");
+        view.setSection(sampleShares());
+        click(view.areaOf({1, 0}).center());
+        QCOMPARE(view.currentText(), "host 75.0%\n3 s");
+        QCOMPARE(followed, (std::vector<std::string>{"0/1", "1/0", "host"}));
+    }
+
+    void aClickZoomsToAFrameAndEnterGoesToItsSlices() {
+        ChartView view;
+        view.setSection(sampleFlames());
+        view.resize(600, 300);
+        view.show();
+        std::vector<std::string> followed;
+        connect(&view, &ChartView::linkActivated,
+                [&](const Link& link) { followed.push_back(link.name); });
+        const double whole = view.areaOf({0, 0}).width();
+        QCOMPARE(qRound(view.areaOf({4, 0}).width()), qRound(whole * 0.3));
+        QTest::mouseClick(plotOf(view), Qt::LeftButton, {}, view.areaOf({4, 0}).center().toPoint());
+        QCOMPARE(qRound(view.areaOf({4, 0}).width()), qRound(whole));
+        for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Down, Qt::Key_Return})
+            QTest::keyClick(&view, key);
+        QCOMPARE(followed, std::vector<std::string>{"frame 2"});
+    }
+
     void oddChartsAreDrawnAtAnySize() {
         const double odd[] = {std::nan(""), HUGE_VAL, -1e300, 0, 1e-300};
         for (const double value : odd) {
@@ -112,7 +166,15 @@ private slots:
             for (const Section& section :
                  {Section{"b", "", BarChart{{"a", "b"}, {series, series}}},
                   Section{"l", "", LineChart{{value}, {series}}}, Section{"e", "", BarChart{}},
-                  Section{"m", "", HeatMap{3, 2, {value}}}}) {
+                  Section{"m", "", HeatMap{3, 2, {value}}},
+                  Section{"g", "",
+                          HeatMap{.width = 1,
+                          .height = 1,
+                          .cells = {value},
+                          .logarithmic = true,
+                          .edgeTotals = true}},
+                  Section{"s", "", ScatterChart{{{"s", Hue::Blue, {{value, 0, 0, value}}}}}},
+                  Section{"p", "", ShareBar{{{"p", Hue::Blue, value}}}}}) {
                 ChartView view;
                 view.setSection(section);
                 for (const QSize size : {QSize(1, 1), QSize(30, 500), QSize(400, 200)}) {
