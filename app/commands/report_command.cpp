@@ -118,18 +118,18 @@ int runReport(const ReportOptions& options) {
 
     const std::string json = options.style == OutputStyle::Json ? toJson(report) : "";
     // Someone who names a panel wants all of it, unless that would print a book.
-    const std::size_t usualRows = style == ReportStyle::Html  ? 200
-                                  : style == ReportStyle::Pdf ? 40
-                                                              : 25;
-    const std::size_t shown = options.rows.value_or(options.panels.empty() ? usualRows
+    const std::size_t rowsOfForm = style == ReportStyle::Html  ? usualRows(ReportForm::Html)
+                                   : style == ReportStyle::Pdf ? usualRows(ReportForm::Pdf)
+                                                               : 25;
+    const std::size_t shown = options.rows.value_or(options.panels.empty() ? rowsOfForm
                                                     : file                 ? 2000
                                                                            : 0);
     if (shown > 0)
         limitRows(report, shown);
     if (file) {
         startHeadlessQt();
-        file->write(style == ReportStyle::Html ? reportAsHtml(report)
-                                               : reportAsPdf(report).toStdString());
+        const ReportForm form = style == ReportStyle::Html ? ReportForm::Html : ReportForm::Pdf;
+        file->write(reportWriter(report, trace, form)(options.job));
         file->commit();
     }
     printResult(style == ReportStyle::Text ? toText(report, shown) : json);

@@ -138,6 +138,16 @@ Report makeReport(const Trace& trace, Nanos threshold, const std::vector<Panel>&
     return report;
 }
 
+const Section* verdictFindings(const Report& report) {
+    for (const ReportPanel& panel : report.panels) {
+        for (const Section& section : panel.sections) {
+            if (panel.key == "verdict" && std::holds_alternative<Findings>(section.content))
+                return &section;
+        }
+    }
+    return nullptr;
+}
+
 void limitRows(Report& report, std::size_t rows) {
     for (ReportPanel& panel : report.panels) {
         std::vector<Section> sections;

@@ -36,6 +36,9 @@ struct Report {
                                 const std::vector<Panel>& panels,
                                 const PanelSettings& settings = {}, const Job& job = {});
 
+/// Returns the findings of the panel "verdict", or null if the report has none.
+[[nodiscard]] const Section* verdictFindings(const Report& report);
+
 /// "The first 50 of 1,359 rows. ..."
 [[nodiscard]] std::string describeCut(std::size_t shown, std::size_t total);
 /// Cuts tables and findings to `rows`, with a paragraph after each that says so.

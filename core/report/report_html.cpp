@@ -1,8 +1,8 @@
 #include "core/report/report_html.h"
 
 #include "core/base/text.h"
+#include "core/report/column_format.h"
 #include "core/report/section_table.h"
-#include "core/write/table_writer.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -25,6 +25,7 @@ p{margin:8px 0;white-space:pre-line;overflow-wrap:anywhere}
 a{color:var(--accent)}
 nav{display:flex;flex-wrap:wrap;gap:4px 18px;margin-top:14px}
 nav a{text-decoration:none}
+.verdict{font-size:18px}
 .note,dt{color:var(--muted)}
 dl{columns:340px;column-gap:36px;margin:8px 0}
 dl div{display:flex;gap:16px;padding:3px 0;border-bottom:1px solid var(--rule);break-inside:avoid}
@@ -81,8 +82,11 @@ std::string htmlFindings(const Findings& findings, const Report& report) {
                 html += fmt::format(" <a href=\"#{}\">{}</a>", htmlText(panel.key),
                                     htmlText(panel.title));
         }
-        html +=
-            finding.detail.empty() ? "</div>\n" : "<p>" + htmlText(finding.detail) + "</p></div>\n";
+        for (const std::string& text : {finding.detail, finding.advice}) {
+            if (!text.empty())
+                html += fmt::format("<p>{}</p>", htmlText(text));
+        }
+        html += htmlNote(describeOutcome(finding)) + "</div>\n";
     }
     return html;
 }
@@ -97,16 +101,20 @@ std::string htmlTable(const Table& table, Nanos origin) {
                         htmlText(column.title));
     }
     html += "</tr></thead>\n<tbody>\n";
+    const std::vector<ColumnFormat> formats = columnFormats(table, origin);
     for (const auto& row : table.rows) {
         html += "<tr>";
         for (std::size_t i = 0; i < std::min(row.size(), table.columns.size()); ++i) {
             const ColumnKind kind = table.columns[i].kind;
-            const std::string text = displayText(row[i], kind, origin);
-            html += fmt::format("<td class=\"{}\">{}</td>",
-                                kind != ColumnKind::Text ? "number"
-                                : text.size() > 28       ? "long"
-                                                         : "short",
-                                htmlText(text));
+            const std::string text = printedCell(row[i], formats[i]);
+            const auto* name = std::get_if<std::string>(&row[i]);
+            html += fmt::format(
+                "<td class=\"{}\"{}>{}</td>",
+                kind != ColumnKind::Text ? "number"
+                : text.size() > 28       ? "long"
+                                         : "short",
+                name && *name != text ? fmt::format(" title=\"{}\"", htmlText(*name)) : "",
+                htmlText(text));
         }
         html += "</tr>\n";
     }
@@ -119,6 +127,8 @@ struct HtmlWriter {
     const HtmlCharts* charts;
 
     std::string operator()(const Paragraph& paragraph) const {
+        if (isVerdict(*section))
+            return "<p class=\"verdict\">" + htmlText(paragraph.text) + "</p>\n";
         return section->title.empty() ? htmlNote(paragraph.text)
                                       : "<p>" + htmlText(paragraph.text) + "</p>\n";
     }
@@ -164,6 +174,10 @@ std::string toHtml(const Report& report, const HtmlCharts& charts) {
                             htmlText(panel.title));
         html += htmlNote(describeSettings(panel.controls)) + htmlNote(panel.error);
         for (const Section& section : panel.sections) {
+            if (&section == verdictFindings(report)) {
+                for (const auto& [title, svg] : charts.timelines)
+                    html += htmlHeading(title) + svg;
+            }
             html += htmlHeading(section.title);
             html += std::visit(HtmlWriter{&section, &report, &charts}, section.content);
         }

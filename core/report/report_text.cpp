@@ -1,5 +1,4 @@
 #include "core/base/text.h"
-#include "core/diagnosis/diagnosis.h"
 #include "core/report/report.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
@@ -72,10 +71,7 @@ public:
         for (const Finding& finding : findings.entries) {
             text += "* " + wrappedText(findingHeading(finding) + ' ', "  ").erase(0, 2) +
                     wrappedText(finding.detail, "  ") + wrappedText(finding.advice, "  ");
-            if (finding.speedup) {
-                text += fmt::format("  Fixed: {}. Evidence: {}.\n", describeGain(finding),
-                                    evidenceName(finding.evidence));
-            }
+            text += wrappedText(describeOutcome(finding), "  ");
         }
         return text;
     }

@@ -1,9 +1,11 @@
 #include "core/report/section_table.h"
 
+#include "core/diagnosis/diagnosis.h"
 #include "core/write/table_writer.h"
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/format.h>
 
 namespace stallview {
 namespace {
@@ -77,7 +79,17 @@ std::string findingHeading(const Finding& finding) {
            finding.title;
 }
 
+std::string describeOutcome(const Finding& finding) {
+    if (!finding.speedup && finding.cost == 0)
+        return {};
+    return fmt::format("{}Evidence: {}.",
+                       finding.speedup ? fmt::format("Fixed: {}. ", describeGain(finding)) : "",
+                       evidenceName(finding.evidence));
+}
+
 std::string factText(const Value& value, ColumnKind kind, Nanos origin) {
+    if (const auto* real = std::get_if<double>(&value); real && kind == ColumnKind::Real)
+        return chartText(*real, kind);
     return std::holds_alternative<std::monostate>(value) ? "–" : displayText(value, kind, origin);
 }
 

@@ -31,7 +31,13 @@ concept ChartContent =
 [[nodiscard]] bool isChart(const Section& section);
 /// "Warning: Many small reads"
 [[nodiscard]] std::string findingHeading(const Finding& finding);
-/// As displayText(), but NULL is a dash.
+/// "Fixed: 1.9× faster. Evidence: proven." Empty for a finding that costs no time.
+[[nodiscard]] std::string describeOutcome(const Finding& finding);
+/// The verdict is a paragraph with no title, like a note, but it must stand out.
+[[nodiscard]] inline bool isVerdict(const Section& section) noexcept {
+    return section.key == "verdict";
+}
+/// As displayText(), but NULL is a dash and a real number has four digits.
 [[nodiscard]] std::string factText(const Value& value, ColumnKind kind, Nanos origin);
 
 // A chart's numbers: a row for each category, x, or cell that is present. Times count from 0.

@@ -44,6 +44,10 @@ public:
         yAxis->setVisible(false);
         axisRect()->setMinimumMargins({3, 4, 4, 3});
         axisRect()->setMaximumSize(QWIDGETSIZE_MAX, lines(2.4));
+        auto* spare = new QCPLayoutElement(this);
+        plotLayout()->addElement(1, 0, spare);
+        plotLayout()->setRowStretchFactor(1, 0.01);
+        plotLayout()->setRowSpacing(0);
         showLegend();
         addDrawing("main", [this](QPainter& painter) { paintLabels(painter); });
     }

@@ -1,6 +1,7 @@
 #include "widgets/panels/panel_view.h"
 
 #include "core/base/error.h"
+#include "widgets/charts/chart_view.h"
 #include "widgets/common/theme.h"
 #include "widgets/panels/control_bar.h"
 #include "widgets/panels/section_board.h"
@@ -104,6 +105,15 @@ void PanelView::setEmptyText(const QString& text) {
 
 QString PanelView::message() const {
     return m_message->text();
+}
+
+int PanelView::usefulHeight() const {
+    const int line = fontMetrics().height();
+    for (const QWidget* view : m_board->views()) {
+        if (qobject_cast<const ChartView*>(view))
+            return m_bar->height() + std::min(view->sizeHint().height(), 17 * line) + 3 * line;
+    }
+    return 0;
 }
 
 void PanelView::changeSetting(const std::string& key, const std::string& value) {

@@ -37,6 +37,8 @@ public:
     [[nodiscard]] const PanelContent* content() const noexcept { return m_content.get(); }
     /// What is shown in place of sections, such as an error.
     [[nodiscard]] QString message() const;
+    /// Returns the height at which the first chart is usable, or 0 if there is no chart.
+    [[nodiscard]] int usefulHeight() const;
 
 signals:
     /// A link to this same panel is followed here, and not emitted.

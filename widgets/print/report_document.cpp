@@ -2,6 +2,7 @@
 
 #include "core/report/report_html.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/print/report_timelines.h"
 #include "widgets/print/section_figure.h"
 
 #include <QRegularExpression>
@@ -12,6 +13,11 @@ namespace stallview {
 namespace {
 
 constexpr double kReportDpi = 192;
+constexpr double kHtmlWidth = 880;
+constexpr int kPdfFontSize = 11;
+
+/// The picture of each section that has one.
+using ReportCharts = std::map<const Section*, Picture>;
 
 std::string pictureAsSvg(const Picture& picture) {
     if (!picture.paint)
@@ -42,18 +48,24 @@ std::string darkChartRules() {
     return rules;
 }
 
-} // namespace
-
-std::string reportAsHtml(const Report& report) {
-    const auto chartAsSvg = [](const Section& section) {
-        return pictureAsSvg(chartPicture(section, 880, {1, 620}, 13, kReportDpi));
-    };
-    return toHtml(report, {chartAsSvg, darkChartRules()});
+std::string reportAsHtml(const Report& report, const ReportCharts& charts,
+                         const std::vector<ReportTimeline>& timelines) {
+    HtmlCharts drawn{[&](const Section& section) { return pictureAsSvg(charts.at(&section)); },
+                     darkChartRules()};
+    for (const ReportTimeline& timeline : timelines)
+        drawn.timelines.emplace_back(timeline.title, pictureAsSvg(timeline.picture));
+    return toHtml(report, drawn);
 }
 
-QByteArray reportAsPdf(const Report& report) {
-    const QSizeF area = PrintedDocument::kPrintedArea.size();
-    PrintedDocument document(area.width(), 11, report.origin);
+std::string reportAsPdf(const Report& report, const ReportCharts& charts,
+                        const std::vector<ReportTimeline>& timelines, const Job& job) {
+    PrintedDocument document(PrintedDocument::kPrintedArea.width(), kPdfFontSize, report.origin);
+    const auto addTimelines = [&] {
+        for (const ReportTimeline& timeline : timelines) {
+            document.addHeading(timeline.title, 3);
+            document.addPicture(timeline.picture);
+        }
+    };
     document.addHeading(report.title, 1);
     document.addNote(report.subtitle);
     for (const ReportPanel& panel : report.panels) {
@@ -61,13 +73,37 @@ QByteArray reportAsPdf(const Report& report) {
         document.addNote(describeSettings(panel.controls));
         document.addNote(panel.error);
         for (const Section& section : panel.sections) {
+            if (&section == verdictFindings(report))
+                addTimelines();
             document.addHeading(section.title, 3);
-            Picture chart =
-                chartPicture(section, area.width(), {1, area.height() / 2}, 11, kReportDpi);
-            chart.paint ? document.addPicture(std::move(chart)) : document.addText(section);
+            const Picture& chart = charts.at(&section);
+            chart.paint ? document.addPicture(chart) : document.addText(section);
         }
     }
-    return document.asPdf(displayName(report.title), {});
+    return document.asPdf(displayName(report.title), job).toStdString();
+}
+
+} // namespace
+
+std::function<std::string(const Job&)> reportWriter(Report report, TracePtr trace,
+                                                    ReportForm form) {
+    const bool isHtml = form == ReportForm::Html;
+    const QSizeF room = isHtml ? QSizeF(kHtmlWidth, 1240) : PrintedDocument::kPrintedArea.size();
+    const auto shared = std::make_shared<const Report>(std::move(report));
+    ReportCharts charts;
+    for (const ReportPanel& panel : shared->panels) {
+        for (const Section& section : panel.sections) {
+            // A map only gets smaller in less room, but other charts lose their labels.
+            const double share = std::holds_alternative<HeatMap>(section.content) ? 0.44 : 0.9;
+            charts[&section] = chartPicture(section, room.width(), {1, room.height() * share},
+                                            isHtml ? 13 : kPdfFontSize, kReportDpi);
+        }
+    }
+    return [=, drawn = std::move(charts), source = std::move(trace)](const Job& job) {
+        const auto timelines = reportTimelines(*shared, source, room.width(), kReportDpi, job);
+        return isHtml ? reportAsHtml(*shared, drawn, timelines)
+                      : reportAsPdf(*shared, drawn, timelines, job);
+    };
 }
 
 } // namespace stallview

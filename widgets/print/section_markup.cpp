@@ -1,12 +1,13 @@
 #include "widgets/print/section_markup.h"
 
 #include "core/base/text.h"
+#include "core/report/column_format.h"
 #include "core/report/section_table.h"
-#include "core/write/table_writer.h"
 #include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/tables/column_widths.h"
 
+#include <QFontInfo>
 #include <QFontMetricsF>
 #include <algorithm>
 
@@ -57,8 +58,12 @@ QString findingMarkup(const Finding& finding, std::size_t index, const MarkupLoo
         markup += QString(" &nbsp;<a href='finding:%1' style='color:%2'>%3</a>")
                       .arg(QString::number(index), look.theme.accent.name(), QObject::tr("Show"));
     }
-    if (!finding.detail.empty())
-        markup += "<br>" + textMarkup(finding.detail);
+    for (const std::string& text : {finding.detail, finding.advice}) {
+        if (!text.empty())
+            markup += "<br>" + textMarkup(text);
+    }
+    if (const std::string outcome = describeOutcome(finding); !outcome.empty())
+        markup += "<br>" + coloured(textMarkup(outcome), look.theme.mutedText);
     return QString("<table cellspacing=0 width='100%' style='margin-top:%1px'><tr><td width=3 "
                    "style='font-size:1px' bgcolor='%2'></td><td "
                    "style='padding-left:8px'>%3</td></tr></table>")
@@ -83,14 +88,14 @@ class PrintedTable {
 public:
     PrintedTable(const Table& table, const MarkupLook& look)
         : m_table(table), m_look(look), m_metrics(look.font) {
+        const std::vector<ColumnFormat> formats = columnFormats(table, look.origin);
         for (std::size_t i = 0; i < table.columns.size(); ++i) {
             const Column& column = table.columns[i];
             QStringList& texts =
                 m_texts.emplace_back(displayName(column.title.empty() ? column.key : column.title));
             double widest = m_metrics.horizontalAdvance(texts.front()) * kBoldWidth;
             for (const auto& row : table.rows) {
-                const std::string text =
-                    i < row.size() ? displayText(row[i], column.kind, look.origin) : "";
+                const std::string text = i < row.size() ? printedCell(row[i], formats[i]) : "";
                 texts += displayName(elided(validUtf8(text), 400));
                 widest = std::max(widest, m_metrics.horizontalAdvance(texts.back()));
             }
@@ -158,6 +163,11 @@ struct MarkupWriter {
     const MarkupLook* look;
 
     QString operator()(const Paragraph& paragraph) const {
+        if (isVerdict(*section)) {
+            return QString("<p style='font-size:%1px'>%2</p>")
+                .arg(QString::number(QFontInfo(look->font).pixelSize() + 2),
+                     textMarkup(paragraph.text));
+        }
         return section->title.empty() ? noteMarkup(paragraph.text, look->theme)
                                       : "<p>" + textMarkup(paragraph.text) + "</p>";
     }

@@ -68,6 +68,7 @@ void TableModel::setTable(std::shared_ptr<const Table> table, Nanos origin, Cell
     std::shared_ptr<const Table> old =
         std::exchange(m_table, table ? std::move(table) : std::make_shared<Table>());
     m_origin = origin;
+    m_formats = columnFormats(*m_table, origin);
     m_styler = std::move(styler);
     m_order.clear();
     endResetModel();
@@ -109,10 +110,14 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         if (const QString text = style().text; !text.isEmpty())
             return text;
-        return displayName(elided(validUtf8(displayText(value, kind, m_origin)), kLongestCell));
+        return displayName(elided(validUtf8(m_formats[column].text(value)), kLongestCell));
     case Qt::ToolTipRole:
         if (const auto* text = std::get_if<std::string>(&value); text && text->size() > 16)
             return plainToolTip(toQt(elided(validUtf8(*text), kLongestToolTip)));
+        // A rounded number's tooltip has the digits that its column leaves out.
+        if (kind == ColumnKind::Time || kind == ColumnKind::Real || kind == ColumnKind::Duration ||
+            kind == ColumnKind::Bytes)
+            return plainToolTip(toQt(validUtf8(displayText(value, kind, m_origin))));
         return {};
     case Qt::TextAlignmentRole:
         return alignmentOf(kind == ColumnKind::Text);

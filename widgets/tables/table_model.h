@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/model/table.h"
+#include "core/report/column_format.h"
 
 #include <QAbstractTableModel>
 #include <QColor>
@@ -44,6 +44,7 @@ public:
 private:
     std::shared_ptr<const Table> m_table = std::make_shared<Table>();
     Nanos m_origin = 0;
+    std::vector<ColumnFormat> m_formats;
     CellStyler m_styler;
     RowOrder m_order;
 };

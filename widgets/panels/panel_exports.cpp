@@ -1,0 +1,104 @@
+#include "widgets/panels/panel_exports.h"
+
+#include "core/base/error.h"
+#include "core/io/output_file.h"
+#include "core/report/map_set.h"
+#include "widgets/charts/chart_view.h"
+#include "widgets/common/file_dialogs.h"
+#include "widgets/print/report_document.h"
+#include "widgets/print/section_figure.h"
+
+#include <QMessageBox>
+
+namespace stallview {
+namespace {
+
+/// Computes on a worker what `done` then draws on the GUI thread, since charts are widgets.
+template <class Work, class Done>
+void prepareExport(QWidget* parent, Work work, Done done) {
+    auto* task = new BackgroundTask(parent);
+    parent->setCursor(Qt::BusyCursor);
+    const auto finish = [parent, task] {
+        parent->unsetCursor();
+        task->deleteLater();
+    };
+    QObject::connect(
+        task, &BackgroundTask::failed, parent, [parent, finish](const QString& message) {
+            finish();
+            auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Cannot export"), message,
+                                        QMessageBox::Ok, parent);
+            box->setTextFormat(Qt::PlainText);
+            box->setAttribute(Qt::WA_DeleteOnClose);
+            box->open();
+        });
+    task->start(std::move(work), [finish, use = std::move(done)](auto result) {
+        finish();
+        use(std::move(result));
+    });
+}
+
+} // namespace
+
+void exportReport(QWidget* parent, const QString& path, const TracePtr& trace, Nanos threshold,
+                  std::vector<Panel> panels) {
+    const ReportForm form =
+        path.endsWith(".pdf", Qt::CaseInsensitive) ? ReportForm::Pdf : ReportForm::Html;
+    std::erase_if(panels, [](const Panel& panel) { return !panel.inReport; });
+    prepareExport(
+        parent,
+        [=, chosen = std::move(panels)](const Job& job) {
+            Report report = makeReport(*trace, threshold, chosen, {}, job);
+            limitRows(report, usualRows(form));
+            return report;
+        },
+        [=](Report report) {
+            saveInBackground(parent, path,
+                             [write = reportWriter(std::move(report), trace, form)](
+                                 const std::string& name, const Job& job) {
+                                 OutputFile file(name);
+                                 file.write(write(job));
+                                 file.commit();
+                             });
+        });
+}
+
+ChartView* chartOnScreen(const QWidget& window) {
+    ChartView* found = nullptr;
+    for (ChartView* chart : window.findChildren<ChartView*>()) {
+        if (!chart->visibleRegion().isEmpty() && (!found || chart == window.focusWidget()))
+            found = chart;
+    }
+    return found;
+}
+
+void exportAllMaps(QWidget* parent, const QString& folder, Panel mapPanel, PanelSettings settings) {
+    using Maps = std::vector<std::pair<std::string, Section>>;
+    prepareExport(
+        parent,
+        [panel = std::move(mapPanel), chosen = std::move(settings)](const Job& job) {
+            Maps maps;
+            forEachMap(panel, chosen, job, [&](const std::string& name, Section map) {
+                maps.emplace_back(name, std::move(map));
+            });
+            if (maps.empty())
+                throw Error("This run has no counter that can be drawn as a map.");
+            return maps;
+        },
+        [=](const Maps& maps) {
+            std::vector<std::tuple<std::string, Page, PagePainter>> figures;
+            figures.reserve(maps.size());
+            for (const auto& [name, map] : maps) {
+                const Page page = sectionPage(map);
+                figures.emplace_back("/" + name + ".png", page, sectionFigure(map, page));
+            }
+            saveInBackground(parent, folder,
+                             [all = std::move(figures)](const std::string& path, const Job& job) {
+                                 for (const auto& [name, page, paint] : all) {
+                                     job.checkpoint();
+                                     writePage(path + name, page, paint);
+                                 }
+                             });
+        });
+}
+
+} // namespace stallview

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/report/report.h"
+#include "widgets/print/printed_document.h"
+
+namespace stallview {
+
+struct ReportTimeline {
+    std::string title;
+    Picture picture;
+};
+
+/// Returns timelines of the whole run and of the top finding's best example, `width` wide.
+/// A report without a verdict has none. Any thread.
+[[nodiscard]] std::vector<ReportTimeline> reportTimelines(const Report& report,
+                                                          const TracePtr& trace, double width,
+                                                          double dpi, const Job& job);
+
+} // namespace stallview
