@@ -48,6 +48,29 @@ std::string wrappedText(std::string_view text, const std::string& indent = {}) {
     return out.empty() ? out : out + '\n';
 }
 
+/// Returns a line "outer;inner nanoseconds" for each stack that has weight of its own.
+std::string foldedStacks(const FlameGraph& graph) {
+    std::vector<Nanos> own(graph.frames.size());
+    std::vector<std::size_t> callers;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        callers.resize(graph.frames[i].depth);
+        own[i] = graph.frames[i].total;
+        if (!callers.empty())
+            own[callers.back()] -= own[i];
+        callers.push_back(i);
+    }
+    std::string text;
+    std::vector<std::string> stack;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        stack.resize(graph.frames[i].depth);
+        std::string& name = stack.emplace_back(printable(graph.frames[i].name));
+        std::replace(name.begin(), name.end(), ';', ',');
+        if (own[i] > 0)
+            text += fmt::format("{} {}\n", fmt::join(stack, ";"), own[i]);
+    }
+    return text;
+}
+
 class SectionPrinter {
 public:
     SectionPrinter(Nanos origin, std::size_t rows) : m_origin(origin), m_rows(rows) {}
@@ -146,9 +169,11 @@ public:
                SectionPrinter(0, std::min<std::size_t>(m_rows, 10)).cutText(std::move(table));
     }
 
-    std::string operator()(const ScatterChart& chart) const { return cutText(numbersOf(chart)); }
+    std::string operator()(const ScatterChart& chart) const {
+        return SectionPrinter(0, std::min<std::size_t>(m_rows, 10)).cutText(numbersOf(chart));
+    }
     std::string operator()(const ShareBar& bar) const { return cutText(numbersOf(bar)); }
-    std::string operator()(const FlameGraph& graph) const { return cutText(numbersOf(graph)); }
+    std::string operator()(const FlameGraph& graph) const { return foldedStacks(graph); }
 
 private:
     [[nodiscard]] std::string cutText(Table table) const {
@@ -204,6 +229,11 @@ std::string toText(const std::vector<Section>& sections, Nanos origin, std::size
 }
 
 std::string toText(const Report& report, std::size_t rows) {
+    // A flame graph by itself is for other programs to read, so it has no headings.
+    if (report.panels.size() == 1 && report.panels[0].sections.size() == 1) {
+        if (const auto* graph = std::get_if<FlameGraph>(&report.panels[0].sections[0].content))
+            return foldedStacks(*graph);
+    }
     std::string text = printable(report.title) + '\n';
     for (const ReportPanel& panel : report.panels) {
         text += '\n' + underlinedText(panel.title, "=");

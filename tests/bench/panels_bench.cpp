@@ -1,3 +1,5 @@
+#include "core/model/trace_builder.h"
+#include "core/panels/flame_panel.h"
 #include "tests/support/bench.h"
 #include "tests/support/sample_sections.h"
 #include "widgets/charts/chart_view.h"
@@ -6,6 +8,7 @@
 #include <QApplication>
 #include <QScrollBar>
 #include <fmt/format.h>
+#include <random>
 
 using namespace stallview;
 using namespace stallview::test;
@@ -42,6 +45,36 @@ double secondsToDrawMap(std::size_t side) {
     });
 }
 
+/// Returns eight threads of calls that nest four deep, with a few thousand different stacks.
+TracePtr nestedCalls(std::int64_t slices) {
+    constexpr int kLanes = 8;
+    constexpr int kDepth = 4;
+    TraceBuilder builder("bench", {{"running"}});
+    std::vector<LabelId> labels;
+    for (char letter = 'a'; letter <= 'z'; ++letter)
+        labels.push_back(builder.label(std::string(8, letter), "", 0));
+    const GroupId group = builder.addGroup({"job"});
+    std::minstd_rand random;
+    for (int thread = 0; thread < kLanes; ++thread) {
+        const LaneId lane = builder.addLane({group, "thread"});
+        for (Nanos start = 0; start < slices / kLanes / kDepth * 100; start += 100) {
+            for (Nanos depth = 0; depth < kDepth; ++depth) {
+                const LabelId label = labels[random() % (depth < 2 ? 3 : labels.size())];
+                builder.addSlice(lane,
+                                 {start + depth, 90 - 10 * depth, label, builder.newSliceIds()});
+            }
+        }
+    }
+    return std::make_shared<const Trace>(std::move(builder).build({}));
+}
+
+void printFlameRow() {
+    const Panel panel = flamePanel(nestedCalls(10'000'000), {}, {});
+    const double seconds = bestSeconds(3, [&] { (void)panel.compute({}, {}); });
+    printRow("A flame graph of 10 million slices", fmt::format("{:.0f} ms", seconds * 1e3),
+             "under 500 ms", seconds < 0.5);
+}
+
 void printFrameRatio(const std::string& what, double large, double small) {
     printRow(what,
              fmt::format("{:.1f} ms / {:.1f} ms = {:.2f}", large * 1e3, small * 1e3, large / small),
@@ -57,6 +90,7 @@ int main(int argc, char** argv) {
                     secondsToBrowse(1'000'000), secondsToBrowse(1000));
     printFrameRatio("A frame of a heat map: 57,600 cells against 64", secondsToDrawMap(240),
                     secondsToDrawMap(8));
+    printFlameRow();
     BackgroundTask::waitForAll();
     return 0;
 }
