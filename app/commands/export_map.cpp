@@ -6,14 +6,13 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/registry.h"
+#include "core/report/map_set.h"
 #include "core/write/table_writer.h"
 #include "widgets/print/section_figure.h"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <fmt/format.h>
-#include <set>
 
 namespace stallview {
 namespace {
@@ -43,27 +42,17 @@ public:
 
     void writeAll() const {
         const std::filesystem::path folder = m_options.figure.path.value_or(".");
-        const PanelContent first = compute("map", m_options.mapSettings);
-        const auto counters =
-            std::find_if(first.controls.begin(), first.controls.end(),
-                         [](const Control& control) { return control.key == "counter"; });
-        std::set<std::string> taken;
-        if (counters != first.controls.end()) {
-            for (const std::string& counter : counters->choices) {
-                const Section section = mapOf(counter);
-                if (!std::holds_alternative<HeatMap>(section.content))
-                    continue;
-                std::error_code failure;
-                if (std::filesystem::create_directories(folder, failure); failure)
-                    throw Error(
-                        fmt::format("cannot create {}: {}", folder.string(), failure.message()));
-                const std::string path = (folder / fileNameOf(counter, taken)).string();
-                write(section, path);
-                printResult(printable(path) + '\n');
-            }
-        }
-        if (taken.empty())
-            requireMap(first.sections.front());
+        const auto writeInFolder = [&](const std::string& name, const Section& map) {
+            std::error_code failure;
+            if (std::filesystem::create_directories(folder, failure); failure)
+                throw Error(
+                    fmt::format("cannot create {}: {}", folder.string(), failure.message()));
+            const std::string path = (folder / (name + "." + m_options.mapFormat)).string();
+            write(map, path);
+            printResult(printable(path) + '\n');
+        };
+        if (forEachMap(panelOf("map"), m_options.mapSettings, m_options.job, writeInFolder) == 0)
+            requireMap(compute("map", m_options.mapSettings).sections.front());
     }
 
 private:
@@ -72,13 +61,17 @@ private:
             throw Error(reason->text);
     }
 
-    [[nodiscard]] PanelContent compute(std::string_view key, const PanelSettings& settings) const {
+    [[nodiscard]] const Panel& panelOf(std::string_view key) const {
         const auto panel = std::find_if(m_panels.begin(), m_panels.end(),
                                         [&](const Panel& each) { return each.key == key; });
         if (m_trace->format != "spinnaker" || panel == m_panels.end())
             throw UsageError("--map draws the counters of SpiNNaker provenance, and this is " +
                              std::string(formatOf(*m_trace).title()));
-        return panel->compute(settings, m_options.job);
+        return *panel;
+    }
+
+    [[nodiscard]] PanelContent compute(std::string_view key, const PanelSettings& settings) const {
+        return panelOf(key).compute(settings, m_options.job);
     }
 
     /// The map, or a paragraph that says why there is none.
@@ -86,18 +79,6 @@ private:
         PanelSettings settings = m_options.mapSettings;
         settings["counter"] = counter;
         return compute("map", settings).sections.front();
-    }
-
-    /// A counter's name comes from the file, so it must not steer the path.
-    [[nodiscard]] std::string fileNameOf(const std::string& counter,
-                                         std::set<std::string>& taken) const {
-        std::string base = counter.substr(0, 200);
-        std::replace_if(
-            base.begin(), base.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-        std::string name = base;
-        for (int copy = 2; !taken.insert(asciiLower(name)).second; ++copy)
-            name = fmt::format("{}_{}", base, copy);
-        return name + "." + m_options.mapFormat;
     }
 
     void write(const Section& section, const std::string& path) const {
