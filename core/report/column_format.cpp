@@ -61,7 +61,9 @@ ColumnFormat::ColumnFormat(ColumnKind kind, std::vector<double> sample, Nanos or
         number = std::abs(number);
     std::sort(sample.begin(), sample.end());
     const double largest = sample.empty() ? 0 : sample.back();
-    const double usual = sample.empty() ? (kind == ColumnKind::Bytes ? 1 : 1e9) : medianOf(sample);
+    // The unit suits the smaller numbers, which lose digits first.
+    const double usual =
+        sample.empty() ? (kind == ColumnKind::Bytes ? 1 : 1e9) : sample[sample.size() / 4];
     const ColumnUnit unit = kind == ColumnKind::Bytes ? unitFor(kByteUnits, usual, largest)
                             : kind == ColumnKind::Time
                                 ? unitFor(std::span(kTimeUnits).first(4), largest, 0)

@@ -2,6 +2,7 @@
 
 #include "core/formats/answers.h"
 #include "core/formats/registry.h"
+#include "core/panels/flame_panel.h"
 #include "core/panels/statistics_panel.h"
 #include "core/panels/verdict_panel.h"
 #include "core/report/report.h"
@@ -21,8 +22,10 @@ std::vector<Panel> panelsOf(const TracePtr& trace, const PanelScope& scope,
     panels.insert(
         panels.begin(),
         {verdictPanel(diagnose), tracePanel(trace, std::string(format.title()), scope.threshold)});
-    panels.push_back(causesPanel(trace, scope, known.explainer ? known.explainer : newExplainer));
+    const ExplainerSource& explainer = known.explainer ? known.explainer : newExplainer;
+    panels.push_back(causesPanel(trace, scope, explainer));
     panels.push_back(statisticsPanel(trace, scope, known.analysed));
+    panels.push_back(flamePanel(trace, scope, explainer));
     return panels;
 }
 

@@ -243,6 +243,7 @@ void Chart::fitLegend() {
 }
 
 int Chart::legendHeight(int width) const {
+    width = std::max(width, lines(12));
     int length = 0;
     for (const QCPLayoutElement* entry : legend->elements(false))
         length += entry ? entry->minimumOuterSizeHint().width() + kLegendGap : 0;

@@ -127,7 +127,7 @@ private:
         if (m_content.logarithmic && values.lower > 0)
             useLogarithmicScale(values);
         else
-            showNumbers(m_scale->axis(), m_content.value, values, 2.8);
+            showNumbers(m_scale->axis(), m_content.value, values, 3.4);
         m_map->setInterpolate(false);
         m_map->setColorScale(m_scale);
     }

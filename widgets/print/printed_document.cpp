@@ -81,6 +81,12 @@ void paintPart(QTextDocument& document, QPainter& painter, QPointF corner, const
     painter.translate(corner - part.topLeft());
     painter.setClipRect(part, Qt::IntersectClip);
     document.documentLayout()->draw(&painter, context);
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        const double y =
+            block.blockFormat().headingLevel() == 2 ? firstLineOf(block).bottom() + 2 : -1;
+        if (y > part.top() && y < part.bottom())
+            painter.fillRect(QRectF(0, y, part.width(), 1), Theme::make(false).border);
+    }
     painter.restore();
 }
 
@@ -113,10 +119,11 @@ void PrintedDocument::addHeading(std::string_view text, int level) {
     const int size = m_look.font.pixelSize();
     // Qt gives a heading its own size, which only an element inside it can override.
     m_markup +=
-        QString("<h%1 style='margin:%2px 0 4px 0'><span style='font-size:%3px; "
+        QString("<h%1 style='margin:%2px 0 %5px 0'><span style='font-size:%3px; "
                 "font-weight:600'>%4</span></h%1>")
             .arg(QString::number(level), QString::number(qRound(size * kGapsAbove[level - 1])),
-                 QString::number(qRound(size * kSizes[level - 1])), textMarkup(text));
+                 QString::number(qRound(size * kSizes[level - 1])), textMarkup(text),
+                 level == 2 ? "9" : "4");
 }
 
 void PrintedDocument::addPicture(Picture picture) {
@@ -135,6 +142,7 @@ std::unique_ptr<QTextDocument> PrintedDocument::layOut(double pageHeight) const 
                                                 new PictureHandler(m_pictures, document.get()));
     document->setHtml(m_markup);
     document->setPageSize({m_look.width, pageHeight});
+    (void)document->pageCount(); // This finishes the layout, which Qt does lazily.
     return document;
 }
 
@@ -157,7 +165,11 @@ QByteArray PrintedDocument::asPdf(const QString& title, const Job& job) const {
         job.checkpoint();
         QTextBlockFormat format;
         format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+        format.setTopMargin(0);
         QTextCursor(block).mergeBlockFormat(format);
+        // Qt's partial layout after an edit leaves later tables where they were.
+        document->setPageSize(document->pageSize());
+        (void)document->pageCount();
     }
 
     QBuffer buffer;

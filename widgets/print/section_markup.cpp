@@ -30,21 +30,25 @@ QString coloured(const QString& markup, const QColor& colour) {
 
 QString factsMarkup(const Facts& facts, const MarkupLook& look) {
     const std::size_t count = facts.entries.size();
-    const auto fitting =
-        static_cast<std::size_t>(std::max(0.0, look.width / factWidth(facts, look)));
+    const auto fitting = static_cast<std::size_t>(
+        std::max(0.0, (look.width + 2 * kFactGap) / factWidth(facts, look)));
     const std::size_t columns = std::max<std::size_t>(1, std::min(fitting, (count + 3) / 4));
     const std::size_t rows = (count + columns - 1) / columns;
-    QString markup = "<table cellspacing=0>";
+    const QString rule = look.onPaper ? "border-bottom:1px solid " + look.theme.grid.name() : "";
+    QString markup =
+        look.onPaper
+            ? "<table cellspacing=0 width='100%' style='border-collapse:collapse; margin:4px 0'>"
+            : "<table cellspacing=0>";
     for (std::size_t row = 0; row < rows; ++row) {
         markup += "<tr>";
         for (std::size_t i = row; i < count; i += rows) {
             const auto& [column, value] = facts.entries[i];
             markup +=
-                QString("<td style='white-space:nowrap; padding:1px %1px 2px %2px'>%3</td>"
-                        "<td style='padding:1px 0 2px 0'>%4</td>")
+                QString("<td style='white-space:nowrap; padding:1px %1px 2px %2px; %5'>%3</td>"
+                        "<td style='padding:1px 0 2px 0; %5'>%4</td>")
                     .arg(QString::number(kFactGap), QString::number(i == row ? 0 : 2 * kFactGap),
                          coloured(textMarkup(column.title), look.theme.mutedText),
-                         textMarkup(factText(value, column.kind, look.origin)));
+                         textMarkup(factText(value, column.kind, look.origin)), rule);
         }
         markup += "</tr>";
     }
@@ -128,7 +132,7 @@ private:
         const double extra =
             std::clamp((m_look.width - used) / static_cast<double>(band.size()), 0.0, 70.0);
         QString text =
-            "<table cellspacing=0 style='border-collapse:collapse; margin-bottom:8px'><thead>";
+            "<table cellspacing=0 style='border-collapse:collapse; margin:4px 0 8px 0'><thead>";
         for (qsizetype row = 0; row < m_texts[0].size(); ++row) {
             text += "<tr>";
             for (const std::size_t i : band) {
