@@ -20,6 +20,7 @@ private slots:
     void listsTheTablesOfAnotherDatabase();
     void passesOverAnotherDatabaseBesideOtherFormats();
     void keepsScriptsApart();
+    void aMapCellOpensItsOwnValue();
     void needsNoFileAfterLoading();
     void missingTableEmptiesOnlyItsPanel();
     void reportsALock();
@@ -126,6 +127,24 @@ void SpinnakerFilesTest::keepsScriptsApart() {
     QCOMPARE(categories("second"), "Loading Stage|");
     QCOMPARE(sectionOf<HeatMap>(panelOf(trace, "map", {{"script", "second"}}), "map").width, 0U);
     QCOMPARE(sectionOf<HeatMap>(panelOf(trace, "map", {{"script", "report"}}), "map").width, 2U);
+}
+
+void SpinnakerFilesTest::aMapCellOpensItsOwnValue() {
+    recordLines(
+        m_scratch->path("cells"),
+        R"({"insert": "router", "x": 1, "y": 0, "description": "LoadDropped_Multicast_Packets", "the_value": 5}
+{"insert": "router", "x": 1, "y": 0, "description": "RunDropped_Multicast_Packets", "the_value": 30}
+{"insert": "router", "x": 1, "y": 0, "description": "RunDropped_Multicast_Packets", "the_value": 40})");
+    const TracePtr trace = openProvenance(m_scratch->path("cells"));
+    for (const auto& [phase, value, expected] :
+         {std::tuple{"Load", "total", 5}, {"Run", "total", 70}, {"Run", "latest", 40}}) {
+        const PanelContent map = panelOf(trace, "map", {{"phase", phase}, {"value", value}});
+        const Link link = sectionOf<HeatMap>(map, "map").link(1, 0);
+        const PanelContent chip = panelOf(trace, link.panel, link.settings);
+        QCOMPARE(chip.sections.front().title, map.sections.front().title);
+        QCOMPARE(sectionOf<Facts>(chip, "cell").entries.at(0).second,
+                 Value(std::int64_t{expected}));
+    }
 }
 
 void SpinnakerFilesTest::needsNoFileAfterLoading() {

@@ -153,6 +153,7 @@ void fillChip(PanelBuilder& panel, const ScriptView& view) {
         panel.addParagraph("note", view.whyNoCounters(Scope::Router));
         return;
     }
+    addMapCell(panel, view, chip);
     for (const Scope scope : {Scope::Core, Scope::Router, Scope::Monitor}) {
         const CounterSet& set = file->counters(scope);
         Table table{{kCounterColumn, kLatestColumn, kCombinedColumn, kReadingsColumn}};

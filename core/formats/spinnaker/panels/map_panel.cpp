@@ -20,10 +20,11 @@ struct MapValues {
     std::map<Place, ChipValues> chips;
     std::size_t width = 0;
     std::size_t height = 0;
+    bool total = false; ///< of all readings, and not only the latest
     bool hasReals = false;
 
     /// Sums the cores of each chip, whose tallies follow one another.
-    void add(const ResetCounter& reset, bool total) {
+    void add(const ResetCounter& reset) {
         std::vector<std::pair<Place, double>> sums;
         for (const Tally& tally : reset.counter->tallies()) {
             width = std::max<std::size_t>(width, tally.place().x + 1);
@@ -81,19 +82,29 @@ decltype(HeatMap::link) linksToChips(const Link& base, std::map<Place, ChipValue
     };
 }
 
+MapValues chooseValues(PanelBuilder& panel, const CounterChoice& choice) {
+    MapValues values;
+    values.total = choice.resets.front().counter->adds &&
+                   panel.choice("value", "Value", {"total", "latest"}) == "total";
+    for (const ResetCounter& reset : choice.resets) {
+        panel.job().checkpoint();
+        values.add(reset);
+    }
+    return values;
+}
+
+/// A map's settings go with the link from a cell to its chip, under keys with this prefix.
+constexpr std::string_view kMapPrefix = "map_";
+constexpr const char* kMapSettings[] = {"counter", "phase", "reset", "value"};
+
 } // namespace
 
 void fillMap(PanelBuilder& panel, const ScriptView& view) {
     const std::optional<CounterChoice> choice = chooseCounter(panel, view);
     if (!choice)
         return;
-    const bool total = choice->resets.front().counter->adds &&
-                       panel.choice("value", "Value", {"total", "latest"}) == "total";
-    MapValues values;
-    for (const ResetCounter& reset : choice->resets) {
-        panel.job().checkpoint();
-        values.add(reset, total);
-    }
+    MapValues values = chooseValues(panel, *choice);
+    const bool total = values.total;
 
     HeatMap map{.width = values.width,
                 .height = values.height,
@@ -108,8 +119,32 @@ void fillMap(PanelBuilder& panel, const ScriptView& view) {
     map.colourMap = panel.choice("colours", "Colours",
                                  {std::begin(kColourMaps), std::end(kColourMaps)}, map.colourMap);
     const std::string lastReset = std::to_string(choice->resets.back().file->reset());
-    map.link = linksToChips(view.linkTo("chip", {{"reset", lastReset}}), std::move(values.chips));
+    PanelSettings toChip{{"reset", lastReset}};
+    for (const char* key : kMapSettings)
+        toChip[std::string(kMapPrefix) + key] = panel.given(key).value_or("");
+    toChip.at(std::string(kMapPrefix) + "counter") =
+        panel.given("counter").value_or(choice->quantity.label);
+    map.link = linksToChips(view.linkTo("chip", toChip), std::move(values.chips));
     panel.add("map", mapTitle(view.script(), *choice), std::move(map));
+}
+
+void addMapCell(PanelBuilder& panel, const ScriptView& view, Place chip) {
+    PanelSettings settings;
+    for (const char* key : kMapSettings) {
+        if (const auto value = panel.given(std::string(kMapPrefix) + key))
+            settings[key] = *value;
+    }
+    PanelBuilder map(settings, panel.job());
+    const auto choice = settings.empty() ? std::nullopt : chooseCounter(map, view);
+    if (!choice)
+        return;
+    const MapValues values = chooseValues(map, *choice);
+    const auto found = values.chips.find(chip);
+    const Value value = found == values.chips.end()
+                            ? Value()
+                            : numberValue(values.total ? found->second.sum : found->second.largest);
+    panel.add("cell", mapTitle(view.script(), *choice),
+              Facts{{{{"value", valueTitle(*choice, values.total), ColumnKind::Integer}, value}}});
 }
 
 } // namespace stallview::spinnaker

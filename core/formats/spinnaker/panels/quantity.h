@@ -32,6 +32,9 @@ struct CounterChoice {
 [[nodiscard]] std::optional<CounterChoice> chooseCounter(PanelBuilder& panel,
                                                          const ScriptView& view);
 
+/// If a cell of the map led to this panel, adds that map's value for `chip`.
+void addMapCell(PanelBuilder& panel, const ScriptView& view, Place chip);
+
 [[nodiscard]] inline Value phaseValue(const Counter& counter) {
     return counter.phase.empty() ? Value() : Value(counter.phase);
 }
