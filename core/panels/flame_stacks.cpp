@@ -1,7 +1,7 @@
 #include "core/panels/flame_stacks.h"
 
-#include "core/analysis/argument_tree.h"
 #include "core/analysis/canonical_name.h"
+#include "core/base/json_members.h"
 #include "core/base/quantile.h"
 #include "core/model/roles.h"
 #include "core/model/slice_arguments.h"
@@ -113,17 +113,17 @@ void FlameStacks::addSamples(FlameTree& tree, LaneId lane) {
     const Nanos period = gaps.empty() ? kUsualSamplingPeriod : quantileOf(gaps, 0.5);
     const FlameTree::Node base = tree.child(FlameTree::kRoot, numberOf("Sampled"));
     SliceArguments arguments(m_trace);
+    std::unordered_map<std::string, FlameTree::Node> known;
     for (std::size_t i = 0; i < samples.size(); ++i) {
         if (i % 1024 == 0)
             m_job.checkpoint();
         if (samples[i].start < m_scope.range.begin || samples[i].start > m_scope.range.end)
             continue;
-        FlameTree::Node node = base;
-        for (const ArgumentNode& member : argumentTree(arguments.json(lane, samples[i]))) {
-            for (std::size_t k = 0; member.name == "stack" && k < member.children.size(); ++k)
-                node = tree.child(node, numberOf(member.children[k].value));
-        }
-        tree.addWeight(node, period);
+        const std::string_view stack = memberOf(arguments.json(lane, samples[i]), "stack");
+        const auto [place, isNew] = known.try_emplace(std::string(stack), base);
+        for (const JsonMember& frame : isNew ? membersOf(stack) : std::vector<JsonMember>())
+            place->second = tree.child(place->second, numberOf(textOf(frame.value)));
+        tree.addWeight(place->second, period);
     }
 }
 
