@@ -43,6 +43,8 @@ void Job::requireMemory(std::uint64_t bytes) const {
                                "; raise it with --max-memory or use a shorter trace");
 }
 
+// This is not oneTBB's, which gives ThreadSanitizer false races (83 in a correct loop of ten lines,
+// with 2021.8) and aborts the program when the system refuses a thread.
 void parallelFor(const Job& job, std::size_t count, const std::function<void(std::size_t)>& work) {
     std::atomic<std::size_t> next = 0;
     std::exception_ptr failure;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <fmt/format.h>
+#include <utf8.h>
 
 namespace stallview {
 namespace {
@@ -22,22 +23,12 @@ struct Character {
 };
 
 Character firstCharacter(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80)
-        return {lead, 1};
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
+    constexpr std::size_t kLongestCharacter = 4;
+    const char* end = text.data();
+    if (utf8::find_invalid(end, end + std::min(text.size(), kLongestCharacter)) == end)
         return {};
-    char32_t code = lead & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        if (!isContinuation(text[i]))
-            return {};
-        code = code << 6 | (static_cast<unsigned char>(text[i]) & 0x3FU);
-    }
-    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    if (overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-        return {};
-    return {code, length};
+    const char32_t code = utf8::unchecked::next(end);
+    return {code, static_cast<std::size_t>(end - text.data())};
 }
 
 /// Whether a terminal or a text layout would act on it rather than show it.

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <date/date.h>
 #include <fmt/format.h>
 
 namespace stallview {
@@ -65,16 +66,10 @@ std::string formatDuration(Nanos duration) {
 }
 
 std::string formatWallClock(Nanos time) {
-    using namespace std::chrono;
-    const sys_time<nanoseconds> instant{nanoseconds(time)};
-    const sys_days midnight = floor<days>(instant);
-    const year_month_day date(midnight);
-    const Nanos ofDay = (instant - midnight).count();
-    const Nanos second = ofDay / kSecond;
-    return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}{} UTC", static_cast<int>(date.year()),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                       second / 3600, second / 60 % 60, second % 60,
-                       formatScaled(ofDay % kSecond, 9).substr(1));
+    const auto second = std::chrono::floor<std::chrono::seconds>(std::chrono::nanoseconds(time));
+    const Nanos fraction = (time % kSecond + kSecond) % kSecond;
+    return date::format("%F %T", date::sys_seconds(second)) + formatScaled(fraction, 9).substr(1) +
+           " UTC";
 }
 
 std::string formatCount(std::int64_t count) {

@@ -5,8 +5,10 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <date/date.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <sstream>
 
 namespace stallview {
 namespace {
@@ -32,31 +34,22 @@ std::pair<std::string_view, std::string_view> splitQuantity(std::string_view tex
 }
 
 std::optional<Nanos> parseIsoTime(std::string_view text) {
-    static const RE2 form(R"((\d{4})-(\d\d)-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d(?:[.,]\d+)?))?)"
-                          R"( ?(?:[Zz]|UTC|([+-])(\d\d):?(\d\d)?)?)?)");
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    std::string hour;
-    std::string minute;
-    std::string second;
-    std::string zoneSign;
-    std::string zoneHour;
-    std::string zoneMinute;
-    if (!RE2::FullMatch(re2::StringPiece(text.data(), text.size()), form, &year, &month, &day,
-                        &hour, &minute, &second, &zoneSign, &zoneHour, &zoneMinute))
+    // The library reads one fixed form, so the parts that may be left out are filled in for it.
+    static const RE2 form(R"((\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)?)"
+                          R"( ?(?:[Zz]|UTC|([+-][01]\d):?([0-5]\d)?)?)?)");
+    std::array<std::string, 6> parts;
+    auto& [day, minute, second, fraction, zoneHours, zoneMinutes] = parts;
+    if (!RE2::FullMatch(re2::StringPiece(text.data(), text.size()), form, &day, &minute, &second,
+                        &fraction, &zoneHours, &zoneMinutes))
         return {};
-    std::replace(second.begin(), second.end(), ',', '.');
-    const auto number = [](const std::string& digits, int decimals = 0) {
-        return parseScaled(digits, decimals).value_or(0);
-    };
-    const std::optional<Nanos> midnight = unixTimeOfDate(year, month, day);
-    if (!midnight || number(hour) > 23 || number(minute) > 59 ||
-        number(second, 9) >= 61 * kSecond || number(zoneHour) > 23 || number(zoneMinute) > 59)
+    std::istringstream whole(fmt::format("{} {}:{:0>2} {}{}", day, minute.empty() ? "0:0" : minute,
+                                         second, zoneHours.empty() ? "+00" : zoneHours,
+                                         zoneMinutes.empty() ? "00" : zoneMinutes));
+    date::sys_seconds time;
+    if (!date::from_stream(whole, "%F %T %z", time) ||
+        std::abs(time.time_since_epoch().count()) >= kTimeLimit / kSecond)
         throw UsageError(fmt::format("there is no such date and time as \"{}\"", text));
-    const Nanos zone = (number(zoneHour) * 60 + number(zoneMinute)) * (zoneSign == "-" ? -1 : 1);
-    return *midnight + (number(hour) * 60 + number(minute) - zone) * 60 * kSecond +
-           number(second, 9);
+    return time.time_since_epoch().count() * kSecond + parseScaled("0." + fraction, 9).value_or(0);
 }
 
 } // namespace

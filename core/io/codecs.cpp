@@ -84,6 +84,8 @@ private:
     ZSTD_DCtx* m_context;
 };
 
+// libarchive's filters for xz and bzip2 are not used. They drop the last 64 KiB that they unpacked
+// when a file is cut off (all of a small trace), and cannot go on when a followed file grows.
 class XzDecoder final : public Decoder {
 public:
     XzDecoder() {

@@ -1,7 +1,7 @@
 #include "core/io/decoded_stream.h"
 
 #include "core/base/error.h"
-#include "core/io/utf16_source.h"
+#include "core/io/transcoder.h"
 
 namespace stallview {
 
@@ -17,8 +17,8 @@ DecodedStream::DecodedStream(Lookahead& stored, const Job& job) : m_top(&stored)
         m_decompressors.push_back(decompressor.get());
         addLayer(std::move(decompressor));
     }
-    if (const std::optional<std::endian> order = utf16ByteOrder(m_top->peek(kMarkBytes)))
-        addLayer(std::make_unique<Utf16Source>(*m_top, *order));
+    if (const char* encoding = markedEncoding(m_top->peek(kMarkBytes)))
+        addLayer(std::make_unique<Transcoder>(*m_top, encoding));
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     while (m_top->peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
         m_top->skip(kByteOrderMark.size());

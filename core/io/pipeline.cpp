@@ -20,6 +20,8 @@ std::size_t pipelineThreads(const Job& job) {
 
 /// No thread owns a stage. Consuming comes first, since it can hold the others up. A thread parses
 /// the chunk that it has just read, while that is in its cache.
+///
+/// oneTBB's pipeline is not used, for the reasons given at parallelFor().
 class Pipeline {
 public:
     Pipeline(const Job& job, const PipelineStages& stages)

@@ -2,7 +2,7 @@
 #include "core/io/change_watcher.h"
 #include "core/load/assembly.h"
 #include "core/load/followed_file.h"
-#include "core/load/pacing.h"
+#include "core/load/snapshot_schedule.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,6 @@
 #include "core/load/foreign_formats.h"
 
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "core/formats/registry.h"
 
@@ -20,7 +21,6 @@ struct ForeignFormat {
 constexpr std::string_view kUnpackFirst =
     "unpack it first, or pack it as gzip, zstd, xz, bzip2 or zip";
 constexpr std::string_view kOpenTheTrace = "open the trace that the job recorded instead";
-constexpr std::string_view kSaveAsUtf8 = "convert it with `iconv -f UTF-32 -t UTF-8`";
 constexpr std::string_view kOpenInTracy = "open it in Tracy";
 constexpr std::string_view kDownloadAgain =
     "the download probably failed or needs a login, so fetch the raw file again";
@@ -47,8 +47,6 @@ constexpr ForeignFormat kBinaryFormats[] = {
     {"Rar!\x1a", "a RAR archive", kUnpackFirst},
     {"\x04\x22\x4d\x18", "LZ4 data", kUnpackFirst},
     {"\x1f\x9d", "data packed by `compress`", kUnpackFirst},
-    {"\xff\xfe\0\0"sv, "UTF-32 text", kSaveAsUtf8},
-    {"\0\0\xfe\xff"sv, "UTF-32 text", kSaveAsUtf8},
 };
 
 /// Matched in lower case, after any white space.
@@ -106,6 +104,12 @@ std::optional<std::string> describeForeignFile(std::string_view head) {
         if (start.starts_with(format.magic))
             return describeKind(format);
     }
+    static const Pattern unmarkedUtf16(R"(^(?:(?:[\t-~]\x00){8}|(?:\x00[\t-~]){8}))",
+                                       Pattern::Syntax::Regex);
+    if (unmarkedUtf16.foundIn(head))
+        return describeKind({"", "UTF-16 text without a byte order mark",
+                             head[0] == '\0' ? "convert it with `iconv -f UTF-16BE -t UTF-8`"
+                                             : "convert it with `iconv -f UTF-16LE -t UTF-8`"});
     if (isProtobufTrace(head))
         return describeKind({"", "a protobuf trace such as Perfetto's",
                              "convert a Perfetto trace with `traceconv json IN OUT.json`"});

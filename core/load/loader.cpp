@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 #include "core/io/file_source.h"
 #include "core/load/assembly.h"
-#include "core/load/pacing.h"
+#include "core/load/snapshot_schedule.h"
 
 #include <atomic>
 #include <filesystem>

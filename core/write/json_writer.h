@@ -8,6 +8,9 @@ namespace stallview {
 
 /// Appends compact JSON to a string, placing the commas. The caller may drain the string between
 /// any two calls.
+///
+/// RapidJSON's writer is not used, because this JSON goes to terminals. It passes C1 controls,
+/// direction overrides and invalid UTF-8 as they are, unless it escapes every "µ" and "é" too.
 class JsonWriter {
 public:
     explicit JsonWriter(std::string& out) : m_out(&out) {}

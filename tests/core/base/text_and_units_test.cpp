@@ -47,6 +47,8 @@ void TextAndUnitsTest::timesInEveryForm() {
     QCOMPARE(parseTime("@1591160699000000us", 7), 1'591'160'699 * kSecond);
     QCOMPARE(parseTime("2020-06-03T05:04:59Z", 7), 1'591'160'699 * kSecond);
     QCOMPARE(parseTime("2020-06-03 07:04:59,25+02:00", 7), 1'591'160'699'250'000'000);
+    QCOMPARE(parseTime("2020-06-03", 7), 1'591'142'400 * kSecond);
+    QCOMPARE(parseTime("2020-06-03T00:00-0030", 7), 1'591'144'200 * kSecond);
     QCOMPARE(parseByteSize("1.5GiB"), 1'610'612'736U);
 }
 
@@ -56,7 +58,8 @@ void TextAndUnitsTest::badQuantitiesSayWhatToGive() {
     };
     QVERIFY(timeError("250").contains("such as 250ms"));
     QVERIFY(timeError("1e30s").contains("too long"));
-    QVERIFY(timeError("2023-02-29").contains("no such date"));
+    for (const char* date : {"2023-02-29", "2023-02-28 25:00", "9999-01-01"})
+        QVERIFY2(timeError(date).contains("no such date"), date);
     QVERIFY(errorOf([] { static_cast<void>(parseByteSize("4X")); }).find("such as 512M") !=
             std::string::npos);
 }

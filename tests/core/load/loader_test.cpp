@@ -92,6 +92,8 @@ void LoaderTest::namesTheFileAndTheCause() {
         {std::string(100, '\0'), "unknown format: binary data"},
         {"version https://git-lfs.github.com/spec/v1\nsize 12\n", "git lfs pull"},
         {"\n<!DOCTYPE html><title>404</title>", "an HTML page"},
+        {filtered("iconv -f UTF-8 -t UTF-16LE", chromeText(5)), "without a byte order mark"},
+        {filtered("iconv -f UTF-8 -t UTF-16BE", cmsswText(5)), "iconv -f UTF-16BE"},
         {"# ninja log v5\n1\t2\t3\ta.o\tff\n", "a Ninja build log"},
         {"NVIDIA Tegra Profiler Report 2023", "an Nsight Systems report"},
         {gzipped("\n\x02\x50\x01\n\x04\x40\x05\x50\x01"), "traceconv json"},
