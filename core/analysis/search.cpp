@@ -6,11 +6,22 @@
 #include <bit>
 #include <numeric>
 #include <tuple>
+#include <unordered_map>
 
 namespace stallview {
 namespace {
 
-using ArgumentMatches = std::vector<std::vector<std::uint8_t>>; // by source, then by reference
+/// A flag for each reference that one source uses. Most count up from 1, but any value is allowed.
+struct ArgumentFlags {
+    std::vector<std::uint8_t> low; ///< by reference
+    std::unordered_map<ArgumentRef, std::uint8_t> high;
+
+    [[nodiscard]] bool has(ArgumentRef ref) const {
+        return (ref < low.size() ? low[ref] : high.at(ref)) != 0;
+    }
+};
+
+using ArgumentMatches = std::vector<ArgumentFlags>; // by source
 
 /// Calls `work(first, last)` for pieces of 0..count, on all threads.
 void inPieces(const Job& job, std::size_t count,
@@ -21,17 +32,18 @@ void inPieces(const Job& job, std::size_t count,
     });
 }
 
-/// Reads each argument once and in the order of the file, which is how they are compressed.
-ArgumentMatches matchArguments(const Trace& trace, const Pattern& pattern, const Job& job) {
-    ArgumentMatches matches(trace.sources.size());
+ArgumentMatches usedArguments(const Trace& trace, const Job& job) {
+    std::vector<std::size_t> lowLimits(trace.sources.size(), 1);
+    for (const Lane& lane : trace.lanes)
+        lowLimits[lane.source] += 2 * lane.sliceCount() + lane.instants.size();
+    ArgumentMatches used(trace.sources.size());
+    for (SourceId source = 0; source < used.size(); ++source)
+        used[source].low.resize(lowLimits[source]);
     for (const Lane& lane : trace.lanes) {
-        std::vector<std::uint8_t>& used = matches[lane.source];
+        ArgumentFlags& flags = used[lane.source];
         const auto markUsed = [&](const Slice& slice, std::size_t) {
-            const std::size_t needed =
-                std::size_t{std::max(slice.arguments, slice.endArguments)} + 1;
-            if (needed > used.size())
-                used.resize(needed);
-            used[slice.arguments] = used[slice.endArguments] = 1;
+            for (const ArgumentRef ref : {slice.arguments, slice.endArguments})
+                (ref < flags.low.size() ? flags.low[ref] : flags.high[ref]) = ref != 0;
         };
         for (const Row& row : lane.rows) {
             job.checkpoint();
@@ -39,14 +51,28 @@ ArgumentMatches matchArguments(const Trace& trace, const Pattern& pattern, const
         }
         lane.instants.forEach(markUsed);
     }
+    return used;
+}
+
+/// Reads each argument once and in the order of the file, which is how they are compressed.
+ArgumentMatches matchArguments(const Trace& trace, const Pattern& pattern, const Job& job) {
+    ArgumentMatches matches = usedArguments(trace, job);
     for (SourceId source = 0; source < matches.size(); ++source) {
         const auto& store = trace.sources[source].arguments;
-        std::vector<std::uint8_t>& found = matches[source];
-        inPieces(job, found.size(), [&](std::size_t first, std::size_t last) {
+        ArgumentFlags& flags = matches[source];
+        std::vector<ArgumentRef> high;
+        high.reserve(flags.high.size());
+        for (const auto& entry : flags.high)
+            high.push_back(entry.first);
+        std::sort(high.begin(), high.end());
+        const std::size_t lowCount = flags.low.size();
+        inPieces(job, lowCount + high.size(), [&](std::size_t first, std::size_t last) {
             const std::unique_ptr<ArgumentReader> reader = store ? store->reader() : nullptr;
-            for (std::size_t ref = first; ref < last; ++ref)
-                found[ref] = found[ref] != 0 && ref != 0 && reader &&
-                             pattern.foundIn(reader->json(static_cast<ArgumentRef>(ref)));
+            for (std::size_t i = first; i < last; ++i) {
+                const auto ref = i < lowCount ? static_cast<ArgumentRef>(i) : high[i - lowCount];
+                std::uint8_t& flag = i < lowCount ? flags.low[ref] : flags.high.at(ref);
+                flag = flag != 0 && reader && pattern.foundIn(reader->json(ref));
+            }
         });
     }
     return matches;
@@ -60,14 +86,14 @@ bool meetsConditions(const Trace& trace, const SearchQuery& query, const Slice& 
 
 std::vector<std::uint64_t> scanRow(const Trace& trace, const Row& row, const SearchQuery& query,
                                    const std::vector<std::uint8_t>& labels,
-                                   const std::vector<std::uint8_t>* arguments, const Job& job) {
+                                   const ArgumentFlags* arguments, const Job& job) {
     std::vector<std::uint64_t> bits((row.size() + 63) / 64);
     if (arguments != nullptr || query.within || query.durations) {
         row.forEach(row.touching(query.within.value_or(TimeRange::all())), [&](const Slice& slice,
                                                                                std::size_t index) {
             const bool matches = labels[slice.label] != 0 ||
-                                 (arguments != nullptr && ((*arguments)[slice.arguments] |
-                                                           (*arguments)[slice.endArguments]) != 0);
+                                 (arguments != nullptr && (arguments->has(slice.arguments) ||
+                                                           arguments->has(slice.endArguments)));
             if (matches &&
                 (!(query.within || query.durations) || meetsConditions(trace, query, slice)))
                 bits[index / 64] |= 1ULL << index % 64;

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
-#include "core/base/units.h"
 
 #include <atomic>
 #include <chrono>
@@ -38,9 +37,9 @@ void Job::checkpoint() const {
 
 void Job::requireMemory(std::uint64_t bytes) const {
     const std::uint64_t limit = memoryLimit > 0 ? memoryLimit : defaultMemoryLimit();
+    holdThreadTo(limit);
     if (!hasRoomFor(bytes, limit))
-        throw MemoryLimitError("this needs more than the memory limit of " + formatBytes(limit) +
-                               "; raise it with --max-memory or use a shorter trace");
+        throw MemoryLimitError(describeShortage(bytes, limit));
 }
 
 // This is not oneTBB's, which gives ThreadSanitizer false races (83 in a correct loop of ten lines,

@@ -16,9 +16,9 @@ constexpr std::string_view kSecretEndings =
 
 /// Secrets that need no name. In each the first group is what to mask.
 constexpr std::array kSecretShapes = {
-    R"(://[^\s/:@"']*:([^\s/"]+)@)",
+    R"(://[^\s/:@"']*:([^\s/"]+)(?:@|\xE2\x80\xA6))", // An excerpt may end in an ellipsis.
     R"(://([\w-]{20,})@)",
-    R"(\b[Bb]earer +([\w.~+/-]{12,}=*))",
+    R"(\b[Bb]earer +([\w.~+/-]{15,}=*))",
     R"(\bcurl (?:\S+ ){0,12}?(?:-u ?|--user[ =])["']?[^\s:]+:([^\s"']+))",
     R"(hooks\.slack\.com/services/([\w/]+))",
     R"(-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+))",
@@ -27,6 +27,34 @@ constexpr std::array kSecretShapes = {
     R"(xox[abeprs]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}|)"
     R"(pypi-AgE[\w-]{20,}|npm_[A-Za-z0-9]{36}|nvapi-[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*))",
 };
+
+/// Three characters of each ending and shape above, chosen to be rare in traces.
+constexpr std::string_view kSecretCues =
+    "pas pwd ecr ken key ede uth oki sig :// rer url oks ghp gho "
+    "ghu ghs ghr hub glp hf_ sk- k_l xox kia sia aiz a29 pyp npm nva eyj";
+
+/// Every slice's arguments pass through here, and this is twice as fast as RE2. It keeps
+/// five bits of each character, which ignores case and lets a few more texts through.
+bool hasSecretCue(std::string_view text) {
+    constexpr unsigned kTrigrams = 1U << 15;
+    constexpr auto shiftIn = [](unsigned trigram, char next) {
+        return trigram << 5 | (static_cast<unsigned>(next) & 31U);
+    };
+    static const std::array<bool, kTrigrams> isCue = [&] {
+        std::array<bool, kTrigrams> table{};
+        for (std::size_t at = 0; at < kSecretCues.size(); at += 4)
+            table[shiftIn(shiftIn(shiftIn(0, kSecretCues[at]), kSecretCues[at + 1]),
+                          kSecretCues[at + 2])] = true;
+        return table;
+    }();
+    unsigned trigram = 0;
+    for (const char next : text) {
+        trigram = shiftIn(trigram, next);
+        if (isCue[trigram % kTrigrams])
+            return true;
+    }
+    return false;
+}
 
 /// Works on bytes, since the text need not be valid UTF-8.
 class ByteRegex : public RE2 {
@@ -75,7 +103,7 @@ Secrecy secrecyOf(std::string_view name) {
     static const ByteRegex token(".*token");
     static const ByteRegex vague("(.*_)?(key|pass|auth|cookie|sig|signature)");
     // A vague name is taken for a secret only as a flag, a variable or a part of a URL.
-    static const ByteRegex setting("[-?&].*|[A-Z0-9_]+");
+    static const ByteRegex setting(R"([-?&].*|(.*\.)?[A-Z0-9_]+|(?i:(set-)?cookie))");
     const std::string words = snakeCase(name.substr(name.find_first_of("?&") == 0 ? 1 : 0));
     if (innocent.matches(words))
         return Secrecy::None;
@@ -119,7 +147,7 @@ std::size_t secretLength(std::string_view name, std::string_view between, std::s
         return isSecretValue(secrecy, value) ? value.size() : 0;
     }
     // "Token::next", "secret == 1" and "unexpected token: end" are code and prose.
-    const bool isProse = between.starts_with(':') && secrecy != Secrecy::Always &&
+    const bool isProse = between.starts_with(':') && secrecy == Secrecy::UnlessNumber &&
                          name.find_first_of("_-") == std::string_view::npos;
     if (isProse || std::string_view(":={[").find(rest.front()) != std::string_view::npos ||
         !isSecretValue(secrecy, upTo(" \t\r\n\"',;&)}")))
@@ -166,6 +194,8 @@ std::string withoutShapedSecrets(std::string_view text) {
 } // namespace
 
 bool mayHoldSecret(std::string_view text) {
+    if (!hasSecretCue(text))
+        return false;
     static const ByteRegex hint(std::string(kSecretEndings) + "\\b|" + anySecretShape());
     return hint.foundIn(text);
 }

@@ -34,13 +34,22 @@ void DecodedStream::addLayer(std::unique_ptr<ByteSource> layer) {
     m_verbatim = false;
 }
 
+void DecodedStream::skipRest() {
+    while (const std::size_t count = m_top->peek(1).size())
+        m_top->skip(count);
+}
+
 std::optional<Damage> DecodedStream::damage(bool inputEnded) const {
-    // Damage to an outer layer explains any in the inner ones.
+    // Damage to an outer layer explains any in the inner ones, but never excuses a wrong checksum.
+    std::optional<Damage> worst;
     for (const Decompressor* decompressor : m_decompressors) {
-        if (std::optional<Damage> found = decompressor->damage(inputEnded))
+        std::optional<Damage> found = decompressor->damage(inputEnded);
+        if (found && found->kind == Damage::Kind::Corrupt)
             return found;
+        if (!worst)
+            worst = std::move(found);
     }
-    return {};
+    return worst;
 }
 
 } // namespace stallview

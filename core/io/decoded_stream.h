@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::string_view head() { return m_top->peek(kHeadBytes).substr(0, kHeadBytes); }
     /// Whether bytes() are the stored bytes themselves.
     [[nodiscard]] bool isVerbatim() const noexcept { return m_verbatim; }
+    /// Passes over what is left, because a checksum is checked only when its end is reached.
+    void skipRest();
     /// See Decompressor::damage().
     [[nodiscard]] std::optional<Damage> damage(bool inputEnded) const;
 

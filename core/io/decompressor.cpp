@@ -18,7 +18,8 @@ bool Decompressor::startMember() {
         return true;
     }
     if (next.size() >= kCodecMagicBytes)
-        m_damage = {fmt::format("other bytes follow the {} data and were left out", m_codec.name),
+        m_damage = {Damage::Kind::TrailingBytes,
+                    fmt::format("other bytes follow the {} data and were left out", m_codec.name),
                     m_input.position()};
     m_starved = !next.empty();
     return false;
@@ -46,8 +47,8 @@ std::size_t Decompressor::read(std::span<char> buffer) {
         if (status == Decoder::Status::Finished)
             m_decoder.reset();
         else if (stuck || status == Decoder::Status::Damaged)
-            m_damage = {fmt::format("the {} data is damaged, so the trace may be wrong or "
-                                    "incomplete",
+            m_damage = {Damage::Kind::Corrupt,
+                        fmt::format("the {} data fails its checks, so any value in it may be wrong",
                                     m_codec.name),
                         m_input.position()};
     }
@@ -57,7 +58,8 @@ std::size_t Decompressor::read(std::span<char> buffer) {
 std::optional<Damage> Decompressor::damage(bool inputEnded) const {
     if (m_damage || !inputEnded || !m_starved)
         return m_damage;
-    return Damage{fmt::format("the {} data is cut off before its end", m_codec.name),
+    return Damage{Damage::Kind::Incomplete,
+                  fmt::format("the {} data is cut off before its end", m_codec.name),
                   m_input.position()};
 }
 

@@ -2,17 +2,12 @@
 
 #include "core/base/job.h"
 #include "core/io/codecs.h"
+#include "core/io/damage.h"
 #include "core/io/lookahead.h"
 
 #include <optional>
 
 namespace stallview {
-
-/// Why packed data could not be read to its end.
-struct Damage {
-    std::string message;
-    std::uint64_t offset = 0; ///< in the packed bytes
-};
 
 /// Unpacks every member of a compressed stream. Damage ends the stream instead of throwing, so
 /// that what came before it is kept.

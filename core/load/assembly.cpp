@@ -1,7 +1,10 @@
 #include "core/load/assembly.h"
 
 #include "core/base/error.h"
+#include "core/base/secrets.h"
 #include "core/formats/registry.h"
+#include "core/load/copies.h"
+#include "core/load/masking.h"
 #include "core/model/merge.h"
 
 #include <algorithm>
@@ -12,7 +15,7 @@ namespace stallview {
 namespace {
 
 std::string describeSkipped(const SkippedFile& file) {
-    return displayPath(file.path) + ": " + file.cause;
+    return displayPath(file.path) + ": " + withoutSecrets(file.cause);
 }
 
 [[noreturn]] void failWithoutTrace(std::vector<SkippedFile> skipped, const LoadRequest& request) {
@@ -36,11 +39,13 @@ void reportSkipped(Diagnostics& diagnostics, const std::vector<SkippedFile>& ski
     std::size_t listed = 0;
     for (const SkippedFile& file : skipped) {
         if (file.isHarmless)
-            diagnostics.note("files that are not traces were passed over", displayPath(file.path));
+            diagnostics.note({"not_a_trace", "files that are not traces were passed over"},
+                             displayPath(file.path));
         else if (++listed <= kListedFiles)
-            diagnostics.warn("skipped " + describeSkipped(file));
+            diagnostics.warn({"file_skipped", "skipped " + describeSkipped(file)});
         else
-            diagnostics.warn("skipped more files that cannot be read", describeSkipped(file));
+            diagnostics.warn({"more_files_skipped", "skipped more files that cannot be read"},
+                             describeSkipped(file));
     }
 }
 
@@ -62,14 +67,16 @@ void applyClockOffsets(Trace& trace, const std::map<std::string, Nanos>& offsets
             }
         }
         if (!used)
-            trace.diagnostics.warn("a clock offset names no file that was read", displayPath(name));
+            trace.diagnostics.warn(
+                {"clock_offset_unused", "a clock offset names no file that was read"},
+                displayPath(name));
     }
 }
 
 } // namespace
 
 Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request, const Job& job) {
-    std::vector<Trace> traces;
+    std::vector<FileTrace> traces;
     std::vector<SkippedFile> skipped;
     for (FileResult& result : results) {
         std::move(result.traces.begin(), result.traces.end(), std::back_inserter(traces));
@@ -80,12 +87,25 @@ Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request,
     for (const Trace& trace : traces)
         requireSameFormat(traces.front(), trace);
 
+    const Diagnostics copies = removeCopies(traces, job);
     const Format& format = formatOf(traces.front());
-    Trace trace = format.combine(std::move(traces), job);
+    Trace trace =
+        format.combine({std::move_iterator(traces.begin()), std::move_iterator(traces.end())}, job);
     trace.partial = false;
     applyClockOffsets(trace, request.clockOffsets);
+    for (const Diagnostic& note : copies.all())
+        trace.diagnostics.add(note);
     reportSkipped(trace.diagnostics, skipped);
+    maskSecrets(trace, job);
     return trace;
+}
+
+ReadOptions readOptionsOf(const LoadRequest& request) {
+    ReadOptions options = request.options;
+    std::error_code ignored;
+    if (request.paths.size() != 1 || std::filesystem::is_directory(request.paths[0], ignored))
+        options.onlyWaits = false;
+    return options;
 }
 
 void requireSameFormat(const Trace& first, const Trace& second) {

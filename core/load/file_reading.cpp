@@ -8,14 +8,12 @@
 #include "core/load/foreign_formats.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <fmt/format.h>
+#include <map>
 
 namespace stallview {
 namespace {
-
-std::string describeDamage(const Damage& damage) {
-    return fmt::format("at byte {}, {}", damage.offset, damage.message);
-}
 
 /// Reads a file, and through itself the files inside one that is an archive.
 struct StoredReader {
@@ -29,12 +27,12 @@ struct StoredReader {
         FileResult result = resultOrSkipped(file.path, [&]() -> FileResult {
             const std::string_view head = stream.head();
             if (isArchive(head))
-                return readArchive(file, stream.bytes());
+                return readArchive(file, stream);
             if (const Format* format = detectFormat(head))
                 return readTrace(*format, file, stream);
             return {.skipped = {{file.path, describeUnrecognisedFile(head), file.inFolder}}};
         });
-        addDamage(result, file.path, stream.damage(true));
+        addDamage(result, file.path, stream.damage(true), options);
         return result;
     }
 
@@ -47,35 +45,37 @@ private:
             if (observer.afterChunk)
                 observer.afterChunk(*reader, file.path);
         });
+        if (file.isStream || !stream.isVerbatim())
+            stream.skipRest();
         if (observer.beforeFinish)
             observer.beforeFinish();
-        FileResult result;
-        result.traces.push_back(reader->finish(job));
-        annotateTrace(result.traces.back(), file.path, {});
+        FileResult result = resultOf(reader->finish(job), file.path);
+        result.traces.back().isExport = result.traces.back().format != format.id();
         return result;
     }
 
-    [[nodiscard]] FileResult readArchive(const ListedFile& file, Lookahead& bytes) const {
+    [[nodiscard]] FileResult readArchive(const ListedFile& file, DecodedStream& stream) const {
         constexpr int kMaxArchiveDepth = 2;
         if (archiveDepth == kMaxArchiveDepth)
             throw Error("archives are nested too deeply; unpack this one first");
-        const StoredReader inner{options, job, observer, archiveDepth + 1};
-        ArchiveReader archive(bytes, job);
-        std::vector<std::pair<std::string, FileResult>> members;
+        ReadOptions innerOptions = options;
+        innerOptions.onlyWaits = false; // as in a folder; see readOptionsOf()
+        const StoredReader inner{innerOptions, job, observer, archiveDepth + 1};
+        ArchiveReader archive(stream.bytes(), job);
+        std::map<std::string, FileResult, decltype(&naturalLess)> members(naturalLess);
         while (const std::optional<std::string> name = archive.nextFile()) {
             if (isHiddenPath(*name))
                 continue;
             const ListedFile member{
                 .path = file.path + "/" + *name, .inFolder = true, .isStream = true};
-            Lookahead stored(archive, bytes);
+            Lookahead stored(archive, stream.bytes());
             FileResult result =
                 resultOrSkipped(member.path, [&] { return inner.read(member, stored); });
-            addDamage(result, member.path, archive.takeDamage());
-            members.emplace_back(*name, std::move(result));
+            addDamage(result, member.path, archive.takeDamage(), options);
+            // `tar -u` appends a new version, which replaces the old one on unpacking.
+            members[std::filesystem::path(*name).lexically_normal()] = std::move(result);
         }
-        std::stable_sort(members.begin(), members.end(), [](const auto& a, const auto& b) {
-            return naturalLess(a.first, b.first);
-        });
+        stream.skipRest();
 
         FileResult all;
         for (auto& [name, result] : members) {
@@ -90,17 +90,8 @@ private:
             all.traces.front().sources.front().path = file.path;
         if (all.traces.empty() && !all.skipped.empty() && !file.inFolder)
             all.skipped.front().isHarmless = false;
-        addDamage(all, file.path, archive.takeDamage());
+        addDamage(all, file.path, archive.takeDamage(), options);
         return all;
-    }
-
-    /// Damage explains a failure better than what a reader made of the garbled bytes.
-    static void addDamage(FileResult& result, const std::string& path,
-                          const std::optional<Damage>& damage) {
-        if (damage && result.traces.empty())
-            result.skipped = {{path, describeDamage(*damage)}};
-        else if (damage)
-            annotateTrace(result.traces.back(), path, damage);
     }
 };
 
@@ -121,14 +112,41 @@ FileResult readStored(const ListedFile& file, Lookahead& stored, const ReadOptio
     });
 }
 
-void annotateTrace(Trace& trace, const std::string& path, const std::optional<Damage>& damage) {
+FileResult resultOf(Trace trace, const std::string& path, bool mayGrow) {
     for (Source& source : trace.sources) {
         if (source.path.empty())
             source.path = path;
     }
-    if (damage)
-        trace.diagnostics.warn(damage->message,
-                               fmt::format("byte {} of {}", damage->offset, displayPath(path)));
+    FileResult result;
+    result.traces.push_back({std::move(trace), path, false, mayGrow});
+    return result;
+}
+
+void addDamage(FileResult& result, const std::string& path, const std::optional<Damage>& damage,
+               const ReadOptions& options) {
+    const auto isCorrupt = [](const SkippedFile& file) { return file.isCorrupt; };
+    if (!damage || std::any_of(result.skipped.begin(), result.skipped.end(), isCorrupt))
+        return;
+    const bool refused = damage->kind == Damage::Kind::Corrupt && !options.ignoreChecksums;
+    if (refused || result.traces.empty()) {
+        // Damage explains a failure better than what a reader made of the garbled bytes.
+        const std::string cause = fmt::format("at byte {}, {}", damage->offset, damage->message);
+        result = {.skipped = {{.path = path, .cause = cause, .isCorrupt = refused}}};
+        return;
+    }
+    FileTrace& trace = result.traces.back();
+    trace.isIncomplete = trace.isIncomplete || damage->kind != Damage::Kind::TrailingBytes;
+    trace.diagnostics.warn({damage->key(), damage->message},
+                           fmt::format("byte {} of {}", damage->offset, displayPath(path)));
+}
+
+void refuseCorrupt(const FileResult& result) {
+    for (const SkippedFile& file : result.skipped) {
+        if (file.isCorrupt)
+            throw ChecksumError(fmt::format("{}: {}; copy the file again, or open it anyway with "
+                                            "--ignore-checksums",
+                                            displayPath(file.path), file.cause));
+    }
 }
 
 FileResult resultOrSkipped(const std::string& path, const std::function<FileResult()>& read) {
@@ -152,6 +170,8 @@ void explainExhaustion(const std::string& subject, const std::function<void()>& 
     };
     try {
         action();
+    } catch (const AllocationRefused& refusal) {
+        throw Error(subject + ": " + refusal.what());
     } catch (const std::bad_alloc&) {
         throw outOfMemory();
     } catch (const std::length_error&) {

@@ -10,11 +10,19 @@ struct SkippedFile {
     std::string path;
     std::string cause;
     bool isHarmless = false; ///< it only lay in a folder or an archive, and is no trace
+    bool isCorrupt = false;  ///< it fails its checksum; see refuseCorrupt()
+};
+
+/// A reader's trace, with what only the loader knows of its file.
+struct FileTrace : Trace {
+    std::string path; ///< of the file itself, whereas an export's sources name the originals
+    bool isExport = false;
+    bool isIncomplete = false; ///< the file is cut off or may still grow
 };
 
 /// What one listed file gave. An archive may give several of each.
 struct FileResult {
-    std::vector<Trace> traces;
+    std::vector<FileTrace> traces;
     std::vector<SkippedFile> skipped;
 };
 
@@ -33,8 +41,16 @@ struct ReadObserver {
                                     const ReadOptions& options, const Job& job,
                                     const ReadObserver& observer = {});
 
-/// Gives a reader's trace its path, if it has none, and a warning for the damage, if there is any.
-void annotateTrace(Trace& trace, const std::string& path, const std::optional<Damage>& damage);
+/// The result of a file that gave `trace`. Sources without a path get the file's.
+[[nodiscard]] FileResult resultOf(Trace trace, const std::string& path, bool mayGrow = false);
+
+/// Adds a warning for the damage, if there is any. A corrupt file loses its traces instead, unless
+/// the options ignore checksums.
+void addDamage(FileResult& result, const std::string& path, const std::optional<Damage>& damage,
+               const ReadOptions& options);
+
+/// Throws ChecksumError if the result has a corrupt file.
+void refuseCorrupt(const FileResult& result);
 
 /// The result of `read`, or `path` as skipped if that throws an Error. Lack of memory is not the
 /// fault of one file, so it stays an exception.

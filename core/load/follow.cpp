@@ -1,3 +1,4 @@
+#include "core/base/secrets.h"
 #include "core/base/time.h"
 #include "core/io/change_watcher.h"
 #include "core/load/assembly.h"
@@ -78,7 +79,7 @@ private:
                 m_watcher.watch(listed.inFolder
                                     ? std::filesystem::path(listed.path).parent_path().string()
                                     : listed.path);
-            m_files.push_back(std::make_unique<FollowedFile>(std::move(listed), m_request.options));
+            m_files.push_back(std::make_unique<FollowedFile>(std::move(listed), m_options));
         }
         // A writer that renames its finished file must not be counted twice.
         for (const auto& [path, file] : known)
@@ -142,7 +143,9 @@ private:
     /// The end of the first load, which fails as loadTrace() would unless waiting may help.
     void catchUp() {
         m_caughtUp = true;
-        if (publish())
+        const bool anyTrace = publish();
+        m_hasLoaded = true;
+        if (anyTrace)
             return;
         const bool hopeless =
             !m_files.empty() && std::none_of(m_files.begin(), m_files.end(), [](const auto& file) {
@@ -165,6 +168,10 @@ private:
         shareThreadsAmongFiles(
             std::vector<std::uint64_t>(changed.size(), 1), m_job,
             [&](std::size_t i, const Job& job) { changed[i]->takeSnapshot(job); });
+        // Later on, a file that fails its checks may only be half rewritten. It is skipped with a
+        // warning until it changes again.
+        if (!m_hasLoaded)
+            refuseCorruptFiles();
         m_lostFile = false;
         const bool anyTrace = std::any_of(m_files.begin(), m_files.end(), [](const auto& file) {
             return !file->result().traces.empty();
@@ -186,12 +193,17 @@ private:
         return anyTrace;
     }
 
+    void refuseCorruptFiles() const {
+        for (const std::unique_ptr<FollowedFile>& file : m_files)
+            refuseCorrupt(file->result());
+    }
+
     /// With no trace to carry the warnings, the view would otherwise just stop moving.
     void notifyOfFailures(const std::vector<FollowedFile*>& changed) const {
         for (const FollowedFile* file : changed) {
             for (const SkippedFile& skipped : file->result().skipped) {
                 if (!skipped.isHarmless)
-                    notify(displayPath(skipped.path) + ": " + skipped.cause);
+                    notify(displayPath(skipped.path) + ": " + withoutSecrets(skipped.cause));
             }
         }
     }
@@ -220,11 +232,13 @@ private:
     Trace finish() {
         for (const std::unique_ptr<FollowedFile>& file : m_files)
             file->finish(m_job);
+        refuseCorruptFiles();
         return assembleTrace(results(), m_request, m_job);
     }
 
     const LoadRequest& m_request;
     const Job& m_job;
+    const ReadOptions m_options = readOptionsOf(m_request);
     const std::function<void(const std::string&)>& m_onNotice;
     const LoadClock::time_point m_start = LoadClock::now();
 
@@ -232,7 +246,8 @@ private:
     ChangeWatcher m_watcher;
     LoadClock::time_point m_nextListing = m_start;
     LoadClock::time_point m_nextUpdate = m_start + kFirstSnapshotDelay;
-    bool m_caughtUp = false; // at least once
+    bool m_caughtUp = false;  // at least once
+    bool m_hasLoaded = false; // the first complete state is out
     bool m_hasPublished = false;
     bool m_lostFile = false;
 };

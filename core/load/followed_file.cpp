@@ -1,6 +1,7 @@
 #include "core/load/followed_file.h"
 
 #include "core/base/error.h"
+#include "core/formats/streamed_format.h"
 #include "core/io/archive_reader.h"
 #include "core/load/foreign_formats.h"
 
@@ -96,7 +97,8 @@ void FollowedFile::chooseReader(const Job& job) {
     if (head.size() < kFewestBytes && bytes.size() < kMostBytes)
         return;
     const bool isText = !looksBinary(head) && !isArchive(head);
-    if (const Format* format = isText ? detectFormat(head) : nullptr) {
+    const Format* format = isArchive(head) ? nullptr : detectFormat(head);
+    if (format != nullptr && (isText || dynamic_cast<const StreamedFormat*>(format) != nullptr)) {
         m_open->stream = std::make_unique<DecodedStream>(m_open->stored, job);
         m_open->reader = format->open({m_file.path, false, m_options});
     } else if (!isText || head.size() == kHeadBytes || bytes.size() >= kMostBytes ||
@@ -114,9 +116,8 @@ void FollowedFile::readRest(const Job& job) {
     }
     if (!m_open->source.ended())
         m_open->reader->read(m_open->stream->bytes(), job, [] {});
-    FileResult result;
-    result.traces.push_back(m_open->reader->finish(job));
-    annotateTrace(result.traces.back(), m_file.path, m_open->stream->damage(true));
+    FileResult result = resultOf(m_open->reader->finish(job), m_file.path);
+    addDamage(result, m_file.path, m_open->stream->damage(true), m_options);
     close(std::move(result));
 }
 
@@ -124,11 +125,11 @@ void FollowedFile::takeSnapshot(const Job& job) {
     if (m_hasNews && m_open && m_open->reader) {
         attempt([&] {
             std::optional<Trace> trace = m_open->reader->snapshot(job);
-            if (!trace)
-                return;
-            annotateTrace(*trace, m_file.path, m_open->stream->damage(false));
-            m_result = {};
-            m_result.traces.push_back(std::move(*trace));
+            FileResult result =
+                trace ? resultOf(std::move(*trace), m_file.path, true) : FileResult();
+            addDamage(result, m_file.path, m_open->stream->damage(false), m_options);
+            if (trace || !result.skipped.empty())
+                m_result = std::move(result);
         });
     }
     m_hasNews = false;

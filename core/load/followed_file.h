@@ -5,8 +5,8 @@
 
 namespace stallview {
 
-/// One file of followTrace(). Text is read as it grows. Binary logs and archives make sense only
-/// whole, so they are read again when they change.
+/// One file of followTrace(). Text and a StreamedFormat are read as they grow. Other binary files
+/// and archives make sense only whole, so they are read again when they change.
 class FollowedFile {
 public:
     FollowedFile(ListedFile file, const ReadOptions& options);

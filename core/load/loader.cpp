@@ -65,8 +65,9 @@ private:
                 advance(count);
             });
             Lookahead stored(source);
-            return readStored(file, stored, m_request.options, job, observer);
+            return readStored(file, stored, m_options, job, observer);
         });
+        refuseCorrupt(result);
         // The file was passed over, or a library read it by itself.
         if (bytesRead < file.version.size)
             advance(file.version.size - bytesRead);
@@ -91,10 +92,8 @@ private:
         std::optional<Trace> trace = reader.snapshot(job);
         if (!trace)
             return false;
-        annotateTrace(*trace, path, {});
         const std::scoped_lock lock(m_resultsMutex);
-        m_results[index].traces.clear();
-        m_results[index].traces.push_back(std::move(*trace));
+        m_results[index] = resultOf(std::move(*trace), path, true);
         return true;
     }
 
@@ -150,6 +149,7 @@ private:
 
     const LoadRequest& m_request;
     const Job& m_job;
+    const ReadOptions m_options = readOptionsOf(m_request);
     const LoadClock::time_point m_start = LoadClock::now();
     const std::vector<ListedFile> m_files;
 

@@ -27,7 +27,8 @@ struct LoadRequest {
 };
 
 /// Reads the files into one timeline, finding their format by content. Of several files, those
-/// that cannot be read become warnings. Throws Error, naming the file, if none can be read or
+/// that cannot be read become warnings, and copies of one run are read once. Secrets are masked.
+/// Throws ChecksumError if any file is corrupt; Error, naming the file, if none can be read or
 /// the formats are unrelated; Cancelled if the job is stopped.
 [[nodiscard]] TracePtr loadTrace(const LoadRequest& request, const Job& job = {});
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <filesystem>
 #include <fmt/format.h>
+#include <fstream>
 #include <isa-l/igzip_lib.h>
 #include <thread>
 #include <unistd.h>
@@ -50,10 +51,13 @@ std::pair<double, double> bestInTurns(int turns, const std::function<double()>& 
 
 void benchManyFiles() {
     constexpr int kFiles = 64;
-    const std::string folder = benchInput("chrome-64x20MB", [](const std::string& path) {
+    const std::string folder = benchInput("chrome-64-ranks-20MB", [](const std::string& path) {
         fs::create_directory(path);
+        // Each file names its rank in a first gzip member, or they would be copies of one run.
+        const std::string rest = gzipped(readFile(generatedJson(20)).substr(1));
         for (int rank = 0; rank < kFiles; ++rank)
-            fs::copy_file(gzipOf(generatedJson(20)), fmt::format("{}/rank{}.json.gz", path, rank));
+            std::ofstream(fmt::format("{}/rank{}.json.gz", path, rank))
+                << gzipped(fmt::format(R"({{"distributedInfo": {{"rank": {}}}, )", rank)) << rest;
     });
     const int runs = fullBench() ? 3 : 1;
     const double unpack = measure({"gzip", "-dcr", folder}, runs).seconds;

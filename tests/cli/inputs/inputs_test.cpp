@@ -5,6 +5,7 @@
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/small_trace.h"
 #include "tests/support/text.h"
 
@@ -23,6 +24,7 @@ private slots:
     void jsonMayBeLaidOutAnyWay();
     void localeAndTimeZoneChangeNothing();
     void aBombIsRefusedUnderAnAddressLimit();
+    void theMemoryLimitHoldsBetweenCheckpoints();
     void tooManyLanesAreRefused();
     void tooLargeAFigureIsRefused();
     void aFullDiskLeavesNoOutput();
@@ -153,6 +155,25 @@ void InputsTest::aBombIsRefusedUnderAnAddressLimit() {
                      mentions(outcome.err, "limit"),
                  outcome.err.c_str());
     }
+}
+
+void InputsTest::theMemoryLimitHoldsBetweenCheckpoints() {
+    if (kSanitized)
+        QSKIP("a sanitizer has its own allocator");
+    // The table of stalls has a row for each name, and takes more memory than the trace.
+    std::string events = "[";
+    for (int i = 0; i < 100'000; ++i)
+        events += fmt::format(R"({{"ph":"X","name":"n{}","ts":{},"dur":1,"pid":1,"tid":1}},)", i,
+                              100 * i);
+    const std::string path = m_scratch.write("names.json", events);
+    const auto peakKiB = [&](const std::string& limit) {
+        const std::string peak = m_scratch.path("peak");
+        run("/usr/bin/time", {"-qf", "%M", "-o", peak, buildPath("stallview"), "stalls", path,
+                              "--threshold", "1us", "--jobs", "2", "--max-memory", limit});
+        return std::stoll(readFile(peak));
+    };
+    const long long limit = peakKiB("4G") * 3 / 4;
+    QCOMPARE_LE(peakKiB(std::to_string(limit) + "K"), limit * 11 / 10);
 }
 
 void InputsTest::tooManyLanesAreRefused() {

@@ -25,6 +25,7 @@ private slots:
     void readsOnlyNewBytes();
     void startsAgainWhenTheFileDoes();
     void aFolderGainsAndRenamesFiles();
+    void aCopyThatIsBeingMadeCountsOnce();
     void failsWhenWaitingCannotHelp();
 };
 
@@ -185,14 +186,28 @@ void FollowTest::aFolderGainsAndRenamesFiles() {
     // Enough old files that they are not all kept open.
     const Scratch elsewhere;
     for (int rank = 1; rank <= 40; ++rank) {
-        const std::string path = elsewhere.write(fmt::format("old/{}.json", rank), chromeText(2));
+        const std::string path =
+            elsewhere.write(fmt::format("old/{}.json", rank), chromeText(2, 100 + rank));
         std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - 1h);
     }
     std::filesystem::rename(elsewhere.path("old"), scratch.path("old"));
     QVERIFY(following.reachesSlices(90));
-    scratch.write("old/7.json", chromeText(12));
+    scratch.write("old/7.json", chromeText(12, 2));
     const std::string expected = dump(*loadPaths({scratch.path()}));
     QVERIFY(following.reaches([&](const Trace& trace) { return dump(trace) == expected; }));
+}
+
+void FollowTest::aCopyThatIsBeingMadeCountsOnce() {
+    const Scratch scratch;
+    const std::string packed = gzipped(chromeText(2000));
+    scratch.write("run.json", chromeText(2000));
+    Following following(scratch.path());
+    QVERIFY(following.reachesSlices(2000));
+    scratch.write("run.json.gz", packed.substr(0, packed.size() / 2));
+    QVERIFY(following.reaches([](const Trace& trace) {
+        return trace.totals.slices == 2000 &&
+               diagnosticsText(trace).find("run.json.gz repeats") != std::string::npos;
+    }));
 }
 
 void FollowTest::failsWhenWaitingCannotHelp() {

@@ -114,8 +114,9 @@ void LoaderTest::namesTheFileAndTheCause() {
 
 void LoaderTest::searchesFoldersInNaturalOrder() {
     const Scratch scratch;
+    unsigned seed = 0;
     for (const char* name : {"rank10.json", "rank2.json", "sub/rank1.json", ".git/hidden.json"})
-        scratch.write(name, chromeText(10));
+        scratch.write(name, chromeText(10, ++seed));
     scratch.write("notes.txt", "not a trace");
     scratch.write("finished", "");
     std::filesystem::create_directory_symlink("..", scratch.path("sub/loop"));
@@ -181,14 +182,15 @@ void LoaderTest::keepsUnrelatedFormatsApart() {
 void LoaderTest::appliesClockOffsets() {
     const Scratch scratch;
     scratch.write("a.json", chromeText(5));
-    scratch.write("b.json", chromeText(5));
-    const TimeRange plain = loadPaths({scratch.path()})->extent();
+    scratch.write("b.json", chromeText(5, 2));
+    const Nanos begin = loadPaths({scratch.path("a.json")})->extent().begin;
+    const Nanos end = loadPaths({scratch.path("b.json")})->extent().end;
     const TracePtr trace =
         loadTrace({.paths = {scratch.path()},
                    .clockOffsets = {
                        {"a.json", -kSecond}, {scratch.path("./b.json"), kSecond}, {"c.json", 1}}});
-    QCOMPARE(trace->extent().begin, plain.begin - kSecond);
-    QCOMPARE(trace->extent().end, plain.end + kSecond);
+    QCOMPARE(trace->extent().begin, begin - kSecond);
+    QCOMPARE(trace->extent().end, end + kSecond);
     VERIFY_HOLDS(diagnosticsText(*trace), "c.json");
 }
 

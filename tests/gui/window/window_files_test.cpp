@@ -147,7 +147,9 @@ void FilesTest::loadThatWaitsCanBeCancelled() {
 void FilesTest::secondFileCanJoinTheTimeline() {
     TestWindow& window = *m_window;
     window.dropSmallTrace();
-    window.drop(window.scratch.write("other.json.gz", gzipped(smallTrace())));
+    std::string other = smallTrace();
+    other.replace(other.find("produce"), 3, "de"); // or it would be left out as a copy
+    window.drop(window.scratch.write("other.json.gz", gzipped(other)));
     QCOMPARE(window.workspace().tabs().count(), 2);
     window.click(buttonSaying(window, "Add to"), {5, 5});
     QCOMPARE(window.workspace().tabs().count(), 1);
