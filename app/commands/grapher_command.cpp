@@ -110,10 +110,13 @@ public:
             printResult("Unknown input format.\n");
             throw;
         }
+        if (const std::optional<Damage> damage = stream.damage(true)) {
+            if (damage->kind == Damage::Kind::Corrupt)
+                throw ChecksumError(damage->message);
+            m_trouble.warn({damage->key(), damage->message});
+        }
         announce();
         m_text.finish();
-        if (const std::optional<Damage> damage = stream.damage(true))
-            m_trouble.warn(damage->message);
         if (m_timeline)
             m_trace = std::make_shared<const Trace>(std::move(*m_timeline).finish(m_job));
         reportTrouble();

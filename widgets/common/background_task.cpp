@@ -1,6 +1,7 @@
 #include "widgets/common/background_task.h"
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 
 #include <QCoreApplication>
 #include <QThreadPool>
@@ -70,6 +71,8 @@ void BackgroundTask::launch(std::function<void(const Job&, const Post&)> work,
             work(job, post);
         } catch (const Cancelled&) {
             return;
+        } catch (const AllocationRefused& refusal) {
+            fail(QString::fromUtf8(refusal.what()));
         } catch (const std::bad_alloc&) {
             fail(tr("There is not enough memory for this."));
         } catch (const std::exception& error) {
@@ -86,6 +89,7 @@ void BackgroundTask::launch(std::function<void(const Job&, const Post&)> work,
 }
 
 void BackgroundTask::setLimits(unsigned threads, std::uint64_t memoryLimit) {
+    neverRefuseThisThread();
     taskLimits.threads = threads;
     taskLimits.memoryLimit = memoryLimit;
 }

@@ -3,6 +3,7 @@
 #include "app/commands/grapher_words.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/version.h"
 
 #include <CLI/App.hpp>
@@ -103,6 +104,8 @@ int runCommandLine(std::vector<std::string> words, void (*define)(Command& progr
     } catch (const Cancelled&) {
         // A listing stops early when nobody reads it any more.
         return ExitDone;
+    } catch (const AllocationRefused& refusal) {
+        printMessage(refusal.what());
     } catch (const std::bad_alloc&) {
         printMessage("there is not enough memory for this");
     } catch (const std::exception& error) {
