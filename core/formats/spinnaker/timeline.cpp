@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/io/argument_store.h"
+#include "core/io/json_writer.h"
 #include "core/model/trace_builder.h"
-#include "core/write/json_writer.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "core/write/json_writer.h"
+#include "core/io/json_writer.h"
 
 #include "core/base/text.h"
 
