@@ -3,6 +3,7 @@
 #include "core/analysis/canonical_name.h"
 #include "core/base/json_members.h"
 #include "core/base/quantile.h"
+#include "core/import/launch_index.h"
 #include "core/model/roles.h"
 #include "core/model/slice_arguments.h"
 #include "core/panels/cells.h"
@@ -156,36 +157,33 @@ FlameTree FlameStacks::byTime() {
     return tree;
 }
 
+void FlameStacks::addDeviceWork(FlameTree& tree, const LaunchIndex& launches, LaneId lane) {
+    const FlameTree::Node unknown = tree.child(FlameTree::kRoot, numberOf("Launch not recorded"));
+    const std::vector<Row>& rows = m_trace.lanes[lane].rows;
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        rows[row].forEach(rows[row].touching(m_scope.range), [&](const Slice& work,
+                                                                 std::size_t index) {
+            if (index % kSlicesBetweenChecks == 0)
+                m_job.checkpoint();
+            const FlameTree::Name own = m_labelNames[work.label];
+            if (own == kLeftOut || !m_trace.state(work.label).isBusy())
+                return;
+            const auto launch = launches.launchOf({lane, row, static_cast<std::uint32_t>(index)});
+            if (!isInScope(m_scope, lane) && !(launch && isInScope(m_scope, launch->lane)))
+                return;
+            const FlameTree::Node caller = launch ? m_nodes[m_trace.slice(*launch).id] : unknown;
+            tree.charge(tree.child(caller, own), m_scope.range.overlap(work.range()), work.id);
+        });
+    }
+}
+
 FlameTree FlameStacks::byDeviceTime() {
     FlameTree tree;
     placeAllSlices(tree);
-    std::vector<bool> isOnDevice(m_nodes.size());
-    std::vector<const Row*> deviceRows;
-    for (const Lane& lane : m_trace.lanes) {
-        if (lane.role != LaneRole::Device)
-            continue;
-        for (const Row& row : lane.rows) {
-            row.forEach([&](const Slice& slice, std::size_t) { isOnDevice[slice.id] = true; });
-            deviceRows.push_back(&row);
-        }
-    }
-    std::vector<SliceId> launches(m_nodes.size());
-    for (const Flow& flow : m_trace.findFlows()) {
-        if (!isOnDevice[flow.from])
-            launches[flow.to] = flow.from;
-    }
-    const FlameTree::Node unknown = tree.child(FlameTree::kRoot, numberOf("Launch not recorded"));
-    for (const Row* row : deviceRows) {
-        m_job.checkpoint();
-        row->forEach(row->touching(m_scope.range), [&](const Slice& work, std::size_t) {
-            const SliceId launch = launches[work.id];
-            const FlameTree::Name own = m_labelNames[work.label];
-            if (own == kLeftOut || !m_trace.state(work.label).isBusy() ||
-                !(m_inScope[work.id] || m_inScope[launch]))
-                return;
-            tree.charge(tree.child(launch != 0 ? m_nodes[launch] : unknown, own),
-                        m_scope.range.overlap(work.range()), work.id);
-        });
+    const LaunchIndex launches(m_trace, m_job);
+    for (LaneId lane = 0; lane < m_trace.lanes.size(); ++lane) {
+        if (m_trace.lanes[lane].role == LaneRole::Device)
+            addDeviceWork(tree, launches, lane);
     }
     return tree;
 }

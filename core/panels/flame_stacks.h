@@ -5,6 +5,8 @@
 
 namespace stallview {
 
+class LaunchIndex;
+
 /// Weighs the call stacks of a trace's range and lanes. Each weighing takes O(slices).
 class FlameStacks {
 public:
@@ -26,6 +28,7 @@ private:
     template <class Visit>
     void placeSlices(FlameTree& tree, LaneId lane, TimeRange range, Visit visit);
     void placeAllSlices(FlameTree& tree);
+    void addDeviceWork(FlameTree& tree, const LaunchIndex& launches, LaneId lane);
     void addSamples(FlameTree& tree, LaneId lane);
 
     const Trace& m_trace;
