@@ -1,0 +1,206 @@
+#include "core/formats/chrome/simulation.h"
+#include "tests/core/gpu/gpu_answers.h"
+
+#include <cmath>
+
+using namespace stallview;
+using namespace stallview::test;
+
+namespace {
+
+Diagnosis answerFor(const TracePtr& trace) {
+    return diagnoseRuns(trace).front();
+}
+
+TracePtr realTrace(const std::string& name) {
+    return loadTrace({.paths = {sharedPath("samples/chrome-trace/" + name + ".json.gz")}});
+}
+
+/// Each step has `hostWork` µs in the host's operator and then a kernel of `kernel` µs, for which
+/// the host waits if `synchronises`.
+std::string steadySteps(long hostWork, long kernel, bool synchronises, long firstStepExtra = 0) {
+    std::string text;
+    long host = 0;
+    long device = 0;
+    for (long step = 1; step <= 20; ++step) {
+        const long start = host;
+        const long work = hostWork + (step == 1 ? firstStepExtra : 0);
+        text += complete("prepare", 1, host, work, "'cat':'cpu_op'") +
+                launchCall(host + work, 2 * step);
+        host += work + 2;
+        device = std::max(device, host) + kernel;
+        text += onGpu("kernel", "gemm", 7, device - kernel, kernel, 2 * step);
+        if (synchronises) {
+            text += complete("aten::item", 1, host, device - host + 1, "'cat':'cpu_op'") +
+                    runtimeCall("cudaStreamSynchronize", host, device - host, 2 * step + 1);
+            host = device + 1;
+        }
+        text += complete(fmt::format("ProfilerStep#{}", step), 1, start, host - start,
+                         "'cat':'user_annotation'");
+    }
+    return text;
+}
+
+const Finding* findingOf(const Diagnosis& diagnosis, std::string_view key) {
+    const auto found = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
+                                    [key](const Finding& finding) { return finding.key == key; });
+    return found == diagnosis.findings.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+class GpuDiagnosisTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theBudgetCoversTheStepsButNotTheTimeBetweenWindows() {
+        const Diagnosis answer = answerFor(gpuCase("two-windows"));
+        QCOMPARE(answer.budget.resources, 2U);
+        QCOMPARE(answer.budget.total(), 48 * kMillisecond);
+        QCOMPARE(answer.budget.parts.front().total, 26 * kMillisecond);
+        COMPARE_TEXT(answer.findings.front().name, "rank 1");
+    }
+
+    void aCollectiveAfterTheLastKernelCounts() {
+        const Finding first = answerFor(gpuCase("last-collective")).findings.front();
+        COMPARE_TEXT(first.name, "rank 1");
+        QCOMPARE(first.cost, 9 * kMillisecond);
+    }
+
+    void aLateRanksOwnCauseIsNoSecondFinding() {
+        const Diagnosis answer = answerFor(gpuCase("custom-all-reduce"));
+        QVERIFY(answer.findings.front().detail.ends_with("more than the others to “tokenize”."));
+        QVERIFY(findingOf(answer, "host_work") == nullptr);
+    }
+
+    void theGainOfDroppingASynchronisationStopsAtTheNextLimit() {
+        for (const auto& [hostWork, kernel] :
+             {std::pair(3000L, 1000L), std::pair(1000L, 3000L), std::pair(2000L, 2000L)}) {
+            const Diagnosis slow = answerFor(traceOfFiles({steadySteps(hostWork, kernel, true)}));
+            const TracePtr fixed = traceOfFiles({steadySteps(hostWork, kernel, false)});
+            const Finding* finding = findingOf(slow, "host_synchronisation");
+            QVERIFY(finding != nullptr);
+            COMPARE_TEXT(finding->name, "aten::item");
+            const double gain = static_cast<double>(slow.budget.span) /
+                                static_cast<double>(fixed->extent().length());
+            QVERIFY2(std::abs(*finding->speedup / gain - 1) < 0.01,
+                     fmt::format("{} for {}", *finding->speedup, gain).c_str());
+        }
+    }
+
+    void warmUpIsSetApart() {
+        const Diagnosis answer = answerFor(traceOfFiles({steadySteps(10, 3000, true, 50'000)}));
+        QCOMPARE(answer.pace.units, 19U);
+        QVERIFY(findingOf(answer, "warm_up") != nullptr);
+        QCOMPARE(answer.findings.front().severity, Finding::Severity::Information);
+        QVERIFY(answer.budget.shareOf("warm-up") > 0.4);
+    }
+
+    void aRangeHasItsOwnBudget() {
+        const TracePtr trace = traceOfFiles({steadySteps(3000, 1000, true)});
+        const Budget budget =
+            diagnoseRuns(trace, {kMillisecond, 3500 * kMicrosecond}).front().budget;
+        QCOMPARE(budget.total(), 2500 * kMicrosecond);
+        QCOMPARE(budget.parts.front().total, 498 * kMicrosecond);
+        QVERIFY(diagnoseRuns(trace, {-5, -1}).front().verdict.starts_with("No GPU"));
+    }
+
+    void aHostThatNeverReturnsIsAHang() {
+        const Diagnosis answer = answerFor(
+            traceOfFiles({launchCall(1, 1) + onGpu("kernel", "k", 7, 10, 10, 1) +
+                          phased('B', "cudaStreamSynchronize", 1, 30, "'cat':'cuda_runtime'") +
+                          complete("watchdog", 2, 0, 60'000'000)}));
+        QVERIFY(answer.unfinished);
+        COMPARE_TEXT(answer.findings.front().key, "hang");
+    }
+
+    void findsEachPlantedFault() {
+        const std::pair<chrome::TrainingPlan, const char*> plans[] = {
+            {{.slowLoader = true}, "data_loading"},
+            {{.slowPython = true}, "host_work"},
+            {{.largeCopies = true}, "exposed_transfer"},
+            {{.slowNetwork = true}, "exposed_communication"},
+            {{.slowRank = 2}, "straggler"}};
+        for (const auto& [plan, key] : plans)
+            COMPARE_TEXT(
+                answerFor(traceOfFiles(chrome::simulateTraining(plan))).findings.front().key, key);
+        QCOMPARE(answerFor(traceOfFiles(chrome::simulateTraining({}))).findings.front().severity,
+                 Finding::Severity::Information);
+    }
+
+    void tellsAKernelsOperatorModuleAndRate() {
+        const TracePtr trace =
+            traceOfFiles({complete("ProfilerStep#3", 1, 0, 1000, "'cat':'user_annotation'") +
+                          complete("nn.Module: Linear_4", 1, 10, 100, "'cat':'python_function'") +
+                          complete("aten::mm", 1, 20, 50,
+                                   "'cat':'cpu_op','args':{'Input Dims':[[1000,200],[200,500]]}") +
+                          launchCall(30, 1) + onGpu("kernel", "gemm", 7, 40, 100, 1)});
+        COMPARE_TEXT(
+            rowsOf(trace,
+                   "select name, shapes, host_ns, own_gpu_ns, own_idle_ns, tflops from operator"),
+            "aten::mm|[1000, 200], [200, 500]|50000|100000|12000|2;");
+        COMPARE_TEXT(rowsOf(trace, "select name, gpu_ns, idle_ns from module"),
+                     "Linear|100000|22000;");
+        std::string origin;
+        for (const auto& [title, value] : explainerOf(trace, {})->originOf(*trace->findSlice(5)))
+            origin += fmt::format("{}: {}; ", title, value);
+        COMPARE_TEXT(origin, "Issued by: cudaLaunchKernel on Thread 1; Operator: aten::mm; Input "
+                             "shapes: [1000, 200], "
+                             "[200, 500]; Module: Linear_4; Step: ProfilerStep#3; ");
+    }
+
+    void listsCollectives() {
+        const auto rank = [](int number, long start) {
+            return json(fmt::format(
+                       "{{'distributedInfo':{{'rank':{},'world_size':4}},'traceEvents':[",
+                       number)) +
+                   onGpu("kernel", "k", 7, 1, start - 1, 1) +
+                   onGpu("kernel", "ncclKernel", 20, start, 1100 - start, 2,
+                         ",'Collective name':'allreduce','Process Group Name':'5','Group "
+                         "size':2,'Seq':1,'In msg nelems':250000,'dtype':'Float'") +
+                   "{}]}";
+        };
+        const TracePtr trace = traceOfFiles({rank(0, 100), rank(1, 1000)});
+        COMPARE_TEXT(rowsOf(trace, "select name, process_group, ranks, bytes, dur, bus_gb_per_s, "
+                                   "skew_ns, last_rank from collective"),
+                     "allreduce|5|2|1000000|100000|10|900000|rank 1;");
+        QVERIFY(hasDiagnostic(*trace, "missing_ranks"));
+    }
+
+    void answersRealRuns_data() {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QString>("key");
+        QTest::addColumn<int>("computePercent");
+        QTest::newRow("BERT") << "diagnosis/bert-h100"
+                              << "launch_bound" << 7;
+        QTest::newRow("TimeSformer") << "diagnosis/timesformer-h100"
+                                     << "host_work" << 41;
+        QTest::newRow("vLLM with graphs") << "diagnosis/vllm-graphs"
+                                          << "top_kernels" << 99;
+        QTest::newRow("SGLang") << "diagnosis/sglang-decode"
+                                << "unexplained_delay" << 2;
+        QTest::newRow("ResNet-50") << "kineto-2021-resnet50-loader-bound"
+                                   << "data_loading" << 50;
+    }
+
+    void answersRealRuns() {
+        REQUIRE_SHARED();
+        QFETCH(QString, file);
+        QFETCH(QString, key);
+        QFETCH(int, computePercent);
+        const Diagnosis answer = answerFor(realTrace(file.toStdString()));
+        COMPARE_TEXT(answer.findings.front().key, key.toStdString());
+        QCOMPARE(std::lround(100 * answer.budget.shareOf("compute")), computePercent);
+    }
+
+    void operatorTimesOfARealRunAreThoseOfItsEvents() {
+        REQUIRE_SHARED();
+        COMPARE_TEXT(rowsOf(realTrace("diagnosis/bert-h100"),
+                            "select round(sum(host_ns) / 1e3), round(sum(gpu_ns) / 1e3) from "
+                            "operator where name = 'aten::addmm'"),
+                     "826|198;");
+    }
+};
+
+QTEST_GUILESS_MAIN(GpuDiagnosisTest)
+#include "gpu_diagnosis_test.moc"
