@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/pattern.h"
 #include "core/base/units.h"
+#include "core/formats/answers.h"
 #include "core/io/output_file.h"
 #include "core/write/table_writer.h"
 #include "widgets/common/qt_text.h"
@@ -22,6 +23,8 @@ struct ExportOptions : MapOptions {
     std::optional<Pattern> lanes;
     std::optional<std::string> view;
     std::optional<std::string> numbers;
+    std::optional<std::size_t> finding;
+    bool caption = false;
     Nanos axisUnit = 0;
     std::optional<ColourMode> colourMode;
     std::optional<Palette> palette;
@@ -36,6 +39,40 @@ Nanos parseAxisUnit(const std::string& text) {
     return kUnits[placeAmong({"auto", "ns", "us", "ms", "s"}, text)];
 }
 
+std::size_t parseFindingNumber(const std::string& text) {
+    const std::int64_t number = parseScaled(text, 0).value_or(0);
+    if (number < 1 || text.find_first_not_of("0123456789") != std::string::npos)
+        throw UsageError("\"" + text + "\" is not a finding's number, which counts from 1");
+    return static_cast<std::size_t>(number);
+}
+
+/// Makes the figure be about the finding that was asked for, or else the view's selection.
+void tellTheStory(FigureOptions& look, const ExportOptions& options, const SavedView& view,
+                  const AnalysedTrace& data) {
+    const Diagnosis diagnosis =
+        options.finding || options.caption
+            ? std::move(diagnoseRuns(data.trace, TimeRange::all(), options.job).front())
+            : Diagnosis();
+    if (options.caption)
+        look.caption = displayName(diagnosis.verdict);
+    const bool trimLanes = !options.lanes && view.arrangement.filter.empty();
+    if (!options.finding) {
+        look.highlight = view.highlight();
+        explainInFigure(look, data, view.selectionFor(data), trimLanes, options.job);
+        return;
+    }
+    if (*options.finding > diagnosis.findings.size())
+        throw UsageError("--finding: the run has " +
+                         formatCount(diagnosis.findings.size(), "finding") +
+                         "; stallview why lists them");
+    const Finding& finding = diagnosis.findings[*options.finding - 1];
+    if (!options.title)
+        look.title = displayName(finding.title);
+    if (!showFindingInFigure(look, data, finding, trimLanes, options.job))
+        printMessage("note: that finding has no example on the timeline, so this is the whole run");
+    look.range = options.rangeIn(*data.trace, look.range);
+}
+
 /// The look of the figure: the view's, changed by what the command line says.
 FigureOptions figureStyle(const ExportOptions& options, const SavedView& view) {
     FigureOptions look;
@@ -47,6 +84,7 @@ FigureOptions figureStyle(const ExportOptions& options, const SavedView& view) {
     look.axisUnit = options.axisUnit;
     look.palette = options.palette.value_or(view.palette);
     look.colourMode = options.colourMode.value_or(view.display.colourMode);
+    look.foldFrames = view.arrangement.foldFrames && !options.expand;
     return look;
 }
 
@@ -61,6 +99,10 @@ LoadRequest requestWithView(const ExportOptions& options, const SavedView& view)
         request.options.timeUnit = view.request.options.timeUnit;
     if (!request.options.waitNames)
         request.options.waitNames = view.request.options.waitNames;
+    if (request.options.communicationNames.empty())
+        request.options.communicationNames = view.request.options.communicationNames;
+    if (options.request.paths.empty() && view.request.options.ignoreChecksums)
+        request.options.ignoreChecksums = true;
     return request;
 }
 
@@ -110,6 +152,8 @@ int runExport(const ExportOptions& options) {
                          " that only sum up others; --lanes . draws every lane");
     }
 
+    tellTheStory(look, options, view, *data);
+
     startHeadlessQt();
     const Page page = options.figure.page(*output, figurePage(*trace, look), job);
     writePage(*output, page, timelineFigure(data, look, page, job));
@@ -132,9 +176,14 @@ void addExportCommand(Command& program) {
     command.option({"--lanes", "RE", "Only lanes whose name, or \"group / name\", matches"},
                    options.lanes,
                    [](const std::string& text) { return Pattern(text, Pattern::Syntax::Regex); });
+    command.option({"--view", "FILE",
+                    "Files, range, lanes, threshold, markers and selection\nfrom a saved view"},
+                   options.view);
     command.option(
-        {"--view", "FILE", "Files, range, lanes, threshold and markers from a\nsaved view"},
-        options.view);
+        {"--finding", "N",
+         "The best example of the Nth finding of why, with its\nstall and cause labelled"},
+        options.finding, parseFindingNumber);
+    command.flag("--caption", "Put the verdict under the figure", options.caption);
     command.option({"--title", "TEXT", "A title above the figure"}, options.title);
     command.option({"--unit", "UNIT", "Of the time axis: auto, ns, us, ms or s"}, options.axisUnit,
                    parseAxisUnit);

@@ -134,7 +134,8 @@ public:
             .showStalls = false,
             .showOffloaded = !m_options->noExternal,
             .axisUnit = kSecond,
-            .palette = Palette::Grapher};
+            .palette = Palette::Grapher,
+            .showPeaks = true};
         // As on the script's y axis, stream 0 is at the bottom.
         for (const Group& group : m_trace->groups) {
             for (auto lane = group.lanes.rbegin(); lane != group.lanes.rend(); ++lane)

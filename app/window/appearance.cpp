@@ -50,8 +50,10 @@ void setUpAppearance() {
     if (QFontInfo(font).family().startsWith("DejaVu")) {
         font.setFamilies({"Inter", font.family()});
         font.setHintingPreference(QFont::PreferVerticalHinting);
-        QApplication::setFont(font);
     }
+    // Shaping would show the x in 128x128x64 as a multiplication sign, and -> as an arrow.
+    font.setStyleStrategy(QFont::PreferNoShaping);
+    QApplication::setFont(font);
     loadResources();
     QApplication::setWindowIcon(QIcon(":/stallview.svg"));
 }

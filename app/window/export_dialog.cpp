@@ -32,13 +32,14 @@ void copyFigure(BackgroundTask& task, const AnalysedPtr& analysed, const FigureO
         [](const QImage& image) { QApplication::clipboard()->setImage(image); });
 }
 
-ExportDialog::ExportDialog(const ViewState& state, QWidget* parent)
+ExportDialog::ExportDialog(const ViewState& state, const ExportChoices& earlier, QWidget* parent)
     : QDialog(parent), m_analysed(state.data()), m_view(figureOfView(state)),
-      m_range(new QComboBox), m_size(new QComboBox), m_width(new QDoubleSpinBox),
-      m_height(new QDoubleSpinBox), m_dpi(new QComboBox), m_title(new QLineEdit),
-      m_unit(new QComboBox), m_legend(new QCheckBox(tr("&Legend"))),
+      m_plainView(figureOfView(state, false)), m_range(new QComboBox), m_size(new QComboBox),
+      m_width(new QDoubleSpinBox), m_height(new QDoubleSpinBox), m_dpi(new QComboBox),
+      m_title(new QLineEdit), m_unit(new QComboBox), m_legend(new QCheckBox(tr("&Legend"))),
       m_stack(new QCheckBox(tr("Stac&k plot"))), m_markers(new QCheckBox(tr("&Markers"))),
-      m_preview(new QLabel) {
+      m_selection(new QCheckBox(tr("Selection &and its cause"))),
+      m_caption(new QCheckBox(tr("&Verdict as caption"))), m_preview(new QLabel) {
     setWindowTitle(tr("Export figure"));
     m_preview->setObjectName("preview");
     m_preview->setAlignment(Qt::AlignCenter);
@@ -55,7 +56,16 @@ ExportDialog::ExportDialog(const ViewState& state, QWidget* parent)
     layout->addLayout(makeButtons());
     for (BackgroundTask* task : {&m_previewing, &m_copying})
         connect(task, &BackgroundTask::failed, m_preview, &QLabel::setText);
-    resize(1040, 600);
+    resize(earlier.dialogSize.isValid() ? earlier.dialogSize : QSize(1040, 600));
+    const QSignalBlocker quietWidth(m_width);
+    const QSignalBlocker quietHeight(m_height);
+    m_width->setValue(earlier.customMillimetres.width());
+    m_height->setValue(earlier.customMillimetres.height());
+    m_size->setCurrentIndex(std::clamp(earlier.paper, 0, m_size->count() - 1));
+}
+
+ExportChoices ExportDialog::choices() const {
+    return {size(), m_size->currentIndex(), {m_width->value(), m_height->value()}};
 }
 
 QFormLayout* ExportDialog::makeForm(const ViewState& state) {
@@ -95,6 +105,15 @@ QFormLayout* ExportDialog::makeForm(const ViewState& state) {
         m_unit->addItem(name, static_cast<qint64>(unit));
     m_title->setObjectName("title");
     m_title->setPlaceholderText(tr("None"));
+    m_title->setText(m_view.title);
+    m_title->setCursorPosition(0);
+    m_selection->setObjectName("selection");
+    m_caption->setObjectName("caption");
+    for (const auto& [box, isPossible] : {std::pair(m_selection, m_view.focus || m_view.highlight),
+                                          std::pair(m_caption, !m_view.caption.isEmpty())}) {
+        box->setChecked(isPossible);
+        box->setEnabled(isPossible);
+    }
     m_legend->setChecked(true);
     m_stack->setChecked(m_view.showStack);
     m_markers->setChecked(!m_view.markers.empty());
@@ -108,7 +127,7 @@ QFormLayout* ExportDialog::makeForm(const ViewState& state) {
     form->addRow(tr("Res&olution"), m_dpi);
     form->addRow(tr("&Title"), m_title);
     form->addRow(tr("Time &unit"), m_unit);
-    for (QCheckBox* box : {m_legend, m_stack, m_markers}) {
+    for (QCheckBox* box : {m_selection, m_caption, m_legend, m_stack, m_markers}) {
         form->addRow(QString(), box);
         connect(box, &QCheckBox::toggled, this, &ExportDialog::refresh);
     }
@@ -139,7 +158,9 @@ QLayout* ExportDialog::makeButtons() {
 }
 
 FigureOptions ExportDialog::options() const {
-    FigureOptions chosen = m_view;
+    FigureOptions chosen = m_selection->isChecked() ? m_view : m_plainView;
+    if (!m_caption->isChecked())
+        chosen.caption.clear();
     chosen.range = m_ranges[m_range->currentIndex()];
     chosen.title = m_title->text().trimmed();
     chosen.axisUnit = m_unit->currentData().toLongLong();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/preferences.h"
 #include "widgets/state/view_state.h"
 
 #include <QDialog>
@@ -21,7 +22,10 @@ void copyFigure(BackgroundTask& task, const AnalysedPtr& analysed, const FigureO
 class ExportDialog : public QDialog {
     Q_OBJECT
 public:
-    ExportDialog(const ViewState& state, QWidget* parent);
+    ExportDialog(const ViewState& state, const ExportChoices& earlier, QWidget* parent);
+
+    [[nodiscard]] ExportChoices choices() const;
+    [[nodiscard]] FigureOptions options() const;
 
     /// Writes in the background, in the format that the extension names, and closes the dialog.
     void exportTo(const QString& path);
@@ -32,13 +36,13 @@ protected:
 private:
     [[nodiscard]] QFormLayout* makeForm(const ViewState& state);
     [[nodiscard]] QLayout* makeButtons();
-    [[nodiscard]] FigureOptions options() const;
     [[nodiscard]] Page page() const;
     void refresh();
     void saveNumbers();
 
     AnalysedPtr m_analysed;
     FigureOptions m_view;
+    FigureOptions m_plainView; // without the selection
     std::vector<TimeRange> m_ranges;
     QComboBox* m_range;
     QComboBox* m_size;
@@ -50,6 +54,8 @@ private:
     QCheckBox* m_legend;
     QCheckBox* m_stack;
     QCheckBox* m_markers;
+    QCheckBox* m_selection;
+    QCheckBox* m_caption;
     QLabel* m_preview;
     BackgroundTask m_previewing;
     BackgroundTask m_copying;

@@ -93,7 +93,10 @@ void WindowActions::makeFileMenu(QMenu* menu) {
                                   comparison->askToExport();
                                   return;
                               }
-                              auto* dialog = new ExportDialog(state, &m_window);
+                              auto* dialog =
+                                  new ExportDialog(state, m_preferences.figure, &m_window);
+                              connect(dialog, &QDialog::finished, this,
+                                      [this, dialog] { m_preferences.figure = dialog->choices(); });
                               dialog->setAttribute(Qt::WA_DeleteOnClose);
                               dialog->open();
                           }),

@@ -4,6 +4,8 @@
 #include "widgets/common/icons.h"
 #include "widgets/inspect/details_pane.h"
 #include "widgets/inspect/search_bar.h"
+#include "widgets/inspect/verdict_pane.h"
+#include "widgets/state/findings.h"
 #include "widgets/state/navigation.h"
 #include "widgets/timeline/axis_bar.h"
 #include "widgets/timeline/lane_area.h"
@@ -33,7 +35,14 @@ void WindowActions::makeGoMenu(QMenu* menu) {
                     [step, onward](ViewState& state) { step(state, onward); });
     };
     menu->addSeparator();
-    addForState(menu, "worstStall", tr("&Worst stall"), {Qt::Key_X}, goToWorstStall);
+    addForState(menu, "worstStall", tr("&Worst stall of the top finding"), {Qt::Key_X},
+                goToTopStall);
+    QMenu* findings = menu->addMenu(tr("F&inding"));
+    for (int number = 1; number <= 9; ++number) {
+        addForTab(findings, qPrintable(QString("finding%1").arg(number)),
+                  tr("Finding &%1").arg(number), {QKeySequence(Qt::Key_0 + number)},
+                  [number](TraceTab& tab) { tab.dock().verdict().openFinding(number - 1); });
+    }
     addStep("nextStall", tr("&Next stall"), "N", stepStall, true);
     addStep("previousStall", tr("&Previous stall"), "Shift+N", stepStall, false);
     menu->addSeparator();
@@ -62,12 +71,13 @@ void WindowActions::makeGoMenu(QMenu* menu) {
                     });
                     state.setMarkers(std::move(markers));
                 });
-    addForState(
-        menu, "clear", tr("C&lear the selection, then the search\tEsc"), {}, [](ViewState& state) {
-            if (!state.highlight() && std::holds_alternative<std::monostate>(state.selection()))
-                state.setSearch({});
-            clearSelection(state);
-        });
+    addForState(menu, "clear", tr("C&lear the selection, then the search\tEsc"), {},
+                [](ViewState& state) {
+                    if (!state.highlight() && !state.topic() &&
+                        std::holds_alternative<std::monostate>(state.selection()))
+                        state.setSearch({});
+                    clearSelection(state);
+                });
 
     connect(&m_workspace, &Workspace::tabLoaded, this, [this](TraceTab* tab) {
         tab->timeline().lanes().addActions({named("zoomToSelection"), named("mark")});

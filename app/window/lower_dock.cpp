@@ -1,41 +1,28 @@
 #include "app/window/lower_dock.h"
 
 #include "core/base/units.h"
-#include "core/diagnosis/causes.h"
-#include "core/formats/registry.h"
 #include "core/model/trace_builder.h"
+#include "core/panels/statistics_panel.h"
+#include "core/report/panel_list.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/inspect/details_pane.h"
-#include "widgets/inspect/statistics_view.h"
+#include "widgets/inspect/verdict_pane.h"
 #include "widgets/panels/panel_browser.h"
+#include "widgets/panels/panel_view.h"
 #include "widgets/sql/sql_panel.h"
 #include "widgets/stalls/stall_panel.h"
 #include "widgets/state/navigation.h"
 #include "widgets/tables/table_view.h"
 
+#include <QHBoxLayout>
+#include <QLabel>
 #include <QScopedValueRollback>
+#include <QStackedWidget>
 #include <QTabWidget>
 #include <QToolButton>
 
 namespace stallview {
 namespace {
-
-Panel causesPanel(AnalysedPtr analysed, std::shared_ptr<TraceIndexes> indexes) {
-    return {
-        "causes", "Causes",
-        [analysed = std::move(analysed),
-         indexes = std::move(indexes)](const PanelSettings&, const Job& job) -> PanelContent {
-            if (analysed->stalls->stalls.empty())
-                return {.sections = {{"empty", "",
-                                      Paragraph{"There are no stalls at this threshold, so there "
-                                                "is nothing to explain."}}}};
-            const CauseTotals totals =
-                totalCauses(*analysed->stalls, indexes->explainer(job), TimeRange::all(), job);
-            return {.sections = {{"causes",
-                                  "Why lanes were stalled for " + formatDuration(totals.stalled) +
-                                      ", each moment counted once",
-                                  causeTable(totals)}}};
-        }};
-}
 
 AnalysedPtr laneOfSpans(const std::string& title, const std::vector<ResultSpan>& spans,
                         const Job& job) {
@@ -56,36 +43,36 @@ bool hasSelection(const ViewState& state) {
 
 LowerDock::LowerDock(ViewState& state, QWidget* parent)
     : QSplitter(Qt::Horizontal, parent), m_state(state), m_pages(new QTabWidget(this)),
-      m_resize(new QToolButton(m_pages)), m_details(new DetailsPane(state, this)),
+      m_scopeText(new QLabel), m_resize(new QToolButton), m_side(new QStackedWidget(this)),
+      m_verdict(new VerdictPane(state, m_side)), m_details(new DetailsPane(state, m_side)),
       m_stalls(new StallPanel(state, m_pages)), m_causes(new PanelView),
-      m_statistics(new StatisticsView(state, m_pages)), m_report(new PanelBrowser),
-      m_sql(new SqlPanel), m_messages(new TableView) {
+      m_statistics(new PanelView), m_report(new PanelBrowser), m_sql(new SqlPanel),
+      m_messages(new TableView) {
     setChildrenCollapsible(false);
-    setStretchFactor(0, 3);
-    setStretchFactor(1, 2);
-    setSizes({3000, 2000});
+    setStretchFactor(0, 1);
+    setStretchFactor(1, 1);
+    setSizes({4700, 5300});
     m_pages->setDocumentMode(true);
     m_pages->setMinimumSize(320, 110);
-    m_resize->setObjectName("resizeTables");
-    m_resize->setText(tr("Enlarge"));
-    m_resize->setToolTip(tr("Enlarge or shrink the tables (T)"));
-    m_resize->setAutoRaise(true);
-    m_pages->setCornerWidget(m_resize);
-    m_details->setMinimumWidth(200);
-    m_pages->addTab(m_stalls, tr("Stalls"));
-    m_pages->addTab(m_causes, tr("Causes"));
-    m_pages->addTab(m_statistics, tr("Statistics"));
-    m_pages->addTab(m_report, tr("Report"));
-    m_pages->addTab(m_sql, tr("SQL"));
-    m_pages->addTab(m_messages, tr("Warnings"));
+    m_pages->setCornerWidget(makeCorner());
+    m_side->addWidget(m_verdict);
+    m_side->addWidget(m_details);
+    m_side->setMinimumSize(200, 60);
+
+    const std::array<QWidget*, kDockPages.size()> widgets{m_stalls, m_causes, m_statistics,
+                                                          m_report, m_sql,    m_messages};
+    for (std::size_t number = 0; number < widgets.size(); ++number)
+        m_pages->addTab(widgets[number], tr(kDockPages[number].title));
     m_messages->setEmptyText(tr("Everything was read, and nothing had to be repaired."));
     m_messages->setFrameShape(QFrame::NoFrame);
 
     connect(&state, &ViewState::dataChanged, this, &LowerDock::refresh);
     connect(&state, &ViewState::selectionChanged, this, &LowerDock::followSelection);
+    for (const auto signal : {&ViewState::highlightChanged, &ViewState::topicChanged})
+        connect(&state, signal, this, &LowerDock::chooseSide);
     connect(m_pages, &QTabWidget::currentChanged, this, [this] {
-        // The wide pages get the whole width until something new is selected.
-        m_details->setVisible(page() <= Causes || (page() == Statistics && hasSelection(m_state)));
+        m_side->setVisible(!kDockPages[page()].isWide ||
+                           (page() == Statistics && hasSelection(m_state)));
     });
     connect(m_pages, &QTabWidget::tabBarClicked, this, [this](int index) {
         if (index >= 0)
@@ -93,10 +80,53 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     });
     connect(m_resize, &QToolButton::clicked, this, &LowerDock::resizeRequested);
     connect(m_causes, &PanelView::linkActivated, this, &LowerDock::followLink);
+    connect(m_statistics, &PanelView::linkActivated, this, &LowerDock::searchForRow);
+    connect(m_verdict, &VerdictPane::panelRequested, this, [this](const Link& link) {
+        followLink(link);
+        m_side->show();
+    });
     connect(m_report, &PanelBrowser::linkActivated, this, &LowerDock::followLink);
     connect(m_sql, &SqlPanel::linkActivated, this, &LowerDock::followLink);
     connect(m_sql, &SqlPanel::laneRequested, this, &LowerDock::addResultLane);
     connect(&m_makingLane, &BackgroundTask::failed, &state, &ViewState::failed);
+}
+
+QWidget* LowerDock::makeCorner() {
+    m_scopeText->setForegroundRole(QPalette::PlaceholderText);
+    m_resize->setObjectName("resizeTables");
+    m_resize->setText(tr("Enlarge"));
+    m_resize->setToolTip(tr("Enlarge or shrink the tables (T)"));
+    m_resize->setAutoRaise(true);
+    auto* corner = new QWidget;
+    corner->setAutoFillBackground(true);
+    auto* row = new QHBoxLayout(corner);
+    row->setContentsMargins(0, 0, 2, 1);
+    row->addWidget(m_scopeText);
+    row->addWidget(m_resize);
+    return corner;
+}
+
+PanelView* LowerDock::shownPanel() const {
+    return page() == Report ? &m_report->view()
+                            : qobject_cast<PanelView*>(m_pages->currentWidget());
+}
+
+PanelScope LowerDock::scope() const {
+    PanelScope chosen{m_state.data()->stalls->threshold};
+    if (m_measured) {
+        chosen.range = m_measured->range;
+        chosen.lanes = m_measured->lanes;
+        std::erase_if(chosen.lanes,
+                      [this](LaneId lane) { return lane >= m_state.trace().lanes.size(); });
+    }
+    return chosen;
+}
+
+std::vector<stallview::Panel> LowerDock::panels() const {
+    return panelsOf(m_state.data()->trace, scope(),
+                    {m_state.data(), [indexes = m_details->indexes()](const Job& job) {
+                         return indexes->explainer(job);
+                     }});
 }
 
 LowerDock::Page LowerDock::page() const {
@@ -109,14 +139,26 @@ void LowerDock::showPage(Page page) {
 }
 
 void LowerDock::refresh() {
-    const AnalysedPtr& analysed = m_state.data();
-    const TracePtr& trace = analysed->trace;
-    m_causes->setPanel(causesPanel(analysed, m_details->indexes()), trace->start(),
-                       m_state.hasGrown());
-    m_report->setPanels(formatOf(*trace).panels(trace, {analysed->stalls->threshold}),
-                        trace->start(), m_state.hasGrown());
-    m_sql->setTrace(trace, analysed->stalls->threshold);
-    listMessages(*trace);
+    refreshPanels(m_state.hasGrown());
+    m_sql->setTrace(m_state.data()->trace, m_state.data()->stalls->threshold);
+    listMessages(m_state.trace());
+}
+
+void LowerDock::refreshPanels(bool hasGrown) {
+    const Nanos origin = m_state.trace().start();
+    std::vector<stallview::Panel> others;
+    for (stallview::Panel& panel : panels()) {
+        if (panel.key == "causes" || panel.key == "statistics") {
+            PanelView* view = panel.key == "causes" ? m_causes : m_statistics;
+            view->setPanel(std::move(panel), origin, hasGrown);
+        } else {
+            others.push_back(std::move(panel));
+        }
+    }
+    m_report->setPanels(std::move(others), origin, hasGrown);
+    m_scopeText->setText(
+        m_measured ? tr("Of the measured %1").arg(toQt(formatDuration(m_measured->range.length())))
+                   : QString());
 }
 
 void LowerDock::listMessages(const Trace& trace) {
@@ -141,13 +183,40 @@ void LowerDock::listMessages(const Trace& trace) {
 
 void LowerDock::followSelection() {
     const Selection& selection = m_state.selection();
-    if (std::holds_alternative<Area>(selection) && page() == Stalls &&
-        !m_stalls->followsMeasuredRange())
+    const auto* area = std::get_if<Area>(&selection);
+    const bool isMeasured = area != nullptr && !area->isExample;
+    // Going to one of the range's slices keeps the range; clearing the selection ends it.
+    if (isMeasured || (m_measured && !hasSelection(m_state))) {
+        m_measured = isMeasured ? std::optional(*area) : std::nullopt;
+        refreshPanels(false);
+    }
+    if (isMeasured && page() == Stalls && !m_stalls->followsMeasuredRange())
         m_pages->setCurrentIndex(Statistics);
     else if (std::holds_alternative<Stall>(selection) && page() == Statistics)
         m_pages->setCurrentIndex(Stalls);
+    chooseSide();
+}
+
+void LowerDock::chooseSide() {
+    const bool isAsked = hasSelection(m_state) || m_state.topic();
+    const bool hadFocus = m_side->currentWidget()->hasFocus();
+    m_side->setCurrentWidget(isAsked || m_state.highlight() ? static_cast<QWidget*>(m_details)
+                                                            : m_verdict);
+    if (hadFocus)
+        m_side->currentWidget()->setFocus();
     if (!m_keepWidths)
-        m_details->setVisible(page() <= Causes || hasSelection(m_state));
+        m_side->setVisible(!kDockPages[page()].isWide || isAsked);
+}
+
+void LowerDock::searchForRow(const Link& link) {
+    const std::optional<TimeRange> durations = linkedDurations(link);
+    if (link.name.empty() && !durations) {
+        followLink(link);
+        return;
+    }
+    m_state.setSearch(SearchQuery{
+        link.name, durations ? SearchQuery::Match::Contains : SearchQuery::Match::WholeName, false,
+        m_measured ? m_measured->range : m_state.trace().extent(), scope().lanes, durations});
 }
 
 void LowerDock::resizeEvent(QResizeEvent* event) {
@@ -160,6 +229,8 @@ void LowerDock::followLink(const Link& link) {
         // Details that appeared now would move the table that has just been clicked.
         const QScopedValueRollback keep(m_keepWidths, true);
         follow(m_state, link);
+    } else if (link.panel == "causes" || link.panel == "statistics") {
+        showPage(link.panel == "causes" ? Causes : Statistics);
     } else if (m_report->showPanel(link.panel, link.settings)) {
         showPage(Report);
     }

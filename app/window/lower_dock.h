@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/model/panel.h"
 #include "widgets/state/view_state.h"
 
 #include <QSplitter>
 
+class QLabel;
+class QStackedWidget;
 class QTabWidget;
 class QToolButton;
 
@@ -14,20 +17,42 @@ class PanelBrowser;
 class PanelView;
 class SqlPanel;
 class StallPanel;
-class StatisticsView;
 class TableView;
+class VerdictPane;
 struct ResultSpan;
 
-/// The tables under the timeline, in tabs, beside the details of the selection.
+struct DockPage {
+    const char* action; ///< the name of the menu action that shows it
+    const char* title;
+    bool isWide; ///< it gets the whole width until something is selected
+};
+
+inline constexpr std::array<DockPage, 6> kDockPages{{{"stallsPane", "Stalls", false},
+                                                     {"causesPane", "Causes", false},
+                                                     {"statisticsPane", "Statistics", true},
+                                                     {"reportPane", "Report", true},
+                                                     {"sqlPane", "SQL", true},
+                                                     {"warningsPane", "Warnings", true}}};
+
+/// The tables under the timeline, in tabs, beside the verdict or the details of the selection.
 class LowerDock : public QSplitter {
     Q_OBJECT
 public:
+    /// In the order of kDockPages.
     enum Page : std::uint8_t { Stalls, Causes, Statistics, Report, Sql, Messages };
 
     LowerDock(ViewState& state, QWidget* parent);
 
     [[nodiscard]] StallPanel& stalls() const noexcept { return *m_stalls; }
     [[nodiscard]] DetailsPane& details() const noexcept { return *m_details; }
+    [[nodiscard]] VerdictPane& verdict() const noexcept { return *m_verdict; }
+    [[nodiscard]] PanelView& statistics() const noexcept { return *m_statistics; }
+    /// The view of the page on show, or null if that page is no panel.
+    [[nodiscard]] PanelView* shownPanel() const;
+    /// The threshold, and the range and lanes that were last measured.
+    [[nodiscard]] PanelScope scope() const;
+    /// Every panel, for that scope.
+    [[nodiscard]] std::vector<stallview::Panel> panels() const;
     [[nodiscard]] Page page() const;
     void showPage(Page page);
 
@@ -39,22 +64,30 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    [[nodiscard]] QWidget* makeCorner();
     void refresh();
+    void refreshPanels(bool hasGrown);
     void listMessages(const Trace& trace);
     void followSelection();
+    void chooseSide();
     void followLink(const Link& link);
+    void searchForRow(const Link& link);
     void addResultLane(const QString& title, const std::vector<ResultSpan>& spans);
 
     ViewState& m_state;
     QTabWidget* m_pages;
+    QLabel* m_scopeText;
     QToolButton* m_resize;
+    QStackedWidget* m_side;
+    VerdictPane* m_verdict;
     DetailsPane* m_details;
     StallPanel* m_stalls;
     PanelView* m_causes;
-    StatisticsView* m_statistics;
+    PanelView* m_statistics;
     PanelBrowser* m_report;
     SqlPanel* m_sql;
     TableView* m_messages;
+    std::optional<Area> m_measured;
     bool m_keepWidths = false;
     BackgroundTask m_makingLane;
 };

@@ -23,6 +23,9 @@ Preferences Preferences::read(const QSettings& settings) {
     stored.panes = {settings.value("layout/main").toByteArray(),
                     settings.value("layout/lower").toByteArray(),
                     settings.value("layout/timeline").toByteArray()};
+    stored.figure = {settings.value("figure/dialog").toSize(),
+                     settings.value("figure/paper").toInt(),
+                     settings.value("figure/millimetres").toSizeF()};
     return stored;
 }
 
@@ -37,6 +40,11 @@ void Preferences::write(QSettings& settings) const {
     settings.setValue("layout/main", panes.main);
     settings.setValue("layout/lower", panes.lower);
     settings.setValue("layout/timeline", panes.timeline);
+    if (figure.dialogSize.isValid()) {
+        settings.setValue("figure/dialog", figure.dialogSize);
+        settings.setValue("figure/paper", figure.paper);
+        settings.setValue("figure/millimetres", figure.customMillimetres);
+    }
 }
 
 void Preferences::addRecent(const QString& path) {

@@ -2,6 +2,7 @@
 
 #include "widgets/state/view_state.h"
 
+#include <QSize>
 #include <QStringList>
 
 class QSettings;
@@ -19,6 +20,13 @@ struct PaneLayout {
     QByteArray timeline;
 };
 
+/// The choices of the dialog that exports a figure.
+struct ExportChoices {
+    QSize dialogSize; ///< invalid until the dialog has been closed once
+    int paper = 0;    ///< the place in its list of sizes
+    QSizeF customMillimetres;
+};
+
 /// What the window remembers between runs.
 struct Preferences {
     static constexpr int kVersion = 1;
@@ -31,6 +39,7 @@ struct Preferences {
     QStringList recentFiles; ///< newest first
     QByteArray geometry;
     PaneLayout panes;
+    ExportChoices figure;
 
     /// A value that is absent or makes no sense keeps its default.
     [[nodiscard]] static Preferences read(const QSettings& settings);

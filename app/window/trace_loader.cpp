@@ -1,5 +1,6 @@
 #include "app/window/trace_loader.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/load/demo.h"
 #include "widgets/common/qt_text.h"
@@ -36,6 +37,7 @@ TraceLoader::TraceLoader(QObject* parent) : QObject(parent) {
 }
 
 void TraceLoader::start(const TraceOrigin& origin, bool follow, bool snapshots) {
+    m_metWrongChecksum = false;
     // `this` is only touched in what is posted, and that is dropped once the task has gone.
     m_task.startPosting(
         [this, origin, follow, snapshots](const Job& job, const BackgroundTask::Post& post) {
@@ -55,11 +57,16 @@ void TraceLoader::start(const TraceOrigin& origin, bool follow, bool snapshots) 
                         post([this, trace] { emit traceArrived(trace); });
                 };
             }
-            if (!follow)
-                return loadTrace(request, job);
-            return followTrace(request, job, [&](const std::string& notice) {
-                post([this, notice] { emit noticed(displayName(notice)); });
-            });
+            try {
+                if (!follow)
+                    return loadTrace(request, job);
+                return followTrace(request, job, [&](const std::string& notice) {
+                    post([this, notice] { emit noticed(displayName(notice)); });
+                });
+            } catch (const ChecksumError&) {
+                post([this] { m_metWrongChecksum = true; });
+                throw;
+            }
         },
         [this](const TracePtr& trace) { emit traceArrived(trace); });
 }

@@ -26,6 +26,9 @@ public:
     void cancel() { m_task.cancel(); }
     [[nodiscard]] bool isRunning() const noexcept { return m_task.isRunning(); }
 
+    /// Whether the last load failed only because a checksum is wrong.
+    [[nodiscard]] bool metWrongChecksum() const noexcept { return m_metWrongChecksum; }
+
 signals:
     void progressed(const stallview::LoadProgress& progress);
     /// Until it is whole, the trace is marked as partial.
@@ -35,6 +38,7 @@ signals:
 
 private:
     BackgroundTask m_task;
+    bool m_metWrongChecksum = false;
 };
 
 } // namespace stallview

@@ -4,20 +4,21 @@
 #include "app/window/load_bar.h"
 #include "app/window/lower_dock.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/inspect/verdict_pane.h"
+#include "widgets/state/findings.h"
 #include "widgets/timeline/lane_area.h"
 #include "widgets/timeline/timeline_view.h"
 
 #include <QKeyEvent>
 #include <QLabel>
 #include <QSplitter>
-#include <QTimer>
 #include <QVBoxLayout>
 #include <utility>
 
 namespace stallview {
 namespace {
 
-const QList<int> kLargeTimeline = {6900, 3100};
+const QList<int> kLargeTimeline = {6700, 3300};
 const QList<int> kLargeTables = {2500, 7500};
 
 } // namespace
@@ -55,6 +56,9 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     connect(m_dock, &LowerDock::resizeRequested, this, &TraceTab::toggleLargeTables);
     connect(m_loadBar, &LoadBar::cancelled, this, &TraceTab::cancelLoad);
     connect(&m_state, &ViewState::dataChanged, this, &TraceTab::showTrace, Qt::QueuedConnection);
+    connect(&m_state, &ViewState::diagnosisChanged, this, &TraceTab::takeDiagnosis,
+            Qt::QueuedConnection);
+    connect(&m_dock->verdict(), &VerdictPane::runChosen, this, &TraceTab::openOnAnswer);
     connect(&m_state, &ViewState::failed, this, &TraceTab::stopLoading);
 }
 
@@ -113,6 +117,7 @@ void TraceTab::showTrace() {
     if (m_splitter->isHidden()) {
         m_waiting->hide();
         m_splitter->show();
+        layout()->activate();
         m_banner->hide(); // it may still say that there is nothing to read yet
         if (m_state.trace().lanes.empty() && !m_state.trace().partial) {
             m_splitter->setSizes(kLargeTables);
@@ -128,15 +133,64 @@ void TraceTab::showTrace() {
         m_origin = m_requested;
         m_canReadAgain = m_origin.hasFiles();
         m_loadBar->end();
-        if (m_view)
+        if (m_view) {
             m_view->applyTo(m_state);
-        else if (first)
-            QTimer::singleShot(0, &m_timeline->lanes(), &LaneArea::keepMainStallsInView);
+        } else if (first && m_state.arrangement() == Arrangement()) {
+            m_timeline->lanes().openOn({});
+            m_opening = m_state.arrangement();
+        }
         m_view.reset();
         emit statusChanged();
         emit loaded();
     }
     announceWarnings();
+}
+
+void TraceTab::takeDiagnosis() {
+    if (m_state.diagnosis() == nullptr)
+        return;
+    announceDoubt();
+    // A large trace takes a while to diagnose, and by then the user may be looking at something.
+    const bool isUntouched = std::exchange(m_opening, std::nullopt) == m_state.arrangement() &&
+                             !m_state.canGoBack() && m_state.selection() == Selection();
+    if (!isUntouched)
+        return;
+    layout()->activate();
+    const int wanted = std::min(m_dock->verdict().wantedHeight(), m_splitter->height() * 45 / 100);
+    if (wanted > m_dock->height())
+        m_splitter->setSizes({m_splitter->height() - m_splitter->handleWidth() - wanted, wanted});
+    openOnAnswer();
+}
+
+void TraceTab::openOnAnswer() {
+    // A followed trace keeps the whole run in view, which then grows with it.
+    if (!isFollowing())
+        m_state.setRange(openingRange(m_state),
+                         m_state.canGoBack() ? ViewState::Move::Jump : ViewState::Move::Silent);
+    m_timeline->lanes().openOn(openingLane(m_state));
+}
+
+void TraceTab::announceDoubt() {
+    const std::vector<Diagnosis>& runs = m_state.answers()->runs;
+    const auto inDoubt = std::ranges::find_if(runs, [](const Diagnosis& run) {
+        return !run.findings.empty() && run.findings.front().resultsInDoubt;
+    });
+    if (inDoubt == runs.end())
+        return;
+    const Finding& finding = inDoubt->findings.front();
+    if (std::exchange(m_announcedDoubt, finding.key) == finding.key)
+        return;
+    const auto showFinding = [this, run = static_cast<std::size_t>(inDoubt - runs.begin())] {
+        if (m_state.answers() && run < m_state.answers()->runs.size()) {
+            m_state.chooseRun(run);
+            m_dock->verdict().openFinding(0);
+        }
+    };
+    m_banner->announce(Banner::Tone::Error,
+                       tr("The results of %1 may be wrong. %2.")
+                           .arg(runs.size() > 1 ? displayName(inDoubt->source) : tr("this job"),
+                                displayName(finding.title)),
+                       {{tr("Show"), showFinding}});
 }
 
 void TraceTab::announceWarnings() {
@@ -166,12 +220,19 @@ void TraceTab::cancelLoad() {
 void TraceTab::stopLoading(const QString& message) {
     m_loader.cancel();
     m_loading = false;
-    m_requested = m_origin;
+    TraceOrigin anyway = std::exchange(m_requested, m_origin);
+    anyway.request.options.ignoreChecksums = true;
+    const bool mayOpenAnyway = m_loader.metWrongChecksum() && anyway.hasFiles();
     m_loadBar->end();
     emit statusChanged();
     const QString shown = displayName(message.toStdString());
     if (!m_everLoaded)
-        emit abandoned(shown);
+        emit abandoned(shown, mayOpenAnyway);
+    else if (mayOpenAnyway)
+        m_banner->announce(Banner::Tone::Error, shown, {{tr("Open anyway"), [this, anyway] {
+                                                             m_banner->hide();
+                                                             load(anyway, m_following);
+                                                         }}});
     else if (!message.isEmpty())
         m_banner->announce(Banner::Tone::Error, shown);
 }

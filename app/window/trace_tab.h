@@ -33,6 +33,8 @@ public:
     void toggleLargeTables();
 
     [[nodiscard]] const TraceOrigin& origin() const noexcept { return m_origin; }
+    /// The view that is still waiting for its trace.
+    [[nodiscard]] const std::optional<SavedView>& pendingView() const noexcept { return m_view; }
     [[nodiscard]] bool canReadAgain() const noexcept { return m_canReadAgain; }
     [[nodiscard]] bool isLoading() const noexcept { return m_loading; }
     [[nodiscard]] bool isFollowing() const noexcept { return m_following && m_loader.isRunning(); }
@@ -46,7 +48,8 @@ signals:
     /// A whole trace is on show, for the first time since load().
     void loaded();
     /// The first load failed, or with no message was cancelled, so the tab has nothing to show.
-    void abandoned(const QString& message);
+    /// With `mayOpenAnyway`, a wrong checksum is the reason.
+    void abandoned(const QString& message, bool mayOpenAnyway);
     /// Whether it is loading or following, or its title, has changed.
     void statusChanged();
 
@@ -59,6 +62,9 @@ private:
     void showTrace();
     void stopLoading(const QString& message);
     void announceWarnings();
+    void takeDiagnosis();
+    void openOnAnswer();
+    void announceDoubt();
 
     ViewState m_state;
     TraceLoader m_loader;
@@ -71,7 +77,10 @@ private:
     bool m_following = false;
     bool m_everLoaded = false;
     bool m_canReadAgain = false;
+    /// The lanes as they were when the trace opened, until its first diagnosis has been shown.
+    std::optional<Arrangement> m_opening;
     QString m_announced;
+    std::string m_announcedDoubt;
     Banner* m_banner;
     LoadBar* m_loadBar;
     QLabel* m_waiting;

@@ -3,6 +3,7 @@
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "widgets/common/icons.h"
+#include "widgets/inspect/verdict_pane.h"
 #include "widgets/state/navigation.h"
 #include "widgets/timeline/axis_bar.h"
 #include "widgets/timeline/timeline_view.h"
@@ -61,15 +62,17 @@ void WindowActions::makeViewMenu(QMenu* menu) {
               &TraceTab::toggleLargeTables);
     addForTab(menu, "timelinePane", tr("Timeline"), {QKeySequence("Ctrl+0")},
               [](TraceTab& tab) { tab.timeline().setFocus(); });
-    const std::array<std::pair<const char*, QString>, 6> pages{
-        {{"stallsPane", tr("Stalls")},
-         {"causesPane", tr("Causes")},
-         {"statisticsPane", tr("Statistics")},
-         {"reportPane", tr("Report")},
-         {"sqlPane", tr("SQL")},
-         {"warningsPane", tr("Warnings")}}};
-    for (std::size_t page = 0; page < pages.size(); ++page) {
-        addForTab(menu, pages[page].first, pages[page].second,
+    addForTab(menu, "verdictPane", tr("&Verdict"), {Qt::Key_V}, [](TraceTab& tab) {
+        clearSelection(tab.state());
+        tab.dock().showPage(LowerDock::Stalls);
+        tab.dock().verdict().setFocus();
+    });
+    addForTab(menu, "filePane", tr("&File details"), {}, [](TraceTab& tab) {
+        clearSelection(tab.state());
+        tab.state().setTopic(Topic{.isFile = true});
+    });
+    for (std::size_t page = 0; page < kDockPages.size(); ++page) {
+        addForTab(menu, kDockPages[page].action, tr(kDockPages[page].title),
                   {QKeySequence(QString("Ctrl+%1").arg(page + 1))}, [page](TraceTab& tab) {
                       tab.dock().showPage(static_cast<LowerDock::Page>(page));
                   });
@@ -93,6 +96,9 @@ void WindowActions::makeLanesMenu(QMenu* menu) {
     checkWhen(addChange("fitLanes", tr("Fit &all lanes"), {Qt::Key_L},
                         [](Arrangement& chosen) { chosen.fitAll = !chosen.fitAll; }),
               [=] { return arrangement() != nullptr && arrangement()->fitAll; });
+    checkWhen(addChange("foldFrames", tr("Fo&ld frames that span the view"), {Qt::Key_O},
+                        [](Arrangement& chosen) { chosen.foldFrames = !chosen.foldFrames; }),
+              [=] { return arrangement() != nullptr && arrangement()->foldFrames; });
     for (const bool open : {true, false}) {
         addChange(open ? "expandLanes" : "collapseLanes",
                   open ? tr("Show &every row") : tr("Show each lane as one &band"),

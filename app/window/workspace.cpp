@@ -59,6 +59,7 @@ Workspace::Workspace(Preferences& preferences, QWidget* parent)
     m_tabs->setDocumentMode(true);
     m_tabs->setTabsClosable(true);
     m_tabs->setMovable(true);
+    m_tabs->setTabBarAutoHide(true);
     m_tabs->tabBar()->setSelectionBehaviorOnRemove(QTabBar::SelectPreviousTab);
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_tabs);
@@ -132,12 +133,24 @@ BackgroundTask& Workspace::newTask() {
     return *task;
 }
 
-void Workspace::reportFailure(const QString& message) {
+void Workspace::reportFailure(const QString& message, const std::function<void()>& openAnyway) {
     // Files that were dropped together may fail one after another.
     const QString earlier = m_banner->tone() == Banner::Tone::Error ? m_banner->text() : QString();
-    m_banner->announce(Banner::Tone::Error, earlier.isEmpty() || earlier.count('\n') >= 4
-                                                ? message
-                                                : earlier + '\n' + message);
+    const bool startsAnew = earlier.isEmpty() || earlier.count('\n') >= 4;
+    if (startsAnew)
+        m_openAnyway.clear();
+    if (openAnyway)
+        m_openAnyway.push_back(openAnyway);
+    std::vector<Banner::Choice> choices;
+    if (!m_openAnyway.empty()) {
+        choices.push_back({tr("Open anyway"), [this] {
+                               m_banner->hide();
+                               for (const auto& openOne : std::exchange(m_openAnyway, {}))
+                                   openOne();
+                           }});
+    }
+    m_banner->announce(Banner::Tone::Error, startsAnew ? message : earlier + '\n' + message,
+                       choices);
 }
 
 void Workspace::open(const LoadRequest& request, OpenOptions options) {
@@ -183,11 +196,20 @@ TraceTab* Workspace::addTab(TraceOrigin origin, OpenOptions options) {
     });
     connect(&tab->state(), &ViewState::dataChanged, this, &Workspace::currentChanged);
     connect(&tab->timeline(), &TimelineView::hintChanged, this, &Workspace::hintChanged);
-    connect(tab, &TraceTab::abandoned, this, [this, tab](const QString& message) {
-        if (!message.isEmpty())
-            reportFailure(message);
-        closeTab(m_tabs->indexOf(tab));
-    });
+    connect(tab, &TraceTab::abandoned, this,
+            [this, tab, options](const QString& message, bool mayOpenAnyway) {
+                TraceOrigin anyway = tab->origin();
+                anyway.request.options.ignoreChecksums = true;
+                const std::function<void()> openAnyway = [this, anyway, options,
+                                                          view = tab->pendingView()] {
+                    TraceTab* again = addTab(anyway, options);
+                    if (view)
+                        again->restoreView(*view);
+                };
+                if (!message.isEmpty())
+                    reportFailure(message, mayOpenAnyway ? openAnyway : nullptr);
+                closeTab(m_tabs->indexOf(tab));
+            });
     connect(
         tab, &TraceTab::loaded, this,
         [this, tab, older = QPointer(currentTrace())] {
@@ -240,6 +262,7 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
 void Workspace::compareWith(TraceTab& baseline, const QStringList& paths) {
     TraceOrigin other{requestFor(paths)};
     other.request.options = baseline.origin().request.options;
+    other.request.options.ignoreChecksums = false; // the user accepted that for the baseline alone
     cancelComparing();
     m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()),
                        {{tr("Cancel"), [this] { cancelComparing(); }}});

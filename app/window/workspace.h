@@ -56,7 +56,8 @@ private:
     void addComparison(const AnalysedTrace& baseline, const TracePtr& b, const QString& title);
     void showTab(QWidget* tab, const QString& title);
     void offerToCombine(TraceTab& older, TraceTab& newer);
-    void reportFailure(const QString& message);
+    /// With `openAnyway`, the banner has a button that calls it.
+    void reportFailure(const QString& message, const std::function<void()>& openAnyway = {});
     [[nodiscard]] BackgroundTask& newTask();
 
     Preferences& m_preferences;
@@ -64,6 +65,7 @@ private:
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
     QTabWidget* m_tabs;
+    std::vector<std::function<void()>> m_openAnyway; // one for each such failure in the banner
     QPointer<BackgroundTask> m_comparing;
     int m_runningTasks = 0;
 };

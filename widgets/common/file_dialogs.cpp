@@ -10,6 +10,7 @@
 #include <QMessageBox>
 #include <QPointer>
 #include <QProgressDialog>
+#include <QRegularExpression>
 #include <QTimer>
 #include <QTreeView>
 
@@ -53,7 +54,7 @@ QString askSavePath(QWidget* parent, const QString& caption, const QString& name
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
     const auto useExtensionOf = [&dialog](const QString& filter) {
-        dialog.setDefaultSuffix(filter.section("*.", 1).chopped(1));
+        dialog.setDefaultSuffix(QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1));
     };
     useExtensionOf(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useExtensionOf);

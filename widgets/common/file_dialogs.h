@@ -23,12 +23,12 @@ public:
 [[nodiscard]] QStringList askOpenPaths(QWidget* parent, const QString& caption,
                                        const QString& folder);
 
-/// Asks where to save. `filters` are like "PDF (*.pdf)"; a name with none of their extensions
-/// gets the chosen filter's. Empty as for askOpenPaths().
+/// Asks where to save. `filters` are like "PDF (*.pdf)"; a name with no extension
+/// gets the first of the chosen filter's. Empty as for askOpenPaths().
 [[nodiscard]] QString askSavePath(QWidget* parent, const QString& caption, const QString& name,
                                   const QStringList& filters);
 
-/// The same for a PDF, SVG or PNG.
+/// Asks where to save a PDF, SVG or PNG.
 [[nodiscard]] QString askSaveFigurePath(QWidget* parent, const QString& name);
 
 /// An action whose `run` opens a dialog, once the menu has gone and only if `context` has not.

@@ -1,5 +1,6 @@
 #include "widgets/figure/figure_frame.h"
 
+#include "core/analysis/peaks.h"
 #include "widgets/common/qt_text.h"
 
 #include <cmath>
@@ -10,6 +11,27 @@ namespace {
 /// 7.5 pt at least, and more on a page as wide as a slide.
 int figureFontSize(double width) {
     return std::clamp(qRound(width / 85), 10, 22);
+}
+
+/// Folds a lane's outer frames, and of a lane in focus keeps the rows around what matters.
+Track laneTrack(const Trace& trace, const FigureOptions& options, FigureLane lane) {
+    constexpr std::uint32_t kRowsAbove = 4;
+    constexpr std::uint32_t kRowsBelow = 3;
+    Track track{Track::Kind::Lane, lane.expanded, lane.lane};
+    std::vector<SliceRef> kept;
+    if (options.focus && options.focus->slice)
+        kept.push_back(*options.focus->slice);
+    else if (options.focus && !options.focus->blamed.empty())
+        kept.push_back(options.focus->blamed.front());
+    if (options.foldFrames)
+        track.firstRow = rowsToFold(trace, track, figureRange(trace, options), kept);
+    const bool holdsKept = !kept.empty() && kept.front().lane == lane.lane;
+    track.essential = holdsKept || (options.focus && options.focus->lane == lane.lane);
+    if (track.essential)
+        track.mostRows = kRowsAbove + 1 + kRowsBelow;
+    if (holdsKept && kept.front().row > track.firstRow + kRowsAbove)
+        track.firstRow = kept.front().row - kRowsAbove;
+    return track;
 }
 
 std::vector<Track> figureTracks(const Trace& trace, const FigureOptions& options) {
@@ -33,7 +55,7 @@ std::vector<Track> figureTracks(const Trace& trace, const FigureOptions& options
         if (severalGroups && group != current)
             tracks.push_back({Track::Kind::Group, true, group});
         current = group;
-        tracks.push_back({Track::Kind::Lane, lane.expanded, lane.lane});
+        tracks.push_back(laneTrack(trace, options, lane));
     }
     return options.showLanes ? tracks : std::vector<Track>{};
 }
@@ -76,7 +98,8 @@ TimeRange figureRange(const Trace& trace, const FigureOptions& options) {
     if (options.range.length() > 0)
         return options.range;
     const Nanos begin = std::min(trace.start(), trace.extent().begin);
-    return {begin, std::max(trace.extent().end, begin + 1)};
+    // A trace with no length gets one second, or its axis would count nanoseconds.
+    return {begin, trace.extent().end > begin ? trace.extent().end : begin + kSecond};
 }
 
 double naturalFigureHeight(const Trace& trace, const FigureOptions& options, double width) {
@@ -88,20 +111,28 @@ double naturalFigureHeight(const Trace& trace, const FigureOptions& options, dou
             continue;
         }
         const Lane& lane = trace.lanes[track.id];
-        const double rows = track.expanded ? static_cast<double>(lane.rows.size()) : 0;
+        const auto rows = static_cast<double>(track.shownRows(lane));
         lines += 0.7 + 1.2 * (lane.kind == LaneKind::Concurrent ? rows + 1.6
                               : lane.isSeries()                 ? 1.5
                                                                 : std::max(1.0, rows));
     }
     const double stack = !options.showStack ? 0 : options.showLanes ? 8 : 20;
     const double legend = !options.showLegend ? 0 : width < 500 ? 5 : 2.5;
-    const double rest = (4 + stack + legend + (options.title.isEmpty() ? 0 : 2)) * em;
+    const double caption =
+        std::ceil(static_cast<double>(options.caption.size()) * 0.43 * em / width) +
+        (options.focus ? 2 : 0);
+    const double rest = (4 + stack + legend + caption + (options.title.isEmpty() ? 0 : 2)) * em;
     return std::round(
         std::max(rest + std::min(lines * em, std::max(0.8 * width, 30 * em)), 10 * em));
 }
 
 Scene FigureFrame::scene() const {
-    return {*data, theme, grid, options.colourMode, options.showStalls};
+    return {*data,
+            theme,
+            grid,
+            options.colourMode,
+            options.showStalls,
+            {.stalls = highlighted ? &*highlighted : nullptr}};
 }
 
 FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page& page,
@@ -109,7 +140,9 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
     : data(std::move(analysed)), options(std::move(chosen)),
       theme(Theme::make(false, options.palette)),
       font(figureFont(figureFontSize(page.size.width()))),
-      titleFont(figureFont(font.pixelSize() * 5 / 4)), scale(page.scale()), pageSize(page.size) {
+      titleFont(figureFont(font.pixelSize() * 5 / 4)),
+      sliceFont(figureFont(std::max(10, font.pixelSize() * 4 / 5))), scale(page.scale()),
+      pageSize(page.size) {
     const Trace& trace = *data->trace;
     theme.text = Qt::black;
     titleFont.setBold(true);
@@ -138,6 +171,10 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
                       {.origin = trace.start(), .unit = options.axisUnit});
     if (options.showStack)
         sample = StackSample::of(*data, grid, job);
+    if (sample && options.showPeaks)
+        sample->peaks = peakActivity(trace, *data->activity, grid, job);
+    if (const auto name = options.highlight ? trace.strings.find(*options.highlight) : std::nullopt)
+        highlighted = markStalls(trace, *data->stalls, name, job);
 
     double top = kMargin;
     if (!options.title.isEmpty()) {
@@ -148,6 +185,10 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
         const bool stalls =
             options.showStalls && data->marks.anywhere.touching(grid.range()).size() > 0;
         legend.emplace(*data, theme, statesShown(*this, tracks, job), stalls, options.showStack);
+        if (options.colourMode == ColourMode::ByState && options.showLanes)
+            legend->addKernelKinds(trace);
+        if (sample && options.showPeaks)
+            legend->add({"most at once", peakColour(theme)});
         // Beside the lanes' labels if it fits on one line there.
         const double from = legend->height(metrics, right - left) <= em + 1 ? left : kMargin;
         legendArea = QRectF(from, top, width - kMargin - from,
@@ -157,13 +198,25 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
     if (std::any_of(options.markers.begin(), options.markers.end(),
                     [](const Marker& marker) { return !marker.note.empty(); }))
         top += 1.1 * em;
-    top = snapped(top + (options.showLanes ? 0 : em / 2));
+    // The labels of the focus may stand over the first lane and under the last.
+    const double forLabel = options.focus && options.showLanes ? 0.8 * em : 0;
+    top = snapped(top + (options.showLanes ? forLabel : em / 2));
 
-    const double bottom = page.size.height() - kMargin - 2.3 * em - kTickLength;
+    double bottom = page.size.height() - kMargin;
+    if (!options.caption.isEmpty()) {
+        const QRectF column(kMargin, 0, width - 2 * kMargin, page.size.height());
+        const double height = metrics.boundingRect(column, kCaptionFlags, options.caption).height();
+        // On a page too small for both, the plot comes first.
+        if (height < page.size.height() / 2) {
+            caption = QRectF(kMargin, bottom - height, column.width(), height);
+            bottom = caption.top() - 0.3 * em;
+        }
+    }
+    bottom -= 2.3 * em + kTickLength;
     const double room = std::max(2.0, bottom - top);
     if (options.showLanes) {
-        const double gap = options.showStack ? em : 0;
-        const double forLanes = room - gap - (options.showStack ? std::min(7 * em, room / 3) : 0);
+        const double gap = options.showStack ? em + forLabel / 2 : 0;
+        const double forLanes = room - gap - (options.showStack ? std::min(7 * em, room / 4) : 0);
         const TrackMetrics most{qRound(3 * em * scale), qRound(1.3 * em * scale),
                                 std::max(1, qRound(scale * 0.6))};
         layout = TrackLayout::squeezed(*data, tracks, most,

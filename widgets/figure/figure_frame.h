@@ -17,6 +17,7 @@ namespace stallview {
 struct FigureFrame {
     static constexpr double kMargin = 5;
     static constexpr double kTickLength = 3;
+    static constexpr int kCaptionFlags = Qt::AlignLeft | Qt::TextWordWrap;
 
     FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page& page, const Job& job);
 
@@ -27,18 +28,21 @@ struct FigureFrame {
     Theme theme;
     QFont font;
     QFont titleFont;
+    QFont sliceFont;
     double scale = 1; ///< device pixels for each logical one
     PixelGrid grid{{}, 1};
     QRectF title;
     QRectF legendArea;
     QRectF lanes;
     QRectF stack;
+    QRectF caption;
     QSizeF pageSize;
     TrackLayout layout;
     TimeTicks ticks;
     std::optional<Legend> legend;
     std::optional<StackSample> sample;
     StackScale stackAxis;
+    std::optional<StallMarks> highlighted;
 
     /// The left, right and bottom of the plot.
     [[nodiscard]] QRectF plot() const { return options.showStack ? stack : lanes; }

@@ -1,6 +1,7 @@
 #include "widgets/figure/figure_painter.h"
 
 #include "widgets/common/qt_text.h"
+#include "widgets/figure/focus_painter.h"
 #include "widgets/paint/track_painter.h"
 #include "widgets/paint/vector_canvas.h"
 
@@ -44,7 +45,7 @@ public:
         paintTimeGrid(area);
         {
             VectorCanvas canvas(m_painter, area.topLeft(), m_scene.grid.width(), m_frame.scale,
-                                m_frame.font);
+                                m_frame.sliceFont);
             TrackPainter painter(canvas, m_scene, layout.metrics());
             for (const Track& track : layout.tracks()) {
                 job.checkpoint();
@@ -219,6 +220,13 @@ void paintFigure(QPainter& painter, const FigureFrame& frame, const Job& job) {
         figure.paintStackPlot();
     figure.paintTimeAxis();
     figure.paintMarkers();
+    if (!frame.caption.isEmpty()) {
+        painter.setPen(Qt::black);
+        painter.drawText(frame.caption, FigureFrame::kCaptionFlags | Qt::TextDontClip,
+                         frame.options.caption);
+    }
+    if (frame.options.focus && frame.options.showLanes)
+        paintFocus(painter, frame, *frame.options.focus);
     painter.restore();
 }
 

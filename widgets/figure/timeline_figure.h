@@ -18,6 +18,16 @@ struct FigureLane {
     bool expanded = false; ///< every row, and not only what the lane is doing
 };
 
+/// What a figure outlines and labels: a stall, a slice or a range, and what that is blamed on.
+struct FigureFocus {
+    TimeRange range;
+    std::optional<LaneId> lane;    ///< empty: across all lanes
+    std::optional<SliceRef> slice; ///< empty: the lane's whole height
+    QString label;
+    std::vector<SliceRef> blamed; ///< most to blame first
+    QString causeLabel;           ///< of the first of them
+};
+
 /// What a figure of a timeline shows.
 struct FigureOptions {
     TimeRange range; ///< if empty, the whole run
@@ -33,6 +43,11 @@ struct FigureOptions {
     Palette palette = Palette::ColourBlindSafe;
     ColourMode colourMode = ColourMode::ByState;
     std::vector<Marker> markers;
+    bool foldFrames = true; ///< see rowsToFold()
+    bool showPeaks = false; ///< behind the stack plot's means, the most that ran at once
+    std::optional<FigureFocus> focus;
+    std::optional<std::string> highlight; ///< the stalls of other names are dimmed
+    QString caption;                      ///< sentences under the figure
 };
 
 /// A page `width` logical pixels wide and as high as suits the lanes, with its metadata.

@@ -32,10 +32,7 @@ std::string titleOfKey(std::string key) {
 Details describeTrace(const AnalysedTrace& data) {
     const Trace& trace = *data.trace;
     Details details{std::string(formatOf(trace).title())};
-    details.sentence = data.stalls->stalls.empty()
-                           ? "Click a slice for its details, or drag across the lanes to measure."
-                           : "Double-click a row of the stall table to land on its longest stall "
-                             "and see why it waited.";
+
     bool adviceShown = false;
     for (const Diagnostic& diagnostic : trace.diagnostics.all()) {
         if (diagnostic.severity != Diagnostic::Severity::Note)
@@ -74,7 +71,7 @@ Details describeName(const DetailsRequest& request, const StallGroup& group, con
     for (const std::uint32_t member : inOrder)
         own.stalls.push_back(all.stalls[member]);
     const CauseTotals totals =
-        totalCauses(own, request.indexes->explainer(job), TimeRange::all(), job);
+        totalCauses(own, request.indexes->explainer(job).get(), TimeRange::all(), job);
     Line causes{"Causes"};
     for (const CauseTotal& cause :
          std::span(totals.causes).first(std::min(kMostLines, totals.causes.size())))
@@ -184,6 +181,8 @@ Details describeSelection(const DetailsRequest& request, const Job& job) {
         return describeArea(data, *area, job);
     if (const auto* moment = std::get_if<Moment>(&request.selection))
         return describeMoment(data, moment->time, job);
+    if (request.topic)
+        return request.topic->isFile ? describeTrace(data) : Details{"Verdict"};
     for (const StallGroup& group : data.stalls->groups) {
         if (request.highlight && data.trace->strings[group.name] == *request.highlight)
             return describeName(request, group, job);

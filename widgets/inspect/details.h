@@ -27,9 +27,11 @@ struct DetailsRequest {
     Selection selection;
     std::optional<std::string> highlight;
     bool criticalPath = false;
+    std::optional<Topic> topic;
 };
 
-/// With nothing selected it describes the highlighted name, or else the trace. For a worker.
+/// With nothing selected it describes the topic, the highlighted name, or else the trace. For a
+/// worker.
 [[nodiscard]] Details describeSelection(const DetailsRequest& request, const Job& job);
 
 // Its parts for a slice and for a stall.

@@ -1,7 +1,9 @@
 #include "widgets/inspect/details_pane.h"
 
 #include "core/write/table_writer.h"
+#include "widgets/common/icons.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/inspect/prose_view.h"
 #include "widgets/state/navigation.h"
 
 #include <QAction>
@@ -31,7 +33,7 @@ void appendLinesAsText(std::string& out, const std::vector<Details::Line>& lines
 
 DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     : QWidget(parent), m_state(state), m_title(new QLabel(this)),
-      m_criticalPath(new QToolButton(this)), m_sentence(new QLabel(this)),
+      m_criticalPath(new QToolButton(this)), m_sentence(new ProseView(this)),
       m_tree(new QTreeWidget(this)) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -46,12 +48,15 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     m_criticalPath->setCheckable(true);
     m_criticalPath->hide();
     m_title->setMinimumHeight(m_criticalPath->sizeHint().height());
-    m_sentence->setTextFormat(Qt::PlainText);
-    m_sentence->setWordWrap(true);
-    m_sentence->setAlignment(Qt::AlignTop);
-    m_sentence->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    m_sentence->setContentsMargins(12, 0, 10, 6);
-    m_sentence->setMinimumWidth(120);
+    m_sentence->setObjectName("detailsText");
+    auto* back = new QToolButton(this);
+    back->setObjectName("backToVerdict");
+    back->setText(tr("Verdict"));
+    back->setIcon(themedIcon(Icon::Previous));
+    back->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    back->setToolTip(tr("Back to the verdict (Esc)"));
+    back->setAutoRaise(true);
+    connect(back, &QToolButton::clicked, this, [this] { clearSelection(m_state); });
     m_tree->setAccessibleName(tr("Details"));
     // The sentence matters more, so it is the tree that gives way.
     m_tree->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
@@ -71,19 +76,24 @@ DetailsPane::DetailsPane(ViewState& state, QWidget* parent)
     heading->setContentsMargins(12, 4, 6, 2);
     heading->addWidget(m_title, 1);
     heading->addWidget(m_criticalPath);
+    heading->addWidget(back);
+    auto* prose = new QHBoxLayout;
+    prose->setContentsMargins(12, 0, 8, 4);
+    prose->addWidget(m_sentence);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->setSizeConstraint(QLayout::SetNoConstraint);
     layout->addLayout(heading);
-    layout->addWidget(m_sentence);
+    layout->addLayout(prose);
     layout->addWidget(m_tree, 1);
 
     // One change of selection comes as several signals.
     m_starter.setSingleShot(true);
     connect(&m_starter, &QTimer::timeout, this, &DetailsPane::describe);
     connect(&state, &ViewState::dataChanged, this, &DetailsPane::takeData);
-    connect(&state, &ViewState::selectionChanged, this, &DetailsPane::schedule);
+    for (const auto signal : {&ViewState::selectionChanged, &ViewState::topicChanged})
+        connect(&state, signal, this, &DetailsPane::schedule);
     connect(&state, &ViewState::highlightChanged, this, [this] {
         if (m_state.highlight() != m_describedHighlight)
             schedule();
@@ -118,7 +128,7 @@ void DetailsPane::takeData() {
     // So that the first stall to be clicked is explained at once.
     if (!m_state.trace().partial && !m_state.data()->stalls->stalls.empty())
         m_indexing.start([indexes = m_indexes](const Job& job) { return indexes->explainer(job); },
-                         [](const Explainer*) {});
+                         [](const std::shared_ptr<const Explainer>&) {});
     schedule();
 }
 
@@ -133,7 +143,8 @@ void DetailsPane::describe() {
         return;
     m_describedHighlight = m_state.highlight();
     m_task.start([request = DetailsRequest{m_state.data(), m_indexes, m_state.selection(),
-                                           m_state.highlight(), m_criticalPath->isChecked()}](
+                                           m_state.highlight(), m_criticalPath->isChecked(),
+                                           m_state.topic()}](
                      const Job& job) { return describeSelection(request, job); },
                  [this, described = m_state.data()](Details details) {
                      present(std::move(details), described);
@@ -145,8 +156,7 @@ void DetailsPane::present(Details details, AnalysedPtr described) {
     BackgroundTask::discard(std::exchange(m_described, std::move(described)));
     m_criticalPath->setVisible(m_details.hasDependencies);
     m_title->setToolTip(plainToolTip(displayName(m_details.title)));
-    m_sentence->setText(displayName(m_details.sentence));
-    m_sentence->setVisible(!m_details.sentence.empty());
+    showProse();
     layout()->activate();
     showTitle();
     m_targets.clear();
@@ -209,6 +219,20 @@ void DetailsPane::copyLines() {
     appendCsvRow(text, std::array{Value(m_details.title), Value(m_details.sentence)}, '\t');
     appendLinesAsText(text, m_details.lines, 0);
     QApplication::clipboard()->setText(toQt(text));
+}
+
+void DetailsPane::showProse() {
+    const Topic topic = m_state.topic().value_or(Topic{});
+    QString html;
+    const auto add = [&html](const std::string& text, const QString& style) {
+        if (!text.empty())
+            html += QString("<p style='margin:0 0 4px 0; %1'>%2</p>").arg(style, escapedText(text));
+    };
+    if (topic.heading != m_details.title)
+        add(topic.heading, "color:" + CurrentTheme::get().accent.name());
+    add(m_details.sentence, {});
+    add(topic.text, {});
+    m_sentence->setProse(html);
 }
 
 void DetailsPane::showTitle() {

@@ -13,6 +13,8 @@ class QTreeWidgetItem;
 
 namespace stallview {
 
+class ProseView;
+
 /// Says what is selected and, for a stall, why. It also finds the slices that the lanes link the
 /// selection to.
 class DetailsPane : public QWidget {
@@ -41,6 +43,7 @@ private:
     void activate(QTreeWidgetItem* item);
     void copyLines();
     void showTitle();
+    void showProse();
 
     ViewState& m_state;
     std::shared_ptr<TraceIndexes> m_indexes;
@@ -54,7 +57,7 @@ private:
     BackgroundTask m_indexing;
     QLabel* m_title;
     QToolButton* m_criticalPath;
-    QLabel* m_sentence;
+    ProseView* m_sentence;
     QTreeWidget* m_tree;
 };
 

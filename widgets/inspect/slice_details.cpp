@@ -1,4 +1,5 @@
 #include "core/analysis/argument_tree.h"
+#include "core/analysis/short_name.h"
 #include "core/analysis/slice_relations.h"
 #include "core/base/units.h"
 #include "core/model/slice_arguments.h"
@@ -87,7 +88,7 @@ Line sliceLine(const Trace& trace, std::string name, SliceRef ref) {
     const Slice slice = trace.slice(ref);
     return {std::move(name),
             fmt::format("{} · {} · {}", formatDuration(slice.duration), trace.lanes[ref.lane].name,
-                        trace.name(slice.label)),
+                        shortName(trace.name(slice.label))),
             ref};
 }
 
@@ -103,7 +104,7 @@ Details describeSlice(const DetailsRequest& request, SliceRef ref, const Job& jo
     const Slice slice = rowOrInstants(trace, ref).at(ref.index);
     const Label& label = trace.labels[slice.label];
     const bool instant = ref.row == kInstantRow;
-    Details details{std::string(trace.strings[label.name])};
+    Details details{shortName(trace.strings[label.name])};
     details.lines = timeLines(trace,
                               instant                       ? "Time"
                               : label.has(Label::Estimated) ? "Start (estimated)"
@@ -120,10 +121,18 @@ Details describeSlice(const DetailsRequest& request, SliceRef ref, const Job& jo
                 {"Among its name",
                  standingText(standingOf(trace, label.name, slice.duration, job))});
     }
+    if (details.title != trace.strings[label.name])
+        details.lines.push_back({"Name", std::string(trace.strings[label.name])});
     details.lines.push_back({"Lane", trace.lanePath(ref.lane)});
     details.lines.push_back({"State", trace.states[label.state].name});
     if (label.category != 0)
         details.lines.push_back({"Category", std::string(trace.strings[label.category])});
+    if (trace.lanes[ref.lane].role == LaneRole::Device && !instant) {
+        if (const std::shared_ptr<const Explainer> explainer = request.indexes->explainer(job)) {
+            for (auto& [title, value] : explainer->originOf(ref))
+                details.lines.push_back({std::move(title), std::move(value)});
+        }
+    }
     if (!instant) {
         if (const std::optional<SliceRef> parent = trace.parent(ref))
             details.lines.push_back(sliceLine(trace, "Parent", *parent));
@@ -135,12 +144,13 @@ Details describeSlice(const DetailsRequest& request, SliceRef ref, const Job& jo
 
 Details describeStall(const DetailsRequest& request, const Stall& stall, const Job& job) {
     const Trace& trace = *request.data->trace;
-    const Explainer* explainer = request.indexes->explainer(job);
+    const std::shared_ptr<const Explainer> explainer = request.indexes->explainer(job);
     Explanation explanation =
         explainer != nullptr ? explainer->explain(stall, Explainer::Detail::Full) : Explanation{};
-    Details details{
-        fmt::format("Stalled {}: {}", formatDuration(stall.duration), trace.name(stall.label)),
-        std::move(explanation.sentence)};
+    const bool unfinished = trace.isUnfinished(stall.label);
+    Details details{fmt::format("{} {}: {}", unfinished ? "Still stalled after" : "Stalled",
+                                formatDuration(stall.duration), shortName(trace.name(stall.label))),
+                    std::move(explanation.sentence)};
     constexpr std::size_t kMostBlamedListed = 6;
     for (std::size_t i = 0; i < std::min(kMostBlamedListed, explanation.blamed.size()); ++i)
         details.lines.push_back(sliceLine(trace, i == 0 ? "Points to" : "", explanation.blamed[i]));
@@ -153,7 +163,10 @@ Details describeStall(const DetailsRequest& request, const Stall& stall, const J
         details.lines.push_back(sliceLine(trace, isTheWait ? "Slice" : "Kept waiting", *own));
     for (Line& line : timeLines(trace, "Start", stall.start))
         details.lines.push_back(std::move(line));
-    details.lines.push_back({"Duration", formatExactDuration(stall.duration)});
+    details.lines.push_back({"Duration", (unfinished ? "unfinished: at least " : "") +
+                                             formatExactDuration(stall.duration)});
+    if (shortName(trace.name(stall.label)) != trace.name(stall.label))
+        details.lines.push_back({"Name", std::string(trace.name(stall.label))});
     details.lines.push_back({"Lane", trace.lanePath(stall.lane)});
     details.lines.push_back({"Kind", std::string(trace.category(stall.label))});
     if (own) {

@@ -4,11 +4,11 @@
 
 namespace stallview {
 
-const Explainer* TraceIndexes::explainer(const Job& job) {
+std::shared_ptr<const Explainer> TraceIndexes::explainer(const Job& job) {
     const std::scoped_lock lock(m_explainerMutex);
     if (!m_explainer)
         m_explainer = explainerOf(m_trace, job);
-    return m_explainer->get();
+    return *m_explainer;
 }
 
 const Dependencies& TraceIndexes::dependencies(const Job& job) {

@@ -14,7 +14,7 @@ public:
 
     [[nodiscard]] const TracePtr& trace() const noexcept { return m_trace; }
     /// Null if the format has no explainer.
-    [[nodiscard]] const Explainer* explainer(const Job& job);
+    [[nodiscard]] std::shared_ptr<const Explainer> explainer(const Job& job);
     [[nodiscard]] const Dependencies& dependencies(const Job& job);
 
 private:

@@ -37,6 +37,22 @@ Legend::Legend(const AnalysedTrace& data, const Theme& theme, unsigned states, b
                              plotCounterColour(theme, i), Key::Line});
 }
 
+void Legend::addKernelKinds(const Trace& trace) {
+    std::array<bool, kKernelShades.size()> present{};
+    QColor parent;
+    for (const Label& label : trace.labels) {
+        if (const std::size_t shade = kernelShadeOf(label);
+            shade < present.size() && !std::exchange(present[shade], true))
+            parent = m_theme.colour(trace.states[label.state].hue);
+    }
+    auto place = std::ranges::find(m_entries, parent, &Entry::colour);
+    for (std::size_t shade = 0; shade < present.size() && place != m_entries.end(); ++shade) {
+        if (present[shade])
+            place = m_entries.insert(place + 1,
+                                     {kKernelShades[shade].name, kKernelShades[shade].colour});
+    }
+}
+
 QStringList Legend::texts() const {
     QStringList all;
     for (const Entry& entry : m_entries)
@@ -69,7 +85,7 @@ void Legend::paintKey(QPainter& painter, const Entry& entry, QRectF rect) const 
     } else if (entry.key == Key::Solid) {
         painter.fillRect(rect, entry.colour);
     } else {
-        const StallColours colours = StallColours::make(m_theme);
+        const StallColours colours = StallColours::make(m_theme, 0, entry.hatching);
         VectorCanvas canvas(painter, rect.topLeft(), qRound(rect.width() * 4), 4, painter.font());
         const QRect box(0, 0, canvas.width(), qRound(rect.height() * 4));
         canvas.fill(box, colours.tint);

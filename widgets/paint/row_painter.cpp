@@ -1,9 +1,25 @@
 #include "widgets/paint/row_painter.h"
+#include "core/analysis/short_name.h"
 
+#include <map>
 #include <utility>
 
 namespace stallview {
 namespace {
+
+/// shortName(), remembered from frame to frame. The result is good until the next call.
+std::string_view labelText(std::string_view name) {
+    constexpr std::size_t kMostRemembered = 4096;
+    constexpr std::size_t kLongestShortened = 16384;
+    thread_local std::map<std::string, std::string, std::less<>> known;
+    if (name.size() > kLongestShortened)
+        return name;
+    if (const auto found = known.find(name); found != known.end())
+        return found->second;
+    if (known.size() == kMostRemembered)
+        known.clear();
+    return known.emplace(name, shortName(name)).first->second;
+}
 
 double dimmingOf(const Emphasis& emphasis) {
     return emphasis.hits != nullptr ? 0.78 : 0.55;
@@ -46,7 +62,8 @@ void RowPainter::colourMergedColumns() {
             dominant = share > most ? used[i].first : dominant;
             most = std::max(most, share);
         }
-        const QRgb colour = palette.merged(dominant, m_coverage.label(x), total);
+        const QRgb colour =
+            palette.merged(dominant, m_coverage.label(x), total, m_tellsKernelsApart && total > 0);
         m_pixels[x] = total > 0 ? colour : 0;
     }
 }
@@ -70,7 +87,8 @@ void RowPainter::paintSlices(const Row& row, Part where, const SearchHits::OfRow
     const Trace& trace = *m_scene.data.trace;
     const Emphasis& emphasis = m_scene.emphasis;
     m_coverage.clear();
-    m_coverage.add(row, Coverage::WideSlices | (m_full.byName() ? Coverage::Labels : 0));
+    m_coverage.add(row, Coverage::WideSlices |
+                            (m_full.byName() || m_tellsKernelsApart ? Coverage::Labels : 0));
     if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
         return;
     colourMergedColumns();
@@ -129,7 +147,9 @@ void RowPainter::decorate(const Wide& wide, bool hatched) {
     const int unit = m_canvas.pixels(1);
     const QRgb background = m_scene.theme.background.rgb();
     QRect textRect = rect.adjusted(3 * unit, 0, -2 * unit, 0);
-    std::string_view name = trace.strings[label.name];
+    std::string_view name;
+    if (textRect.width() >= 8 * unit && rect.height() >= m_canvas.leastTextHeight())
+        name = labelText(trace.strings[label.name]);
     // Paths differ at their ends, so one that does not fit loses its folders first.
     if (name.starts_with('/') && !name.ends_with('/') &&
         m_canvas.textWidth(name, textRect.width()) > textRect.width())
@@ -160,7 +180,7 @@ void RowPainter::decorate(const Wide& wide, bool hatched) {
         }
         textRect.setRight(textRect.right() - tooth);
     }
-    if (textRect.width() >= 8 * unit)
+    if (!name.empty())
         m_canvas.text(textRect, name, wide.swatch.text);
 }
 

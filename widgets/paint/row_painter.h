@@ -23,6 +23,8 @@ public:
     /// is asked whether a wide slice is itself a stall, and may be empty.
     void paintSlices(const Row& row, Part where, const SearchHits::OfRow* hits, bool isBand,
                      const std::function<bool(const Slice&)>& hatched = {});
+    /// Whether columns of narrow slices are shaded by their kind of kernel, which costs time.
+    void setTellsKernelsApart(bool apart) noexcept { m_tellsKernelsApart = apart; }
     /// Marks the hits on any row of a lane along the bottom of its band.
     void markHits(LaneId lane, const SearchHits& hits, Part band);
     void paintInstants(const Row& row, Part where, const SearchHits::OfRow* hits);
@@ -54,6 +56,7 @@ private:
     std::vector<QRgb> m_pixels;
     std::vector<QRgb> m_edges;
     std::vector<Wide> m_wide;
+    bool m_tellsKernelsApart = false;
     std::vector<DrawnSlice> m_drawn;
 };
 

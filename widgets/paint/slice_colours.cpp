@@ -6,7 +6,8 @@ namespace stallview {
 
 SliceColours::SliceColours(const AnalysedTrace& data, const Theme& theme, ColourMode mode,
                            double fade)
-    : m_hashes(data.nameHashes.data()), m_byName(mode == ColourMode::ByName) {
+    : m_labels(data.trace->labels.data()), m_hashes(data.nameHashes.data()),
+      m_byName(mode == ColourMode::ByName) {
     // Nothing near vermilion, which is the stalls'.
     constexpr std::array<QRgb, kNameHues> kNameColours = {
         0x4E8FD0, 0x45B08C, 0xE0B040, 0xB07AC8, 0x6FC3DF, 0x8DB84E, 0xD98BB0,
@@ -17,13 +18,20 @@ SliceColours::SliceColours(const AnalysedTrace& data, const Theme& theme, Colour
     const QRgb background = theme.background.rgb();
     const std::vector<State>& states = data.trace->states;
     for (std::size_t hue = 0; hue < m_swatches.size(); ++hue) {
-        const bool named = hue >= kMaxStates;
-        if (named ? !m_byName : hue >= states.size())
+        QRgb base = 0;
+        bool shaded = false;
+        if (hue >= kFirstKernelHue) {
+            base = kKernelShades[hue - kFirstKernelHue].colour;
+        } else if (hue >= kMaxStates && m_byName) {
+            base = kNameColours[hue - kMaxStates] | 0xFF000000U;
+            shaded = true;
+        } else if (hue < states.size()) {
+            base = theme.colour(states[hue].hue).rgb();
+            shaded = theme.palette != Palette::Grapher && states[hue].isBusy() &&
+                     states[hue].hue != Hue::Crimson;
+        } else {
             continue;
-        const QRgb base = named ? kNameColours[hue - kMaxStates] | 0xFF000000U
-                                : theme.colour(states[hue].hue).rgb();
-        const bool shaded = named || (theme.palette != Palette::Grapher && states[hue].isBusy() &&
-                                      states[hue].hue != Hue::Crimson);
+        }
         for (std::size_t shade = 0; shade < kShades; ++shade) {
             const double lightening = shaded ? kLightening[shade] : 0;
             const QRgb own = mixed(base, lightening > 0 ? 0xFFFFFF : 0, std::abs(lightening));
@@ -38,9 +46,9 @@ SliceColours::SliceColours(const AnalysedTrace& data, const Theme& theme, Colour
     }
 }
 
-StallColours StallColours::make(const Theme& theme, double fade) {
+StallColours StallColours::make(const Theme& theme, double fade, Hue hue) {
     const QRgb background = theme.background.rgb();
-    const QRgb solid = mixed(theme.colour(Hue::Vermilion).rgb(), background, fade);
+    const QRgb solid = mixed(theme.colour(hue).rgb(), background, fade);
     return {solid, mixed(background, solid, 0.13), mixed(background, solid, 0.6),
             mixed(theme.text.rgb(), background, fade * 0.6)};
 }

@@ -50,6 +50,10 @@ double highestColumn(const Coverage& coverage) {
     return *std::max_element(totals.begin(), totals.end());
 }
 
+QRgb peakColour(const Theme& theme) {
+    return mixed(theme.background.rgb(), theme.colour(Hue::Blue).rgb(), 0.4);
+}
+
 QRgb plotCounterColour(const Theme& theme, std::size_t number) {
     constexpr std::array kHues = {Hue::Violet, Hue::Brown, Hue::Olive};
     return (number == 0 ? theme.text : theme.colour(kHues[(number - 1) % kHues.size()])).rgb();
@@ -61,6 +65,8 @@ StackScale stackScale(const Scene& scene, const StackSample& sample, int ticks) 
     for (std::size_t x = 0; x < totals.size(); ++x)
         highest = std::max<double>(
             highest, totals[x] + (scene.showStalls ? sample.stalled.shares(0)[x] : 0));
+    for (const float peak : sample.peaks)
+        highest = std::max<double>(highest, peak);
     // Rounding in the summaries must not push a full plot up a whole step.
     highest = highest > 0 ? std::max(0.01, highest * 0.995) : 1;
     StackScale scale;
@@ -102,6 +108,12 @@ std::vector<float> paintLayers(Canvas& canvas, const Coverage& coverage,
 
 void paintStack(Canvas& canvas, const Scene& scene, const StackSample& sample,
                 const StackScale& scale, LaneParts::Part where) {
+    if (!sample.peaks.empty()) {
+        const std::vector<float> ground(sample.peaks.size());
+        std::vector<float> tops(sample.peaks.size());
+        raiseLayer(tops, ground, sample.peaks, where, scale.top);
+        canvas.area(where.bottom(), ground, tops, peakColour(scene.theme));
+    }
     const std::vector<float> from =
         paintLayers(canvas, sample.work, SliceColours(scene.data, scene.theme, ColourMode::ByState),
                     where, scale.top);

@@ -11,6 +11,7 @@ struct StackSample {
     Coverage work;
     Coverage stalled; ///< in state 0
     bool exact = true;
+    std::vector<float> peaks; ///< from peakActivity(), or empty
 
     /// Takes as long as it needs to be exact.
     [[nodiscard]] static StackSample of(const AnalysedTrace& data, const PixelGrid& grid,
@@ -45,6 +46,7 @@ std::vector<float> paintLayers(Canvas& canvas, const Coverage& coverage,
 /// The greatest sum of all states in any column.
 [[nodiscard]] double highestColumn(const Coverage& coverage);
 
+[[nodiscard]] QRgb peakColour(const Theme& theme);
 /// By its place in AnalysedTrace::plotCounters.
 [[nodiscard]] QRgb plotCounterColour(const Theme& theme, std::size_t number);
 

@@ -1,14 +1,39 @@
 #include "widgets/paint/stall_painter.h"
 
 #include "core/analysis/own_slice.h"
+#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 
+#include <cmath>
 #include <utility>
 
 namespace stallview {
 
+namespace {
+
+/// Colours from none to all of some ink. A few steps keep a figure's paths few.
+class InkTones {
+public:
+    InkTones(QRgb faintest, QRgb full) {
+        for (std::size_t step = 0; step < kSteps; ++step)
+            m_tones[step] = mixed(faintest, full, static_cast<double>(step) / (kSteps - 1));
+    }
+    /// 0, which paints nothing, for no share at all.
+    [[nodiscard]] QRgb of(float share) const {
+        const auto step = static_cast<std::size_t>(share * kSteps);
+        return share > 0 ? m_tones[std::min(step, kSteps - 1)] : 0;
+    }
+
+private:
+    static constexpr std::size_t kSteps = 8;
+    std::array<QRgb, kSteps> m_tones{};
+};
+
+} // namespace
+
 StallPainter::StallPainter(Canvas& canvas, const Scene& scene)
-    : m_canvas(canvas), m_scene(scene), m_coverage(scene.grid), m_pixels(scene.grid.width()) {}
+    : m_canvas(canvas), m_scene(scene), m_coverage(scene.grid), m_pixels(scene.grid.width()),
+      m_ink(scene.grid.width()) {}
 
 template <class Paint>
 void StallPainter::inLayers(Paint paint) {
@@ -41,8 +66,9 @@ void StallPainter::paintBehind(LaneId lane, Part body) {
             return;
         const std::span<const float> shares = m_coverage.shares(0);
         const QRgb narrow = mixed(colours.tint, colours.lines, 0.4);
+        const InkTones tones(mixed(m_scene.theme.background.rgb(), narrow, 0.08), narrow);
         for (std::size_t x = 0; x < m_pixels.size(); ++x)
-            m_pixels[x] = shares[x] > 0.5F ? narrow : shares[x] > 0 ? colours.tint : 0;
+            m_pixels[x] = tones.of(shares[x]);
         std::vector<QRect> hatched;
         for (const std::uint32_t index : m_coverage.wideSlices()) {
             const QRect rect = rectOf({covered.start(index), covered.end(index)}, body);
@@ -94,7 +120,7 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
         const StallColours colours = StallColours::make(
             m_scene.theme, dimmed || m_scene.emphasis.hits != nullptr ? 0.65 : 0);
         // A bare name would read as if that slice were running.
-        const std::string name = "stall: " + elided(data.trace->name(label), 400);
+        const std::string name = "stall: " + elided(shortName(data.trace->name(label)), 400);
         const int width =
             std::min(room.width(), m_canvas.textWidth(name, room.width()) + 2 * padding + 1);
         const QRect plate(room.left() + (room.width() - width) / 2, room.top(), width,
@@ -104,36 +130,72 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
     }
 }
 
+bool StallPainter::measureInk(const Row& row) {
+    cover(row);
+    if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
+        return false;
+    std::ranges::copy(m_coverage.shares(0), m_ink.begin());
+    const auto width = static_cast<int>(m_ink.size());
+    const int pixel = m_canvas.pixels(1);
+    const auto fill = [&](int left, int right) {
+        left = std::max(0, std::min(left, width - pixel));
+        std::fill(m_ink.begin() + left,
+                  m_ink.begin() + std::min(width, std::max(right, left + pixel)), 1.0F);
+    };
+    for (const std::uint32_t index : m_coverage.wideSlices()) {
+        const QRect rect = rectOf({row.start(index), row.end(index)}, {});
+        fill(rect.left(), rect.right() + 1);
+    }
+    // A crowd is a stretch of marked columns with no clearing in it. A lone stall is a tiny one.
+    const int clearing = m_canvas.pixels(4);
+    for (int first = 0; first < width; ++first) {
+        if (m_ink[first] <= 0)
+            continue;
+        int last = first;
+        for (int x = first + 1; x < width && x <= last + clearing; ++x)
+            last = m_ink[x] > 0 ? x : last;
+        if (last - first <= 2 * pixel)
+            fill(first, last + 1);
+        first = last + clearing;
+    }
+    return true;
+}
+
 void StallPainter::paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail) {
     inLayers([&](const StallMarks& marks, const StallColours& colours) {
         const Row& covered = pick(marks);
-        cover(covered);
-        if (m_coverage.usedStates() == 0 && m_coverage.wideSlices().empty())
+        if (!measureInk(covered))
             return;
-        const std::span<const float> shares = m_coverage.shares(0);
-        const int least = m_canvas.pixels(1);
-        const auto width = static_cast<int>(m_pixels.size());
-        std::fill(m_pixels.begin(), m_pixels.end(), 0);
-        const auto mark = [&](int left, int right) {
-            left = std::max(0, std::min(left, width - least));
-            std::fill(m_pixels.begin() + left,
-                      m_pixels.begin() + std::min(width, std::max(right, left + least)),
-                      colours.solid);
-        };
-        for (int x = 0; x < width; ++x) {
-            if (shares[x] > 0)
-                mark(x, x + 1);
-        }
-        std::vector<QRect> hatched;
+        const InkTones tones(colours.tint, colours.solid);
+        for (std::size_t x = 0; x < m_pixels.size(); ++x)
+            m_pixels[x] = tones.of(m_ink[x]);
+        m_canvas.strip(rail.top, rail.height, m_pixels);
+        const int pixel = m_canvas.pixels(1);
         for (const std::uint32_t index : m_coverage.wideSlices()) {
             const QRect rect = rectOf({covered.start(index), covered.end(index)}, rail);
-            mark(rect.left(), rect.right() + 1);
-            if (rect.width() >= 8 * least && rail.height >= 4 * least)
-                hatched.push_back(rect.adjusted(least, 0, -least, 0));
+            if (rect.width() >= 8 * pixel && rail.height >= 4 * pixel)
+                m_canvas.hatch(rect.adjusted(pixel, 0, -pixel, 0),
+                               mixed(colours.solid, colours.tint, 0.45));
         }
-        m_canvas.strip(rail.top, rail.height, m_pixels);
-        for (const QRect& rect : hatched)
-            m_canvas.hatch(rect, mixed(colours.solid, colours.tint, 0.45));
+    });
+}
+
+void StallPainter::paintOverBand(LaneId lane, Part band) {
+    inLayers([&](const StallMarks& marks, const StallColours& colours) {
+        if (!measureInk(marks.lanes[lane].covered))
+            return;
+        // What rounding takes from a column goes to the next, so one line of pixels is true too.
+        // Starting nearly a pixel in credit makes the first stall show, however short it is.
+        const auto height = static_cast<float>(band.height);
+        float owed = 0.999F;
+        for (float& ink : m_ink) {
+            owed += std::min(ink, 1.0F) * height;
+            const float covered = std::min(height, std::floor(owed));
+            owed -= covered;
+            ink = height - covered;
+        }
+        const std::vector<float> tops(m_ink.size(), height);
+        m_canvas.area(band.bottom(), m_ink, tops, colours.solid);
     });
 }
 

@@ -4,7 +4,8 @@
 
 namespace stallview {
 
-/// Paints where stalls are. However far out the view is, each keeps at least a pixel on its rail.
+/// Paints where stalls are. Where they crowd, the ink follows the share of time that they take. A
+/// lone one keeps a whole pixel, however far out the view is.
 class StallPainter {
 public:
     using Part = LaneParts::Part;
@@ -18,7 +19,12 @@ public:
     /// `pick` chooses the row from the marks of all stalls, and from those of the emphasised ones.
     void paintRail(const std::function<const Row&(const StallMarks&)>& pick, Part rail);
 
+    /// For a lane too thin to have a rail: stalls cover their share of the band's height.
+    void paintOverBand(LaneId lane, Part band);
+
 private:
+    /// Sets m_ink to how much of each column the stalls of `row` get. False if none is in view.
+    bool measureInk(const Row& row);
     /// Puts `row` in m_coverage, unless it is there: a lane's stalls are drawn in three places.
     void cover(const Row& row);
     /// Calls `paint(marks, colours)` for the dimmed stalls, if any are, and then for the rest.
@@ -31,6 +37,7 @@ private:
     Coverage m_coverage;
     const Row* m_covered = nullptr;
     std::vector<QRgb> m_pixels;
+    std::vector<float> m_ink;
 };
 
 } // namespace stallview

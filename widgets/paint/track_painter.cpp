@@ -9,11 +9,7 @@ namespace stallview {
 namespace {
 
 IndexRange rowsInView(const LaneParts& parts, LaneParts::Part visible) {
-    const auto rowAt = [&](int y) {
-        return static_cast<std::size_t>(std::clamp(y - parts.rows.top, 0, parts.rows.height) /
-                                        parts.rowPitch);
-    };
-    return {rowAt(visible.top), rowAt(visible.bottom() + parts.rowPitch - 1)};
+    return {parts.rowAt(visible.top), parts.rowAt(visible.bottom() + parts.rowPitch - 1)};
 }
 
 } // namespace
@@ -56,6 +52,7 @@ void TrackPainter::paintGroup(const Track& track, Part where) {
 
 void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
     const Lane& lane = m_scene.data.trace->lanes[id];
+    m_rows.setTellsKernelsApart(lane.role == LaneRole::Device);
     const SearchHits* hits = m_scene.emphasis.hits;
     const auto hitsOf = [&](std::uint32_t row) {
         return hits != nullptr ? hits->ofRow(id, row) : nullptr;
@@ -64,9 +61,9 @@ void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
     const bool stalls = m_scene.showStalls && !marks.stalls.empty();
     // Hatching all of a deep lane would drown its thin slices.
     const std::size_t hatchedRows =
-        std::min<std::size_t>(parts.rows.height / parts.rowPitch, parts.band.height > 0 ? 0 : 2);
-    const int hatchBottom =
-        hatchedRows > 0 ? parts.row(hatchedRows - 1).bottom() : parts.band.bottom();
+        std::min<std::size_t>(parts.rowCount(), parts.band.height > 0 ? 0 : 2);
+    const std::size_t lastHatched = parts.firstRow + hatchedRows - 1;
+    const int hatchBottom = hatchedRows > 0 ? parts.row(lastHatched).bottom() : parts.band.bottom();
     if (stalls && !m_metrics.packed())
         m_stalls.paintBehind(id, {parts.body().top, hatchBottom - parts.body().top});
     if (parts.instants.height > 0)
@@ -94,9 +91,13 @@ void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
     if (parts.band.height > 0)
         m_stalls.paintNames(id, parts.band, bandRow(m_scene.data, id));
     else if (hatchedRows > 0)
-        m_stalls.paintNames(id, parts.row(hatchedRows - 1), &lane.rows[hatchedRows - 1]);
-    m_stalls.paintRail([id](const StallMarks& all) -> const Row& { return all.lanes[id].covered; },
-                       m_metrics.packed() ? Part{parts.band.top, parts.rowHeight} : parts.rail);
+        m_stalls.paintNames(id, parts.row(lastHatched), &lane.rows[lastHatched]);
+    if (m_metrics.packed())
+        m_stalls.paintOverBand(id, parts.band.height > 0 ? parts.band : parts.row(parts.firstRow));
+    else
+        m_stalls.paintRail(
+            [id](const StallMarks& all) -> const Row& { return all.lanes[id].covered; },
+            parts.rail);
 }
 
 void TrackPainter::paintBands(LaneId id, const LaneParts& parts) {

@@ -144,7 +144,7 @@ void VectorCanvas::text(QRect rect, std::string_view text, QRgb colour) {
     const QString whole = displayName(text);
     const QString shown = m_metrics.elidedText(whole, Qt::ElideRight, rect.width());
     // On paper there is no tooltip, so the first few letters of a name are only clutter.
-    if (shown != whole && shown.size() < 14)
+    if (shown != whole && shown.size() < 9)
         return;
     m_painter.setPen(QColor(colour));
     m_painter.drawText(QPointF(rect.left(), rect.top() + (rect.height() - m_metrics.height()) / 2 +

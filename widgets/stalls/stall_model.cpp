@@ -1,5 +1,6 @@
 #include "widgets/stalls/stall_model.h"
 
+#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "widgets/common/background_task.h"
@@ -31,7 +32,18 @@ StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet
         return direction == Qt::AscendingOrder ? less(set->groups[a], set->groups[b])
                                                : less(set->groups[b], set->groups[a]);
     });
-    return {std::move(trace), std::move(set), std::move(order)};
+    std::map<StringId, std::size_t> unfinished;
+    for (const Stall& stall : set->stalls) {
+        if (trace->isUnfinished(stall.label))
+            ++unfinished[trace->labels[stall.label].name];
+    }
+    return {std::move(trace), std::move(set), std::move(order), std::move(unfinished)};
+}
+
+void StallModel::setStallableTime(double time) {
+    m_stallableTime = time;
+    if (rowCount() > 0)
+        emit dataChanged(index(0, StallListing::Share), index(rowCount() - 1, StallListing::Share));
 }
 
 void StallModel::setListing(StallListing listing) {
@@ -134,9 +146,15 @@ QString StallModel::cellText(Entry entry, int column) const {
     const Nanos time = stall != nullptr ? stall->duration : entry.group->total;
     switch (column) {
     case StallListing::Name:
-        if (stall == nullptr)
-            return displayName(trace.strings[entry.group->name]);
-        return tr("at %1 on %2")
+        if (stall == nullptr) {
+            const QString name = displayName(shortName(trace.strings[entry.group->name]));
+            const auto open = m_listing.unfinished.find(entry.group->name);
+            return open == m_listing.unfinished.end()
+                       ? name
+                       : tr("%1 (%2 unfinished)").arg(name, QString::number(open->second));
+        }
+        return (trace.isUnfinished(stall->label) ? tr("at %1 on %2, unfinished")
+                                                 : tr("at %1 on %2"))
             .arg(toQt(formatStart(stall->start - trace.start(), stall->duration)),
                  displayName(trace.groups.size() > 1 ? trace.lanePath(stall->lane)
                                                      : trace.lanes[stall->lane].name));
@@ -148,8 +166,8 @@ QString StallModel::cellText(Entry entry, int column) const {
         return stall != nullptr ? QString()
                                 : toQt(formatDuration(m_listing.set->longest(*entry.group)));
     default:
-        return toQt(formatShare(static_cast<double>(time) /
-                                static_cast<double>(std::max<Nanos>(1, m_listing.set->total))));
+        return m_stallableTime > 0 ? toQt(formatShare(static_cast<double>(time) / m_stallableTime))
+                                   : QString();
     }
 }
 
@@ -161,8 +179,11 @@ QVariant StallModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         return cellText(entry, index.column());
     case Qt::ToolTipRole:
-        return index.column() == StallListing::Name ? plainToolTip(cellText(entry, index.column()))
-                                                    : QVariant();
+        if (index.column() != StallListing::Name)
+            return {};
+        return plainToolTip(entry.stall != nullptr
+                                ? cellText(entry, index.column())
+                                : displayName(m_listing.trace->strings[entry.group->name]));
     case Qt::TextAlignmentRole:
         return headerData(index.column(), Qt::Horizontal, role);
     case OpenRole:
@@ -170,7 +191,7 @@ QVariant StallModel::data(const QModelIndex& index, int role) const {
     case ShareRole:
         return static_cast<double>(entry.stall != nullptr ? entry.stall->duration
                                                           : entry.group->total) /
-               static_cast<double>(std::max<Nanos>(1, m_listing.set->total));
+               static_cast<double>(std::max<Nanos>(1, m_listing.set->groups.front().total));
     default:
         return {};
     }
@@ -182,10 +203,10 @@ QVariant StallModel::headerData(int section, Qt::Orientation orientation, int ro
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter |
                                 (section == StallListing::Name ? Qt::AlignLeft : Qt::AlignRight));
-    return role == Qt::DisplayRole
-               ? QStringList{tr("Name"), tr("Count"), tr("Total"), tr("Longest"), tr("Share")}
-                     .value(section)
-               : QVariant();
+    return role == Qt::DisplayRole ? QStringList{tr("Name"), tr("Count"), tr("Total"),
+                                                 tr("Longest"), tr("Share of the run")}
+                                         .value(section)
+                                   : QVariant();
 }
 
 } // namespace stallview

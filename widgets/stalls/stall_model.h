@@ -3,6 +3,7 @@
 #include "core/analysis/stall_set.h"
 
 #include <QAbstractTableModel>
+#include <map>
 #include <set>
 
 namespace stallview {
@@ -13,7 +14,8 @@ struct StallListing {
 
     TracePtr trace;
     std::shared_ptr<const StallSet> set;
-    std::vector<std::uint32_t> order; ///< indices into the set's groups
+    std::vector<std::uint32_t> order;           ///< indices into the set's groups
+    std::map<StringId, std::size_t> unfinished; ///< how many stalls of a name never ended
 
     [[nodiscard]] static StallListing sorted(TracePtr trace, std::shared_ptr<const StallSet> set,
                                              Column column, Qt::SortOrder direction);
@@ -26,7 +28,7 @@ class StallModel : public QAbstractTableModel {
 public:
     enum Role : int {
         OpenRole = Qt::UserRole, ///< whether a name's row is open; invalid for a stall's row
-        ShareRole,               ///< from 0 to 1
+        ShareRole,               ///< of the largest total, from 0 to 1
     };
 
     struct Entry {
@@ -40,6 +42,8 @@ public:
     void setListing(StallListing listing);
     [[nodiscard]] const StallListing& listing() const noexcept { return m_listing; }
 
+    /// Sets what a share of 100% stands for: Answers::stallableTime. 0 leaves the shares out.
+    void setStallableTime(double time);
     [[nodiscard]] Entry entryAt(int row) const;
     /// -1 if the name has no stalls.
     [[nodiscard]] int rowOf(std::string_view name) const;
@@ -69,6 +73,7 @@ private:
     [[nodiscard]] QString cellText(Entry entry, int column) const;
 
     StallListing m_listing;
+    double m_stallableTime = 0;
     std::set<std::size_t> m_open; // positions
     std::set<std::string> m_openNames;
 };

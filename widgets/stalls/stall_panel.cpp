@@ -38,6 +38,9 @@ StallPanel::StallPanel(ViewState& state, QWidget* parent)
     m_delay.setInterval(60);
     connect(&m_delay, &QTimer::timeout, this, &StallPanel::startListing);
     connect(&state, &ViewState::dataChanged, this, &StallPanel::startListing);
+    connect(&state, &ViewState::diagnosisChanged, this, [this] {
+        m_model.setStallableTime(m_state.answers() ? m_state.answers()->stallableTime : 0);
+    });
     connect(&state, &ViewState::rangeChanged, this, [this] {
         if (m_scope->currentIndex() == Visible)
             scheduleListing();
@@ -189,6 +192,7 @@ void StallPanel::chooseRow(int row) {
         return;
     }
     m_state.select({});
+    m_state.setTopic({});
     m_state.setHighlight(std::string(listing.trace->strings[entry.group->name]));
     if (stall)
         m_state.reveal(stall->lane);

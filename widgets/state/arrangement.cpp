@@ -62,7 +62,8 @@ std::vector<GroupId> orderedGroups(const AnalysedTrace& data, LaneOrder order) {
 bool Arrangement::isExpanded(const Trace& trace, LaneId lane) const {
     if (const auto chosen = laneExpanded.find(lane); chosen != laneExpanded.end())
         return chosen->second;
-    return allLanesExpanded.value_or(trace.lanes[lane].kind != LaneKind::Concurrent);
+    return allLanesExpanded.value_or(trace.lanes[lane].kind != LaneKind::Concurrent &&
+                                     !isMinorLane(trace.lanes[lane]));
 }
 
 bool Arrangement::isGroupExpanded(const Trace& trace, GroupId group) const {

@@ -21,6 +21,7 @@ struct Arrangement {
     std::optional<bool> allLanesExpanded;
     std::optional<bool> allGroupsExpanded;
     bool fitAll = false;
+    bool foldFrames = true; ///< rows that hold one frame across the whole view are left out
 
     [[nodiscard]] bool isExpanded(const Trace& trace, LaneId lane) const;
     [[nodiscard]] bool isGroupExpanded(const Trace& trace, GroupId group) const;

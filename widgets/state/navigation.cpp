@@ -69,11 +69,25 @@ void panBy(ViewState& state, double share) {
     state.setRange({range.begin + distance, range.end + distance}, ViewState::Move::Gesture);
 }
 
+TimeRange withContext(TimeRange range, TimeRange view) {
+    const Nanos margin =
+        range.length() > 0 ? std::min(range.length(), kTimeLimit / 4) * 3 / 5 : view.length() / 20;
+    return {std::max(-kTimeLimit, range.begin - margin), std::min(kTimeLimit, range.end + margin)};
+}
+
+TimeRange rangeWithCause(TimeRange view, TimeRange cause) {
+    const Nanos enough = std::min(cause.length(), view.length() / 5);
+    if (view.touches(cause) && view.overlap(cause) >= enough)
+        return view;
+    const TimeRange nearEnd = cause.begin < view.begin
+                                  ? TimeRange{cause.end - enough, cause.end}
+                                  : TimeRange{cause.begin, cause.begin + enough};
+    const Nanos margin = view.united(nearEnd).length() / 20;
+    return view.united({nearEnd.begin - margin, nearEnd.end + margin}).clipped(TimeRange::all());
+}
+
 void zoomTo(ViewState& state, TimeRange range) {
-    const Nanos margin = range.length() > 0 ? std::min(range.length(), kTimeLimit / 4) * 3 / 5
-                                            : state.range().length() / 20;
-    state.setRange(
-        {std::max(-kTimeLimit, range.begin - margin), std::min(kTimeLimit, range.end + margin)});
+    state.setRange(withContext(range, state.range()));
 }
 
 void zoomToSelection(ViewState& state) {
@@ -105,6 +119,7 @@ void landOn(ViewState& state, const Selection& selection) {
 void clearSelection(ViewState& state) {
     state.select({});
     state.setHighlight({});
+    state.setTopic({});
 }
 
 void goToWorstStall(ViewState& state) {
@@ -219,7 +234,8 @@ void follow(ViewState& state, const Link& link) {
             return;
         }
         state.setHighlight({});
-        state.select(selectionOf(*link.range, lane ? std::vector{*lane} : std::vector<LaneId>{}));
+        state.select(
+            selectionOf(*link.range, lane ? std::vector{*lane} : std::vector<LaneId>{}, true));
         zoomTo(state, *link.range);
     } else if (!link.name.empty()) {
         state.setSearch(SearchQuery{link.name, SearchQuery::Match::WholeName});

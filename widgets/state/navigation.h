@@ -12,7 +12,11 @@ void zoomAround(ViewState& state, Nanos anchor, double factor);
 void zoomBy(ViewState& state, double factor);
 /// By a share of the visible range; positive is later.
 void panBy(ViewState& state, double share);
-/// With some of what comes before and after.
+/// Returns `range` with some of what comes before and after. An instant gets a little of `view`.
+[[nodiscard]] TimeRange withContext(TimeRange range, TimeRange view);
+/// Returns `view`, widened if that is needed to see a good part of `cause`.
+[[nodiscard]] TimeRange rangeWithCause(TimeRange view, TimeRange cause);
+/// Zooms to `range` with its context.
 void zoomTo(ViewState& state, TimeRange range);
 void zoomToSelection(ViewState& state);
 

@@ -20,8 +20,8 @@ std::optional<SliceRef> sliceStartingAt(const Trace& trace, LaneId lane, Nanos s
 
 } // namespace
 
-Selection selectionOf(TimeRange range, std::vector<LaneId> lanes) {
-    return range.length() > 0 ? Selection(Area{range, std::move(lanes)})
+Selection selectionOf(TimeRange range, std::vector<LaneId> lanes, bool isExample) {
+    return range.length() > 0 ? Selection(Area{range, std::move(lanes), isExample})
                               : Selection(Moment{range.begin});
 }
 
@@ -109,6 +109,17 @@ std::optional<SliceRef> SnapshotMap::slice(SliceRef old) const {
                                                                                   : std::nullopt;
 }
 
+Link SnapshotMap::link(Link old) const {
+    if (old.lane)
+        old.lane = lane(*old.lane);
+    if (old.slice != 0) {
+        const std::optional<SliceRef> was = m_from.findSlice(old.slice);
+        const std::optional<SliceRef> now = was ? slice(*was) : std::nullopt;
+        old.slice = now ? m_to.slice(*now).id : 0;
+    }
+    return old;
+}
+
 Selection SnapshotMap::selection(const Selection& old) const {
     if (const auto* ref = std::get_if<SliceRef>(&old)) {
         const std::optional<SliceRef> found = slice(*ref);
@@ -123,7 +134,7 @@ Selection SnapshotMap::selection(const Selection& old) const {
     const auto* area = std::get_if<Area>(&old);
     if (area == nullptr)
         return old;
-    Area kept{area->range};
+    Area kept{area->range, {}, area->isExample};
     for (const LaneId id : area->lanes) {
         if (const std::optional<LaneId> now = lane(id))
             kept.lanes.push_back(*now);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/search.h"
 #include "core/analysis/stall_set.h"
+#include "core/model/table.h"
 
 #include <variant>
 
@@ -11,6 +12,7 @@ namespace stallview {
 struct Area {
     TimeRange range;
     std::vector<LaneId> lanes; ///< empty: all
+    bool isExample = false;    ///< a link led here, so it does not become the scope of the panels
     friend bool operator==(const Area&, const Area&) = default;
 };
 
@@ -24,7 +26,8 @@ struct Moment {
 using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 
 /// An Area, or a Moment if the range has no length.
-[[nodiscard]] Selection selectionOf(TimeRange range, std::vector<LaneId> lanes = {});
+[[nodiscard]] Selection selectionOf(TimeRange range, std::vector<LaneId> lanes = {},
+                                    bool isExample = false);
 
 [[nodiscard]] std::optional<TimeRange> rangeOf(const Trace& trace, const Selection& selection);
 [[nodiscard]] std::optional<LaneId> laneOf(const Selection& selection);
@@ -43,6 +46,7 @@ public:
     [[nodiscard]] std::optional<LaneId> lane(LaneId old) const;
     [[nodiscard]] std::optional<SliceRef> slice(SliceRef old) const;
     [[nodiscard]] Selection selection(const Selection& old) const;
+    [[nodiscard]] Link link(Link old) const;
 
 private:
     const Trace& m_from;

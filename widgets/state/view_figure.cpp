@@ -1,8 +1,131 @@
 #include "widgets/state/view_figure.h"
 
+#include "core/analysis/short_name.h"
+#include "core/base/units.h"
+#include "core/formats/answers.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/figure/figure_frame.h"
+#include "widgets/state/findings.h"
+#include "widgets/state/navigation.h"
+#include <fmt/format.h>
 
 namespace stallview {
+
+namespace {
+
+QString sliceCallout(const Trace& trace, SliceRef ref, std::string_view lead) {
+    const Slice slice = trace.slice(ref);
+    return displayName(fmt::format("{}{}, {}", lead, shortName(trace.name(slice.label)),
+                                   formatDuration(slice.duration)));
+}
+
+std::optional<FigureFocus> focusOf(const Trace& trace, const Selection& selection) {
+    if (const auto* stall = std::get_if<Stall>(&selection)) {
+        return FigureFocus{
+            stall->range(),
+            stall->lane,
+            {},
+            displayName(fmt::format(
+                "{} {}: {}", trace.isUnfinished(stall->label) ? "Still stalled after" : "Stalled",
+                formatDuration(stall->duration), shortName(trace.name(stall->label))))};
+    }
+    if (const std::optional<SliceRef> ref = lastingSliceOf(trace, selection))
+        return FigureFocus{trace.slice(*ref).range(), ref->lane, ref,
+                           sliceCallout(trace, *ref, "")};
+    const auto* area = std::get_if<Area>(&selection);
+    if (area == nullptr || !area->isExample)
+        return {};
+    return FigureFocus{area->range,
+                       area->lanes.size() == 1 ? std::optional(area->lanes.front()) : std::nullopt,
+                       {},
+                       toQt(formatDuration(area->range.length()))};
+}
+
+bool showsAnything(const AnalysedTrace& data, LaneId id, TimeRange range) {
+    const Lane& lane = data.trace->lanes[id];
+    const auto isInRange = [range](const Row& row) { return row.touching(range).size() > 0; };
+    return lane.isSeries() || lane.kind == LaneKind::Concurrent || isInRange(lane.instants) ||
+           isInRange(data.marks.lanes[id].covered) || std::ranges::any_of(lane.rows, isInRange);
+}
+
+void keepLanesNear(std::vector<FigureLane>& lanes, const std::vector<LaneId>& wanted) {
+    constexpr std::ptrdiff_t kNeighbours = 6;
+    constexpr std::size_t kMostLegible = 32;
+    if (lanes.size() <= kMostLegible || wanted.empty())
+        return;
+    std::vector<std::ptrdiff_t> places;
+    places.reserve(wanted.size());
+    for (const LaneId lane : wanted)
+        places.push_back(std::ranges::find(lanes, lane, &FigureLane::lane) - lanes.begin());
+    std::vector<FigureLane> kept;
+    for (std::ptrdiff_t place = 0; place < std::ssize(lanes); ++place) {
+        if (std::ranges::any_of(places, [place](std::ptrdiff_t other) {
+                return std::abs(place - other) <= kNeighbours;
+            }))
+            kept.push_back(lanes[place]);
+    }
+    lanes = std::move(kept);
+}
+
+std::vector<SliceRef> blamedFor(const AnalysedTrace& data, const Selection& selection,
+                                const Job& job) {
+    const auto* stall = std::get_if<Stall>(&selection);
+    const auto explainer = stall != nullptr ? explainerOf(data.trace, job) : nullptr;
+    return explainer ? explainer->explain(*stall, Explainer::Detail::Full).blamed
+                     : std::vector<SliceRef>{};
+}
+
+} // namespace
+
+void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                     bool trimLanes, const Job& job) {
+    focusFigure(options, data, selection, blamedFor(data, selection, job), trimLanes);
+}
+
+bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
+                         bool trimLanes, const Job& job) {
+    const Selection example = exampleOf(data, finding);
+    const std::optional<TimeRange> range = rangeOf(*data.trace, example);
+    if (!range)
+        return false;
+    const TimeRange whole = figureRange(*data.trace, {});
+    const std::vector<SliceRef> blamed = blamedFor(data, example, job);
+    options.range = withContext(*range, whole);
+    if (!blamed.empty())
+        options.range = rangeWithCause(options.range, data.trace->slice(blamed.front()).range());
+    options.range = options.range.clipped(whole);
+    if (!options.lanes)
+        options.lanes = figureLanes(data, {});
+    focusFigure(options, data, example, blamed, trimLanes);
+    return true;
+}
+
+void focusFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                 const std::vector<SliceRef>& blamed, bool trimLanes) {
+    const Trace& trace = *data.trace;
+    options.focus = focusOf(trace, selection);
+    if (!options.focus)
+        return;
+    std::vector<LaneId> wanted;
+    if (options.focus->lane)
+        wanted.push_back(*options.focus->lane);
+    if (const auto* stall = std::get_if<Stall>(&selection)) {
+        options.highlight = trace.name(stall->label);
+        options.focus->blamed = blamed;
+        if (!blamed.empty()) {
+            options.focus->causeLabel = sliceCallout(trace, blamed.front(), "Points to ");
+            wanted.push_back(blamed.front().lane);
+        }
+    }
+    if (!options.lanes || !trimLanes)
+        return;
+    std::erase_if(*options.lanes, [&](FigureLane lane) {
+        return std::ranges::find(wanted, lane.lane) == wanted.end() &&
+               (isMinorLane(trace.lanes[lane.lane]) ||
+                !showsAnything(data, lane.lane, figureRange(trace, options)));
+    });
+    keepLanesNear(*options.lanes, wanted);
+}
 
 std::vector<FigureLane> figureLanes(const AnalysedTrace& data, const Arrangement& arrangement) {
     std::vector<Track> tracks = pinnedTracks(*data.trace, arrangement);
@@ -24,20 +147,30 @@ std::vector<FigureLane> figureLanes(const AnalysedTrace& data, const Arrangement
     return lanes;
 }
 
-FigureOptions figureOfView(const ViewState& state) {
+FigureOptions figureOfView(const ViewState& state, bool withSelection) {
     const DisplayOptions& display = state.display();
     std::vector<FigureLane> lanes = figureLanes(*state.data(), state.arrangement());
     if (state.arrangement().filter.empty())
         dropCrowdingSummaries(state.trace(), lanes);
-    return {.range = state.range(),
-            .threshold = state.data()->stalls->threshold,
-            .lanes = std::move(lanes),
-            .showLanes = display.showLanes,
-            .showStack = display.showStack,
-            .showOffloaded = display.showOffloaded,
-            .palette = CurrentTheme::get().palette,
-            .colourMode = display.colourMode,
-            .markers = state.markers()};
+    FigureOptions options{.range = state.range(),
+                          .threshold = state.data()->stalls->threshold,
+                          .lanes = std::move(lanes),
+                          .showLanes = display.showLanes,
+                          .showStack = display.showStack,
+                          .showOffloaded = display.showOffloaded,
+                          .palette = CurrentTheme::get().palette,
+                          .colourMode = display.colourMode,
+                          .markers = state.markers(),
+                          .foldFrames = state.arrangement().foldFrames};
+    if (state.diagnosis() != nullptr)
+        options.caption = displayName(state.diagnosis()->verdict);
+    if (withSelection) {
+        options.title = displayName(state.topic().value_or(Topic{}).title);
+        options.highlight = state.highlight();
+        focusFigure(options, *state.data(), state.selection(), state.relations().blamed,
+                    state.arrangement().filter.empty());
+    }
+    return options;
 }
 
 } // namespace stallview

@@ -8,7 +8,22 @@ namespace stallview {
 [[nodiscard]] std::vector<FigureLane> figureLanes(const AnalysedTrace& data,
                                                   const Arrangement& arrangement);
 
-/// What the window shows now, as the options of a figure.
-[[nodiscard]] FigureOptions figureOfView(const ViewState& state);
+/// Makes a figure be about `selection`, which is blamed on `blamed`. With `trimLanes` it also
+/// leaves out the lanes that are empty in the figure's range, and of a great many those far from
+/// the two.
+void focusFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                 const std::vector<SliceRef>& blamed, bool trimLanes);
+
+/// As focusFigure(), but explains a selected stall itself. Call it on a worker.
+void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                     bool trimLanes, const Job& job);
+
+/// Makes a figure show a finding's best example, as a click on it does in the window. False, with
+/// `options` as they were, if the example is not on the timeline. Call it on a worker.
+[[nodiscard]] bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data,
+                                       const Finding& finding, bool trimLanes, const Job& job);
+
+/// What the window shows now, as the options of a figure. The verdict is its caption.
+[[nodiscard]] FigureOptions figureOfView(const ViewState& state, bool withSelection = true);
 
 } // namespace stallview

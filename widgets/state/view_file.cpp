@@ -17,6 +17,7 @@ namespace {
 
 constexpr const char* kVersionKey = "stallview_view";
 constexpr std::array kOrderNames = {"file", "name", "stalled", "busy"};
+constexpr std::array kSelectionNames = {"none", "slice", "stall", "range", "moment"};
 constexpr qint64 kLargestViewFile = 64 << 20;
 
 constexpr std::array<std::pair<const char*, bool DisplayOptions::*>, 4> kDisplayFlags{{
@@ -43,6 +44,20 @@ std::vector<LaneId> laneList(const QJsonValue& array) {
     for (const auto& lane : array.toArray())
         lanes.push_back(static_cast<LaneId>(lane.toInteger(-1)));
     return lanes;
+}
+
+QJsonArray nameArray(const std::vector<std::string>& names) {
+    QJsonArray array;
+    for (const std::string& name : names)
+        array.append(toQt(name));
+    return array;
+}
+
+std::vector<std::string> nameList(const QJsonValue& array) {
+    std::vector<std::string> names;
+    for (const auto& name : array.toArray())
+        names.push_back(name.toString().toStdString());
+    return names;
 }
 
 QJsonObject rangeObject(TimeRange range) {
@@ -90,7 +105,8 @@ QJsonObject arrangementObject(const SavedView& view) {
             {"groups_expanded", groups},
             {"all_lanes_expanded", maybe(arrangement.allLanesExpanded)},
             {"all_groups_expanded", maybe(arrangement.allGroupsExpanded)},
-            {"fit_all", arrangement.fitAll}};
+            {"fit_all", arrangement.fitAll},
+            {"fold_frames", arrangement.foldFrames}};
 }
 
 void readArrangement(const QJsonValue& object, SavedView& view) {
@@ -117,6 +133,27 @@ void readArrangement(const QJsonValue& object, SavedView& view) {
     arrangement.allLanesExpanded = maybe(object["all_lanes_expanded"]);
     arrangement.allGroupsExpanded = maybe(object["all_groups_expanded"]);
     arrangement.fitAll = object["fit_all"].toBool();
+    // A view from before frames could be folded shows them all, as it did then.
+    arrangement.foldFrames = object["fold_frames"].toBool();
+}
+
+QJsonObject selectionObject(const SavedSelection& selection) {
+    QJsonObject object = rangeObject(selection.range);
+    object["kind"] = nameOfChoice(kSelectionNames, selection.kind);
+    object["lanes"] = laneArray(selection.lanes);
+    object["name"] = toQt(selection.name);
+    object["is_example"] = selection.isExample;
+    return object;
+}
+
+SavedSelection selectionValue(const QJsonValue& object) {
+    SavedSelection selection{{},
+                             rangeValue(object, "selection"),
+                             laneList(object["lanes"]),
+                             object["name"].toString().toStdString(),
+                             object["is_example"].toBool()};
+    readChoice(kSelectionNames, object["kind"].toString(), selection.kind);
+    return selection;
 }
 
 QJsonObject pathObject(const std::string& path, const QDir& folder) {
@@ -149,12 +186,12 @@ void writeRequest(QJsonObject& root, const LoadRequest& request, const QDir& fol
     root["clock_offsets"] = offsets;
     if (request.options.timeUnit)
         root["time_unit_ns"] = static_cast<qint64>(*request.options.timeUnit);
-    if (request.options.waitNames) {
-        QJsonArray names;
-        for (const std::string& name : *request.options.waitNames)
-            names.append(toQt(name));
-        root["wait_names"] = names;
-    }
+    if (request.options.waitNames)
+        root["wait_names"] = nameArray(*request.options.waitNames);
+    if (!request.options.communicationNames.empty())
+        root["communication_names"] = nameArray(request.options.communicationNames);
+    if (request.options.ignoreChecksums)
+        root["ignore_checksums"] = true;
 }
 
 LoadRequest readRequest(const QJsonValue& root, const QDir& folder) {
@@ -170,11 +207,10 @@ LoadRequest readRequest(const QJsonValue& root, const QDir& folder) {
     if (const Nanos unit = root["time_unit_ns"].toInteger();
         unit == kMicrosecond || unit == kMillisecond)
         request.options.timeUnit = unit;
-    if (root["wait_names"].isArray()) {
-        request.options.waitNames.emplace();
-        for (const QJsonValue name : root["wait_names"].toArray())
-            request.options.waitNames->push_back(name.toString().toStdString());
-    }
+    if (root["wait_names"].isArray())
+        request.options.waitNames = nameList(root["wait_names"]);
+    request.options.communicationNames = nameList(root["communication_names"]);
+    request.options.ignoreChecksums = root["ignore_checksums"].toBool();
     return request;
 }
 
@@ -205,6 +241,7 @@ std::string viewToJson(const SavedView& view, const std::string& folder) {
         markers.append(entry);
     }
     root["markers"] = markers;
+    root["selection"] = selectionObject(view.selection);
     QJsonObject display{{"colour_by", nameOfChoice(kColourModeNames, view.display.colourMode)},
                         {"palette", nameOfChoice(kPaletteNames, view.palette)}};
     for (const auto& [key, flag] : kDisplayFlags)
@@ -244,6 +281,8 @@ SavedView viewFromJson(std::string_view json, const std::string& folder) {
     for (const auto& [key, flag] : kDisplayFlags)
         view.display.*flag = display[key].toBool(view.display.*flag);
     readArrangement(root["lanes"], view);
+    if (root["selection"].isObject())
+        view.selection = selectionValue(root["selection"]);
     return view;
 }
 

@@ -2,6 +2,7 @@
 
 #include "widgets/figure/figure_frame.h"
 
+#include <cassert>
 #include <utility>
 
 namespace stallview {
@@ -24,6 +25,7 @@ ViewState::ViewState(QObject* parent) : QObject(parent) {
 
 ViewState::~ViewState() {
     BackgroundTask::discard(std::move(m_newest));
+    BackgroundTask::discard(std::move(m_answers));
     BackgroundTask::discard(std::move(m_hits));
     BackgroundTask::discard(std::move(m_highlightMarks));
     BackgroundTask::discard(std::move(m_data));
@@ -34,6 +36,43 @@ void ViewState::setTrace(TracePtr trace) {
     // Snapshots may come faster than they are analysed; adopt() takes up the newest.
     if (!m_analysis.isRunning())
         startAnalysis();
+}
+
+void ViewState::setAnswers(std::shared_ptr<const Answers> answers) {
+    // The order of the runs may have changed, and the user's choice goes with its run.
+    const std::string chosen = m_chosenRun > 0 ? diagnosis()->source : "";
+    BackgroundTask::discard(std::exchange(m_answers, std::move(answers)));
+    m_chosenRun = 0;
+    for (std::size_t run = 0; m_answers && run < m_answers->runs.size(); ++run)
+        m_chosenRun = !chosen.empty() && m_answers->runs[run].source == chosen ? run : m_chosenRun;
+    emit diagnosisChanged();
+}
+
+const Diagnosis* ViewState::diagnosis() const noexcept {
+    return m_answers ? &m_answers->runs[m_chosenRun] : nullptr;
+}
+
+void ViewState::chooseRun(std::size_t run) {
+    assert(m_answers && run < m_answers->runs.size());
+    m_chosenRun = run;
+    emit diagnosisChanged();
+}
+
+double ViewState::shareOfRun(LaneId lane, Nanos time) const noexcept {
+    auto span = static_cast<double>(wholeRange().length());
+    if (m_answers && m_answers->spans.size() == trace().sources.size()) {
+        const Nanos growth = trace().extent().end - m_answers->trace->extent().end;
+        span = static_cast<double>(m_answers->spans[trace().lanes[lane].source]) +
+               static_cast<double>(growth);
+    }
+    return std::min(1.0, static_cast<double>(time) / std::max(1.0, span));
+}
+
+void ViewState::setTopic(std::optional<Topic> topic) {
+    if (!topic && !m_topic)
+        return;
+    m_topic = std::move(topic);
+    emit topicChanged();
 }
 
 Nanos ViewState::threshold() const noexcept {
@@ -164,6 +203,7 @@ void ViewState::select(Selection selection) {
         return;
     m_selection = std::move(selection);
     m_relations = {};
+    setTopic({});
     if (const auto* stall = std::get_if<Stall>(&m_selection))
         setHighlight(std::string(trace().name(stall->label)));
     emit selectionChanged();
@@ -237,7 +277,7 @@ void ViewState::rearrange(const std::function<void(Arrangement&)>& change) {
     setArrangement(std::move(changed));
 }
 
-void ViewState::reveal(LaneId lane, std::optional<std::uint32_t> row) {
+void ViewState::unhide(LaneId lane, std::optional<std::uint32_t> row) {
     rearrange([&](Arrangement& arrangement) {
         const GroupId group = trace().lanes[lane].group;
         arrangement.hidden.erase(lane);
@@ -248,6 +288,10 @@ void ViewState::reveal(LaneId lane, std::optional<std::uint32_t> row) {
         if (row && *row != kInstantRow && !arrangement.isExpanded(trace(), lane))
             arrangement.laneExpanded[lane] = true;
     });
+}
+
+void ViewState::reveal(LaneId lane, std::optional<std::uint32_t> row) {
+    unhide(lane, row);
     emit revealRequested(lane, row);
 }
 

@@ -2,6 +2,7 @@
 
 #include "widgets/common/background_task.h"
 #include "widgets/figure/timeline_figure.h"
+#include "widgets/state/answers.h"
 #include "widgets/state/arrangement.h"
 #include "widgets/state/selection.h"
 
@@ -25,6 +26,15 @@ struct Relations {
     std::vector<SliceRef> blamed;
     std::vector<std::pair<SliceRef, SliceRef>> flows;
     std::vector<SliceRef> criticalPath; ///< earliest first
+};
+
+/// What the user asked to see, which the details then explain. It lasts until the selection
+/// changes.
+struct Topic {
+    std::string heading; ///< "Finding 2: the source is slow"
+    std::string text;
+    std::string title;   ///< for a figure of it
+    bool isFile = false; ///< the file's own metadata, with no heading or text
 };
 
 /// All that the views of one trace share. They observe it and change it, and never call each
@@ -51,6 +61,21 @@ public:
     /// Whether data() last changed only in that a whole trace grew, as a followed file does.
     [[nodiscard]] bool hasGrown() const noexcept { return m_hasGrown; }
 
+    /// Null until the trace has been diagnosed. While it grows, these are of an earlier snapshot.
+    [[nodiscard]] const std::shared_ptr<const Answers>& answers() const noexcept {
+        return m_answers;
+    }
+    void setAnswers(std::shared_ptr<const Answers> answers);
+    /// That of the run which the user chose, or else of the worst. Null without answers.
+    [[nodiscard]] const Diagnosis* diagnosis() const noexcept;
+    [[nodiscard]] std::size_t chosenRun() const noexcept { return m_chosenRun; }
+    void chooseRun(std::size_t run);
+    /// `time` on a lane as a share, at most 1, of the span of its run's budget.
+    [[nodiscard]] double shareOfRun(LaneId lane, Nanos time) const noexcept;
+
+    [[nodiscard]] const std::optional<Topic>& topic() const noexcept { return m_topic; }
+    void setTopic(std::optional<Topic> topic);
+
     /// The threshold asked for; data() catches up with it.
     [[nodiscard]] Nanos threshold() const noexcept;
     /// Empty: the trace's own.
@@ -63,6 +88,8 @@ public:
     /// In place of wholeRange() as the limit of the view, to line it up with another.
     void setBounds(std::optional<TimeRange> bounds);
     [[nodiscard]] TimeRange bounds() const noexcept { return m_bounds.value_or(wholeRange()); }
+    /// Whether the last move was part of a gesture, such as a turn of the wheel.
+    [[nodiscard]] bool isInGesture() const noexcept { return m_sinceGesture.isValid(); }
     [[nodiscard]] bool canGoBack() const noexcept { return !m_back.empty(); }
     [[nodiscard]] bool canGoForward() const noexcept { return !m_forward.empty(); }
     void goBack();
@@ -97,7 +124,9 @@ public:
     void setArrangement(Arrangement arrangement);
     /// `change` edits a copy, which is then set.
     void rearrange(const std::function<void(Arrangement&)>& change);
-    /// Undoes whatever hides the lane and scrolls to it; with `row`, to that row of it.
+    /// Undoes whatever hides the lane; with `row`, that row of it.
+    void unhide(LaneId lane, std::optional<std::uint32_t> row = {});
+    /// As unhide(), and scrolls there.
     void reveal(LaneId lane, std::optional<std::uint32_t> row = {});
 
     [[nodiscard]] const std::vector<Marker>& markers() const noexcept { return m_markers; }
@@ -113,6 +142,8 @@ public:
 signals:
     void dataChanged();
     void failed(const QString& message);
+    void diagnosisChanged();
+    void topicChanged();
     void thresholdChanged();
     void rangeChanged();
     void boundsChanged();
@@ -137,6 +168,9 @@ private:
     TracePtr m_newest;
     AnalysedPtr m_data;
     bool m_hasGrown = false;
+    std::shared_ptr<const Answers> m_answers;
+    std::size_t m_chosenRun = 0;
+    std::optional<Topic> m_topic;
     std::optional<Nanos> m_threshold;
     TimeRange m_range{0, 1};
     std::optional<TimeRange> m_bounds;

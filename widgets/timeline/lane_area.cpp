@@ -31,11 +31,15 @@ LaneArea::LaneArea(ViewState& state, QWidget* parent)
         if (state.highlight())
             invalidate();
     });
+    connect(&state, &ViewState::rangeChanged, this, &LaneArea::refold);
+    connect(&state, &ViewState::diagnosisChanged, this, &LaneArea::redrawAll);
     connect(&state, &ViewState::relationsChanged, this, &LaneArea::showRelations);
     connect(&state, &ViewState::revealRequested, this, &LaneArea::reveal);
     connect(&CurrentTheme::instance(), &CurrentTheme::changed, this, &LaneArea::redrawAll);
     connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
         m_viewport.setScroll(value);
+        // A lane that comes into view may still be folded for an earlier range.
+        QMetaObject::invokeMethod(this, &LaneArea::refold, Qt::QueuedConnection);
         redrawAll();
     });
 }
@@ -45,13 +49,29 @@ void LaneArea::redrawAll() {
     invalidate();
 }
 
+TrackMetrics LaneArea::normalMetrics() const {
+    const int line = fontMetrics().height();
+    return {qRound((line + 5) * scale()), qRound((line + 7) * scale()),
+            std::max(1, static_cast<int>(scale()))};
+}
+
+void LaneArea::refold() {
+    if (!state().data() || !m_viewport.needsRefolding(state()))
+        return;
+    const int scroll = m_viewport.scroll();
+    const std::span<const Track> atTop = m_viewport.scrolling().between(scroll, scroll + 1);
+    const Track top = atTop.empty() ? Track{Track::Kind::Group} : atTop.front();
+    layOut();
+    if (const Track* now =
+            top.kind == Track::Kind::Lane ? m_viewport.scrolling().trackOf(top.id) : nullptr)
+        m_scrollBar->setValue(now->top + std::max(0, scroll - top.top + now->height - top.height));
+}
+
 void LaneArea::layOut() {
     if (!state().data())
         return;
     m_layoutScale = scale();
-    const int line = fontMetrics().height();
-    const TrackMetrics metrics{qRound((line + 5) * scale()), qRound((line + 9) * scale()),
-                               std::max(1, static_cast<int>(scale()))};
+    const TrackMetrics metrics = normalMetrics();
     m_viewport.layOut(state(), metrics, qRound(height() * scale()));
     m_scrollBar->setRange(0, m_viewport.maxScroll());
     m_scrollBar->setPageStep(m_viewport.pageHeight());
@@ -70,73 +90,6 @@ void LaneArea::layOut() {
 void LaneArea::resizeEvent(QResizeEvent* /*event*/) {
     m_scrollBar->setGeometry(width() - kRightMargin, 0, kRightMargin, height());
     layOut();
-}
-
-void LaneArea::reveal(LaneId lane, std::optional<std::uint32_t> row) {
-    const std::optional<PlacedTrack> placed = m_viewport.placeOf(lane);
-    if (!placed || placed->pinned || placed->track.kind != Track::Kind::Lane)
-        return;
-    const LaneParts parts = partsOf(*state().data(), placed->track, placed->metrics);
-    LaneParts::Part part{0, parts.height};
-    if (row && *row != kInstantRow && parts.rows.height > 0 &&
-        parts.height > m_viewport.pageHeight() / 2)
-        part = parts.row(*row);
-    m_scrollBar->setValue(m_viewport.scrollToShow({placed->track.top + part.top, part.height}));
-    setCurrent(placed->track);
-    m_mayScrollToBlame = true;
-}
-
-void LaneArea::showRelations() {
-    update();
-    const auto* stall = std::get_if<Stall>(&state().selection());
-    const std::vector<SliceRef>& blamed = state().relations().blamed;
-    if (!std::exchange(m_mayScrollToBlame, false) || stall == nullptr || blamed.empty())
-        return;
-    const LaneId lane = stall->lane;
-    const SliceRef chief = blamed.front();
-    const std::optional<QRectF> own = rectOf(*stall);
-    if (!own || !rectOf(chief) || m_viewport.placeOf(chief.lane)->pinned)
-        return;
-    const auto partOf = [this](const QRectF& rect) {
-        return LaneParts::Part{qFloor((rect.top() - 2) * scale()),
-                               qCeil((rect.height() + 4) * scale())};
-    };
-    if (!m_viewport.placeOf(lane)->pinned) {
-        const LaneParts::Part both = partOf(own->united(*rectOf(chief)));
-        if (both.height + m_viewport.scrolling().metrics().header <= m_viewport.pageHeight()) {
-            m_scrollBar->setValue(m_viewport.scrollToShow(both));
-            return;
-        }
-        if (chief.lane != lane)
-            pinUnasked(lane);
-    }
-    if (const std::optional<QRectF> rect = rectOf(chief); rect && m_viewport.placeOf(lane)->pinned)
-        m_scrollBar->setValue(m_viewport.scrollToShow(partOf(*rect)));
-}
-
-void LaneArea::pinUnasked(LaneId lane) {
-    const Track* track = m_viewport.scrolling().trackOf(lane);
-    if (track == nullptr || 4 * track->height > m_viewport.pageHeight())
-        return;
-    state().rearrange([&](Arrangement& arrangement) {
-        if (const std::optional<LaneId> earlier = std::exchange(m_pinnedUnasked, lane))
-            std::erase(arrangement.pinned, *earlier);
-        arrangement.pinned.push_back(lane);
-    });
-}
-
-void LaneArea::keepMainStallsInView() {
-    const StallMarks& marks = state().data()->marks;
-    Nanos total = 0;
-    LaneId worst = 0;
-    for (LaneId lane = 0; lane < marks.lanes.size(); ++lane) {
-        total = saturatingAdd(total, marks.lanes[lane].time);
-        worst = marks.lanes[lane].time > marks.lanes[worst].time ? lane : worst;
-    }
-    const Track* track = m_viewport.scrolling().trackOf(worst);
-    if (track != nullptr && marks.lanes[worst].time > total / 4 * 3 &&
-        track->top + track->height / 2 > m_viewport.scroll() + m_viewport.pageHeight())
-        pinUnasked(worst);
 }
 
 void LaneArea::setCurrent(std::optional<Track> track) {

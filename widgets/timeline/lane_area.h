@@ -22,8 +22,9 @@ public:
     [[nodiscard]] QScrollBar& scrollBar() const noexcept { return *m_scrollBar; }
     [[nodiscard]] QString toolTipAt(QPointF position) override;
     [[nodiscard]] QSize sizeHint() const override { return {600, 400}; }
-    /// If one lane has most of the stalled time and is out of view, pins it.
-    void keepMainStallsInView();
+    /// Arranges the lanes of a trace that has just opened, so that those with stalls are on screen,
+    /// and `focus` above all.
+    void openOn(std::optional<LaneId> focus);
 
 protected:
     void renderPlot(QImage& image) override;
@@ -44,12 +45,15 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
+    [[nodiscard]] TrackMetrics normalMetrics() const;
     void layOut();
+    /// Lays out again if other frames span the view now. The lane at the top stays there.
+    void refold();
     void redrawAll();
     void reveal(LaneId lane, std::optional<std::uint32_t> row);
     /// After a stall has been revealed, also brings what it blames into view.
     void showRelations();
-    /// In place of the lane that was last pinned this way, unless it would take too much room.
+    /// Pins it in place of the lane that was last pinned this way, as one band if it is tall.
     void pinUnasked(LaneId lane);
     [[nodiscard]] LaneHit hitAt(QPointF position) const;
     void setCurrent(std::optional<Track> track);

@@ -79,7 +79,7 @@ LaneHit hitTest(const ViewState& state, const LaneViewport& viewport, const Pixe
     const TimeRange near{grid.timeAt(x - reach), grid.timeAt(x + reach)};
     const LaneParts parts = partsOf(data, track, placed->metrics);
     y -= track.top;
-    const auto row = static_cast<std::uint32_t>((y - parts.rows.top) / parts.rowPitch);
+    const auto row = static_cast<std::uint32_t>(parts.rowAt(y));
     const Lane& lane = track.kind == Track::Kind::Result
                            ? state.results()[track.id]->trace->lanes.front()
                            : data.trace->lanes[track.id];

@@ -50,8 +50,7 @@ void paintLaneText(QPainter& painter, const LaneLabels& labels, const PlacedTrac
     } else {
         name = displayName(state.trace().lanes[track.id].name);
         if (const Nanos stalled = state.data()->marks.lanes[track.id].time) {
-            const double percent = 100 * static_cast<double>(stalled) /
-                                   static_cast<double>(state.wholeRange().length());
+            const double percent = 100 * state.shareOfRun(track.id, stalled);
             const QString share = percent < 1 ? "<1%" : QString::number(qRound(percent)) + "%";
             painter.setPen(
                 QColor(mixed(theme.colour(Hue::Vermilion).rgb(), theme.text.rgb(), 0.18)));
@@ -62,7 +61,14 @@ void paintLaneText(QPainter& painter, const LaneLabels& labels, const PlacedTrac
     if (canExpand(state.trace(), track))
         paintChevron(painter, {kLaneIndent - 10.0, line.center().y()}, track.expanded,
                      theme.mutedText);
-    painter.setPen(theme.text);
+    if (track.firstRow > 0 && track.shownRows(state.trace().lanes[track.id]) > 1) {
+        painter.setPen(theme.mutedText);
+        painter.drawText(line.translated(0, line.height()), Qt::AlignVCenter | Qt::TextDontClip,
+                         toQt("in " + formatCount(track.firstRow, "outer frame")));
+    }
+    const bool isMinor =
+        track.kind == Track::Kind::Lane && isMinorLane(state.trace().lanes[track.id]);
+    painter.setPen(isMinor ? theme.mutedText : theme.text);
     painter.drawText(
         line, Qt::AlignVCenter,
         painter.fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(line.width())));
@@ -110,7 +116,7 @@ void LaneLabels::paint(QPainter& painter) const {
         // Beside the lane's first row, or just under the header once that has scrolled away.
         const LaneParts parts = partsOf(*state.data(), track, placed.metrics);
         const LaneParts::Part first = parts.band.height > 0   ? parts.band
-                                      : parts.rows.height > 0 ? parts.row(0)
+                                      : parts.rows.height > 0 ? parts.row(parts.firstRow)
                                                               : parts.body();
         double middle = (track.top + first.top + first.height / 2.0) / scale;
         if (!placed.pinned && viewport.scroll() > 0)

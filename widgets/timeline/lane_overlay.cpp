@@ -1,51 +1,9 @@
 #include "widgets/timeline/lane_overlay.h"
+#include "widgets/paint/arrows.h"
 
 #include <QPainter>
-#include <QPainterPath>
 
 namespace stallview {
-namespace {
-
-void paintArrow(QPainter& painter, QPointF from, QPointF to, const QColor& colour) {
-    const double bend = std::clamp(std::abs(to.x() - from.x()) / 2, 24.0, 120.0);
-    QPainterPath curve(from);
-    curve.cubicTo(from + QPointF(bend, 0), to - QPointF(bend, 0), to - QPointF(5, 0));
-    painter.strokePath(curve, QPen(CurrentTheme::get().background, 3.5));
-    painter.strokePath(curve, QPen(colour, 1.5));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour);
-    painter.drawPolygon(QPolygonF({to, to + QPointF(-8, -4), to + QPointF(-8, 4)}));
-    painter.drawEllipse(from, 2.5, 2.5);
-}
-
-/// Straight up or down from a slice to the stall that it is blamed for, where they overlap.
-void paintTie(QPainter& painter, QRectF blamed, QRectF stall, QRectF plot, const QColor& colour) {
-    const double left = std::max({blamed.left(), stall.left(), plot.left()});
-    const double right = std::min({blamed.right(), stall.right(), plot.right()});
-    if (right < left) {
-        paintArrow(painter, {blamed.right(), blamed.center().y()},
-                   {stall.left(), stall.center().y()}, colour);
-        return;
-    }
-    if (blamed.intersects(stall))
-        return;
-    const bool downward = blamed.top() < stall.top();
-    const double x = left + (right - left) * 0.8;
-    const QPointF from(x, downward ? blamed.bottom() : blamed.top());
-    const QPointF to(x, downward ? stall.top() : stall.bottom());
-    const double back = downward ? -8 : 8;
-    for (const QPen& pen : {QPen(CurrentTheme::get().background, 3.5, Qt::SolidLine, Qt::FlatCap),
-                            QPen(colour, 1.5)}) {
-        painter.setPen(pen);
-        painter.drawLine(from, to + QPointF(0, back / 2));
-    }
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour);
-    painter.drawPolygon(QPolygonF({to, to + QPointF(-4, back), to + QPointF(4, back)}));
-    painter.drawEllipse(from, 2.5, 2.5);
-}
-
-} // namespace
 
 LaneOverlay::LaneOverlay(const TimeWidget& widget, const ViewState& state,
                          const LaneViewport& viewport)
@@ -69,9 +27,11 @@ std::optional<QRectF> LaneOverlay::rectOf(SliceRef ref) const {
     LaneParts::Part part{0, placed->track.height};
     if (placed->track.kind == Track::Kind::Lane) {
         const LaneParts parts = partsOf(*m_state.data(), placed->track, placed->metrics);
-        part = ref.row == kInstantRow  ? parts.instants
-               : parts.rows.height > 0 ? parts.row(ref.row)
-                                       : parts.band;
+        const std::optional<LaneParts::Part> shown =
+            ref.row == kInstantRow ? parts.instants : parts.partOfRow(ref.row);
+        if (!shown)
+            return {};
+        part = *shown;
     }
     return placedRect(*placed, part, rowOrInstants(m_state.trace(), ref).at(ref.index).range());
 }
@@ -140,7 +100,7 @@ void LaneOverlay::paintCriticalPath(QPainter& painter) const {
         if (rect && previous && changesLane && rect->right() > 0 &&
             previous->left() < m_widget.width())
             paintArrow(painter, {std::min(previous->right(), rect->left()), previous->center().y()},
-                       {rect->left(), rect->center().y()}, colour);
+                       {rect->left(), rect->center().y()}, colour, CurrentTheme::get().background);
         previous = rect;
     }
 }
@@ -162,7 +122,7 @@ void LaneOverlay::paint(QPainter& painter) const {
             paintArrow(painter,
                        {std::max(source->left(), std::min(source->right(), target->left())),
                         source->center().y()},
-                       {target->left(), target->center().y()}, theme.text);
+                       {target->left(), target->center().y()}, theme.text, theme.background);
     }
     for (const SliceRef blamed : relations.blamed)
         outline(painter, blamed.lane, rectOf(blamed), theme.accent, 2);
@@ -172,7 +132,7 @@ void LaneOverlay::paint(QPainter& painter) const {
             relations.blamed.empty() ? std::nullopt : rectOf(relations.blamed.front());
         if (rect && chief &&
             rect->intersects(QRectF(m_widget.labelWidth(), -1e6, m_widget.width(), 2e6)))
-            paintTie(painter, *chief, *rect, m_widget.plotRect(), theme.accent);
+            paintTie(painter, *chief, *rect, m_widget.plotRect(), theme.accent, theme.background);
         outline(painter, stall->lane, rect, theme.text, 2);
     } else if (const auto* ref = std::get_if<SliceRef>(&selection)) {
         outline(painter, ref->lane, rectOf(*ref), theme.text, 2);

@@ -33,8 +33,7 @@ QString describeLabel(const ViewState& state, const Track& track) {
         return richLines(trace.lanePath(track.id), {formatCount(lane.counter.size(), "point")});
     const auto part = [&](const char* what, Nanos time) {
         return fmt::format("{} for {}, {} of the run", what, formatDuration(time),
-                           formatShare(static_cast<double>(time) /
-                                       static_cast<double>(state.wholeRange().length())));
+                           formatShare(state.shareOfRun(track.id, time)));
     };
     return richLines(trace.lanePath(track.id), {formatCount(lane.sliceCount(), "slice"),
                                                 part("Busy", data.activity->lanes[track.id].busy),
@@ -57,7 +56,10 @@ QString describeHit(const ViewState& state, const LaneHit& hit, bool overLabel) 
     if (hit.stall) {
         return richLines(
             trace.name(hit.stall->label),
-            {fmt::format("Stalled for {}, from {}", formatDuration(hit.stall->duration),
+            {fmt::format("{} {}, from {}",
+                         trace.isUnfinished(hit.stall->label) ? "Unfinished: stalled for at least"
+                                                              : "Stalled for",
+                         formatDuration(hit.stall->duration),
                          formatStart(hit.stall->start - origin, hit.stall->duration)),
              fmt::format("{} · {}", trace.category(hit.stall->label), lane.name)});
     }

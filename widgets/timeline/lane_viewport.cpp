@@ -2,6 +2,67 @@
 
 namespace stallview {
 
+namespace {
+
+/// The selected slice and the one that it is blamed on, which are never folded away.
+std::vector<SliceRef> slicesInFocus(const ViewState& state) {
+    std::vector<SliceRef> kept;
+    if (const auto* ref = std::get_if<SliceRef>(&state.selection()))
+        kept.push_back(*ref);
+    if (!state.relations().blamed.empty())
+        kept.push_back(state.relations().blamed.front());
+    return kept;
+}
+
+std::vector<Track> withFolds(const ViewState& state, std::vector<Track> tracks) {
+    const std::vector<SliceRef> kept = slicesInFocus(state);
+    for (Track& track : tracks) {
+        if (state.arrangement().foldFrames)
+            track.firstRow = rowsToFold(state.trace(), track, state.range(), kept);
+    }
+    return tracks;
+}
+
+} // namespace
+
+TrackLayout scrollingLayout(const ViewState& state, const Arrangement& arrangement,
+                            TrackMetrics normal, int height) {
+    const AnalysedTrace& data = *state.data();
+    TrackMetrics roomy = normal;
+    roomy.row = normal.row * 3 / 2;
+    std::vector<Track> tracks = withFolds(state, scrollingTracks(data, arrangement));
+    if (arrangement.fitAll)
+        return TrackLayout::squeezed(data, std::move(tracks), roomy, height)
+            .stretched(data, height);
+    TrackLayout layout = TrackLayout::fitted(data, tracks, roomy, normal.row * 3 / 4, height);
+    // Streams are read side by side, so seeing them all is worth more than the names on slices.
+    const auto streams = std::count_if(tracks.begin(), tracks.end(), [&](const Track& track) {
+        return track.kind == Track::Kind::Lane && !track.expanded &&
+               data.trace->lanes[track.id].kind == LaneKind::Concurrent;
+    });
+    const int thinnest = normal.row * 2 / 5;
+    if (layout.height() > height && 2 * streams > std::ssize(tracks) &&
+        streams * thinnest < height) {
+        if (TrackLayout thin = TrackLayout::fitted(data, tracks, roomy, thinnest, height);
+            thin.height() <= height)
+            return thin;
+    }
+    return layout;
+}
+
+bool LaneViewport::needsRefolding(const ViewState& state) const {
+    if (m_data != state.data() || !state.arrangement().foldFrames)
+        return false;
+    const std::vector<SliceRef> kept = slicesInFocus(state);
+    return std::any_of(m_placed.begin(), m_placed.end(), [&](const PlacedTrack& placed) {
+        const Track& track = placed.track;
+        if (!track.expanded || (state.isInGesture() && track.firstRow == 0))
+            return false;
+        const std::uint32_t wanted = rowsToFold(state.trace(), track, state.range(), kept);
+        return state.isInGesture() ? wanted < track.firstRow : wanted != track.firstRow;
+    });
+}
+
 void LaneViewport::layOut(const ViewState& state, TrackMetrics normal, int height) {
     m_data = state.data();
     m_height = height;
@@ -12,14 +73,9 @@ void LaneViewport::layOut(const ViewState& state, TrackMetrics normal, int heigh
             std::min<std::size_t>(8, state.results()[number]->trace->lanes.front().rows.size()));
         pinned.push_back({Track::Kind::Result, true, number, rows});
     }
-    m_pinned = TrackLayout::squeezed(data, std::move(pinned), normal, height * 3 / 5);
-
-    TrackMetrics roomy = normal;
-    roomy.row = normal.row * 3 / 2;
-    std::vector<Track> tracks = scrollingTracks(data, state.arrangement());
-    m_scrolling = state.arrangement().fitAll
-                      ? TrackLayout::squeezed(data, std::move(tracks), roomy, pageHeight())
-                      : TrackLayout::fitted(data, tracks, roomy, normal.row * 5 / 6, pageHeight());
+    m_pinned =
+        TrackLayout::squeezed(data, withFolds(state, std::move(pinned)), normal, height * 3 / 5);
+    m_scrolling = scrollingLayout(state, state.arrangement(), normal, pageHeight());
     m_headers.assign(data.trace->groups.size(), nullptr);
     for (const Track& track : m_scrolling.tracks()) {
         if (track.kind == Track::Kind::Group)

@@ -12,6 +12,10 @@ struct PlacedTrack {
     bool pinned = false;
 };
 
+/// The tracks that scroll, with rows as high as suits `height`.
+[[nodiscard]] TrackLayout scrollingLayout(const ViewState& state, const Arrangement& arrangement,
+                                          TrackMetrics normal, int height);
+
 /// Which tracks are where: the pinned ones, then those that scroll, under a header that sticks.
 /// Lengths are device pixels.
 class LaneViewport {
@@ -19,6 +23,9 @@ public:
     /// Rows are a little lower than `normal` when the lanes do not fit, and higher when they are
     /// few.
     void layOut(const ViewState& state, TrackMetrics normal, int height);
+    /// Whether a lane in view has to fold other rows than it does. During a gesture it only
+    /// unfolds, since lanes that shrank at every step would move away from under the pointer.
+    [[nodiscard]] bool needsRefolding(const ViewState& state) const;
 
     [[nodiscard]] int pinnedHeight() const noexcept {
         return m_pinned.tracks().empty() ? 0 : m_pinned.height() + 2 * m_pinned.metrics().hairline;

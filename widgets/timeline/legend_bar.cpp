@@ -25,6 +25,8 @@ void LegendBar::rebuild() {
             m_state.display().colourMode == ColourMode::ByState ? shown->sliceStates : 0;
         m_legend.emplace(*shown, CurrentTheme::get(), inLanes | shown->activity->stack.usedStates(),
                          true, m_state.display().showStack);
+        if (inLanes != 0)
+            m_legend->addKernelKinds(*shown->trace);
         setAccessibleName(tr("Legend: ") + texts().join(", "));
     }
     const QFontMetricsF metrics(font());

@@ -54,8 +54,9 @@ void OverviewStrip::paintOver(QPainter& painter) {
     painter.setPen(theme.text);
     painter.drawText(labels, Qt::AlignLeft | Qt::AlignTop,
                      state().trace().partial ? tr("Read so far") : tr("Whole run"));
-    painter.drawText(labels, Qt::AlignRight | Qt::AlignTop,
-                     toQt(formatDuration(shownRange().length())));
+    painter.drawText(
+        labels, Qt::AlignRight | Qt::AlignTop,
+        toQt(formatDuration(state().trace().totals.extent ? shownRange().length() : 0)));
     painter.setPen(theme.mutedText);
     painter.drawText(labels, Qt::AlignLeft | Qt::AlignBottom, tr("In view"));
     painter.drawText(labels, Qt::AlignRight | Qt::AlignBottom,

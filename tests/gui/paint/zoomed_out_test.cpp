@@ -1,8 +1,10 @@
 // A wide view is drawn from summaries. Here it is held against a picture made from every slice.
+#include "core/analysis/peaks.h"
 #include "core/model/block_summary.h"
 #include "tests/core/model/random_traces.h"
 #include "widgets/paint/raster_canvas.h"
 #include "widgets/paint/row_painter.h"
+#include "widgets/paint/stall_painter.h"
 
 #include <QTest>
 
@@ -14,6 +16,8 @@ class ZoomedOutTest : public QObject {
 
 private slots:
     void aFrameEqualsOneDrawnSliceBySlice();
+    void aStallsInkFollowsItsShare();
+    void peaksKeepWhatMeansHide();
 };
 
 namespace {
@@ -105,6 +109,49 @@ void ZoomedOutTest::aFrameEqualsOneDrawnSliceBySlice() {
         qInfo("%d of %d columns differ", different, kFrameWidth * static_cast<int>(lanes.size()));
         QVERIFY(different < kFrameWidth * std::ssize(lanes) / 50);
     }
+}
+
+void ZoomedOutTest::aStallsInkFollowsItsShare() {
+    // A column is a millisecond. The first 400 are a quarter stalled, and column 900 has one stall.
+    TraceBuilder builder = randomBuilder(LaneKind::Nested);
+    builder.addSlice(0, {0, kRunLength, 0, builder.newSliceIds()});
+    for (Nanos start = 0; start < 400 * kMillisecond; start += 100 * kMicrosecond)
+        builder.addWait(0, {start, 25 * kMicrosecond});
+    builder.addWait(0, {900'500 * kMicrosecond, kMicrosecond});
+    const AnalysedPtr analysed =
+        analyse(std::make_shared<const Trace>(std::move(builder).build({})), 1);
+    const Theme theme = Theme::make(false);
+    const Scene scene{*analysed, theme, PixelGrid({0, kRunLength}, kFrameWidth)};
+    QImage frame(kFrameWidth, 2, QImage::Format_RGB32);
+    frame.fill(theme.background);
+    GlyphCache glyphs(QFont(), 1);
+    RasterCanvas canvas(frame, 1, glyphs);
+    StallPainter painter(canvas, scene);
+    painter.paintRail([](const StallMarks& marks) -> const Row& { return marks.anywhere; }, {0, 1});
+    painter.paintOverBand(0, {1, 1});
+
+    const QRgb solid = StallColours::make(theme).solid;
+    const double ink = (255.0 - qBlue(frame.pixel(200, 0))) / (255 - qBlue(solid));
+    QVERIFY2(ink > 0.2 && ink < 0.45, qPrintable(QString::number(ink)));
+    int covered = 0;
+    for (int x = 0; x < 400; ++x)
+        covered += frame.pixel(x, 1) == solid ? 1 : 0;
+    QVERIFY2(std::abs(covered - 100) <= 2, qPrintable(QString::number(covered)));
+    QCOMPARE(frame.pixel(900, 0), solid);
+    QCOMPARE(frame.pixel(900, 1), solid);
+    QCOMPARE(frame.pixel(700, 0), theme.background.rgb());
+}
+
+void ZoomedOutTest::peaksKeepWhatMeansHide() {
+    TraceBuilder builder("chrome", {{"running"}});
+    const GroupId group = builder.addGroup({});
+    for (const TimeRange busy : {TimeRange{0, 3000}, {1500, 1502}, {1501, 1503}, {3000, 4000}})
+        builder.addSlice(
+            builder.addLane({.group = group}),
+            {busy.begin, busy.length(), builder.label("a", "", 0), builder.newSliceIds()});
+    const Trace trace = std::move(builder).build({});
+    QCOMPARE(peakActivity(trace, deriveActivity(trace), PixelGrid({0, 5000}, 5)),
+             (std::vector<float>{1, 3, 1, 1, 0}));
 }
 
 QTEST_MAIN(ZoomedOutTest)

@@ -1,11 +1,14 @@
 #include "core/io/output_file.h"
 #include "tests/gui/window/test_window.h"
+#include "tests/support/process.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/state/view_file.h"
 
 #include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
+#include <QPushButton>
 #include <QTabWidget>
 #include <QTimer>
 #include <fcntl.h>
@@ -94,6 +97,27 @@ private slots:
         const bool isBusy = window.workspace().isBusy();
         close(writer);
         QVERIFY(!isBusy && window.workspace().banner().text().isEmpty());
+    }
+
+    void aBareNameGetsOneExtension() {
+        m_window->dropSmallTrace();
+        answerDialog("saveView", m_window->scratch.path("second"));
+        m_window->settle();
+        QVERIFY(isViewFile(m_window->scratch.path("second.stallview")));
+    }
+
+    void aWrongChecksumCanBeOpenedAnyway() {
+        TestWindow& window = *m_window;
+        std::string bytes = gzipped(smallTrace());
+        bytes[bytes.size() - 8] ^= 1;
+        window.drop(window.scratch.write("run.json.gz", bytes));
+        QCOMPARE(window.workspace().tabs().count(), 0);
+        auto* anyway = window.workspace().banner().findChild<QPushButton*>();
+        QVERIFY(anyway != nullptr);
+        window.click(anyway, {5, 5});
+        window.trigger("reload");
+        QCOMPARE(window.state().trace().totals.slices, 7U);
+        QVERIFY(window.tab().banner().tone() == Banner::Tone::Warning);
     }
 
     void noSaveReplacesAnOpenTrace() {

@@ -1,5 +1,5 @@
 #include "tests/gui/window/test_window.h"
-#include "widgets/inspect/statistics_view.h"
+#include "widgets/panels/panel_view.h"
 #include "widgets/sql/sql_panel.h"
 #include "widgets/timeline/axis_bar.h"
 #include "widgets/timeline/legend_bar.h"
@@ -267,7 +267,7 @@ void TimelineTest::measuringGivesStatisticsThatLeadBack() {
               QPointF(second.right() - 3, second.center().y()).toPoint());
     QVERIFY(window.selected() == (TimeRange{100 * kMs, 390 * kMs}));
     QCOMPARE(window.tab().dock().page(), LowerDock::Statistics);
-    auto* statistics = window.findChild<StatisticsView*>();
+    auto* statistics = &window.tab().dock().statistics();
     QTRY_VERIFY(statistics->content() != nullptr &&
                 statistics->content()->sections[0].title.find("290 ms") != std::string::npos);
     const auto& names = std::get<Table>(statistics->content()->sections[0].content);

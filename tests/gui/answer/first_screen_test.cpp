@@ -1,0 +1,226 @@
+// What a window says and shows before anything is clicked, and where the answer leads.
+#include "app/window/export_dialog.h"
+#include "core/model/trace_builder.h"
+#include "tests/gui/window/test_window.h"
+#include "widgets/inspect/budget_bar.h"
+#include "widgets/inspect/prose_view.h"
+#include "widgets/inspect/verdict_pane.h"
+#include "widgets/state/findings.h"
+#include "widgets/state/navigation.h"
+#include "widgets/state/view_file.h"
+
+#include <QComboBox>
+#include <QScrollBar>
+#include <QToolButton>
+#include <fmt/format.h>
+
+using namespace stallview;
+using namespace stallview::test;
+
+namespace {
+
+constexpr TimeRange kWorkersWait{100 * kMs, 400 * kMs};
+constexpr TimeRange kMainsWait{700 * kMs, 800 * kMs};
+
+/// An answer for smallTrace() whose top finding is not its longest stall.
+Diagnosis madeUpDiagnosis() {
+    return {
+        .source = "run.json",
+        .verdict = "<i>main</i> waits.",
+        .budget = {"thread",
+                   2,
+                   500 * kMs,
+                   {{"working", "", 600 * kMs},
+                    {"idle", "merge", 400 * kMs, true, Link{.range = kWorkersWait, .lane = 1}}}},
+        .findings = {{.key = "late",
+                      .title = "<b>main</b> is late",
+                      .link = Link{.range = kMainsWait, .lane = 0},
+                      .advice = "Start sooner.",
+                      .speedup = 2}}};
+}
+
+std::string nestedEvent(int thread, const std::string& name, int from, int to) {
+    return fmt::format(R"({{"ph":"X","name":"{}","pid":1,"tid":{},"ts":{},"dur":{}}},)", name,
+                       thread, from, to - from);
+}
+
+} // namespace
+
+class FirstScreenTest : public QObject {
+    Q_OBJECT
+
+    std::optional<TestWindow> m_window;
+
+    void answerWith(std::vector<Diagnosis> runs) {
+        m_window->dropSmallTrace();
+        m_window->state().setAnswers(std::make_shared<const Answers>(
+            Answers{m_window->state().data()->trace, std::move(runs), {500 * kMs}, 1e9}));
+        m_window->settle();
+    }
+
+    [[nodiscard]] ProseView& prose(const char* name) const {
+        return *static_cast<ProseView*>(m_window->findChild<QTextBrowser*>(name));
+    }
+
+private slots:
+    void initTestCase() { setUpAppearance(); }
+    void init() {
+        m_window.emplace();
+        m_window->resize(1280, 720);
+    }
+    void cleanup() {
+        m_window.reset();
+        BackgroundTask::waitForAll();
+    }
+
+    void theDemosAnswerNeedsNoClickOrScroll() {
+        TestWindow& window = *m_window;
+        window.workspace().openDemo("cmssw");
+        window.settle();
+        QVERIFY(window.tab().dock().verdict().isVisible());
+        QVERIFY(!window.state().diagnosis()->verdict.empty());
+        QCOMPARE(prose("verdict").toPlainText().toStdString(), window.state().diagnosis()->verdict);
+        QCOMPARE(prose("verdict").verticalScrollBar()->maximum(), 0);
+        QCOMPARE(window.lanes().viewport().maxScroll(), 0);
+    }
+
+    void textStaysTextAndSharesAreOfTheBudget() {
+        answerWith({madeUpDiagnosis()});
+        QCOMPARE(prose("verdict").toPlainText(), "<i>main</i> waits.");
+        const QString findings = prose("findings").toPlainText();
+        QVERIFY(findings.contains("<b>main</b> is late") && findings.contains("2.0× faster"));
+        QCOMPARE(m_window->findChild<BudgetBar*>()->legendTexts(),
+                 (QStringList{"working 60%", "idle 40%"}));
+        QCOMPARE(m_window->state().shareOfRun(1, 350 * kMs), 0.7);
+        QCOMPARE(m_window->cell(0, 4), "35.0%");
+    }
+
+    void aFindingOrAPartOfTheBarLeadsToItsExample() {
+        TestWindow& window = *m_window;
+        answerWith({madeUpDiagnosis()});
+        window.click(prose("findings").viewport(), {40, 8});
+        QVERIFY(std::get<Stall>(window.state().selection()).range() == kMainsWait);
+        QVERIFY(prose("detailsText").isVisible());
+        QVERIFY(prose("detailsText").toPlainText().contains("Start sooner."));
+
+        window.click(window.findChild<QToolButton*>("backToVerdict"), {5, 5});
+        auto* bar = window.findChild<BudgetBar*>();
+        QVERIFY(bar->isVisible());
+        window.click(bar, bar->rectOf(1).center());
+        QVERIFY(window.selected() == kWorkersWait);
+    }
+
+    void xGoesToTheTopFindingAndSaysSo() {
+        answerWith({madeUpDiagnosis()});
+        m_window->press(Qt::Key_X);
+        QVERIFY(m_window->selected() == kMainsWait);
+        QVERIFY(
+            prose("detailsText").toPlainText().startsWith("The worst stall of the top finding"));
+    }
+
+    void theFilesMetadataIsOneClickAway() {
+        TestWindow& window = *m_window;
+        window.dropSmallTrace();
+        window.click(window.findChild<QToolButton*>("fileDetails"), {5, 5});
+        QVERIFY(window.tab().dock().details().isVisible());
+        QVERIFY(window.detail("File").endsWith("run.json"));
+        window.press(Qt::Key_Escape);
+        QVERIFY(window.tab().dock().verdict().isVisible());
+    }
+
+    void anotherRunOpensOnItsWorkAndDoubtGetsABanner() {
+        Diagnosis other = madeUpDiagnosis();
+        other.source = "other.json";
+        other.verdict = "Packets were dropped.";
+        other.pace.range = {600 * kMs, 900 * kMs};
+        other.findings.front().resultsInDoubt = true;
+        answerWith({madeUpDiagnosis(), other});
+        QVERIFY(m_window->tab().banner().text().contains("other.json may be wrong"));
+        QTest::keyClick(m_window->findChild<QComboBox*>("runs"), Qt::Key_Down);
+        QCOMPARE(prose("verdict").toPlainText(), "Packets were dropped.");
+        QVERIFY(m_window->state().range() == (TimeRange{597 * kMs, 903 * kMs}));
+    }
+
+    void theFigureAndTheSavedViewKeepTheSelection() {
+        TestWindow& window = *m_window;
+        window.dropSmallTrace();
+        landOn(window.state(), window.state().data()->stalls->stalls.front());
+        window.trigger("export");
+        auto* dialog = window.findChild<ExportDialog*>();
+        FigureOptions options = dialog->options();
+        dialog->resize(900, 555);
+        dialog->reject();
+        QCOMPARE(window.preferences().figure.dialogSize, QSize(900, 555));
+        const Page page = figurePage(window.state().trace(), options);
+        const auto svg = [&] {
+            return renderPage(page, PageFormat::Svg,
+                              timelineFigure(window.state().data(), options, page));
+        };
+        QVERIFY(svg().contains("Stalled 300 ms: &lt;b&gt;merge") && svg().contains("Points to "));
+        options.focus.reset();
+        QVERIFY(!svg().contains("Stalled 300 ms"));
+
+        const std::string path = window.scratch.path("a.stallview");
+        for (const Selection& selection :
+             {window.state().selection(), Selection(SliceRef{0, 1, 1}), Selection(Moment{5 * kMs}),
+              Selection(Area{kMainsWait, {1}})}) {
+            window.state().select(selection);
+            writeViewFile(path,
+                          SavedView::capture(window.state(), window.tab().origin().request, {}));
+            window.drop(path);
+            QVERIFY(window.state().selection() == selection);
+        }
+    }
+
+    void framesThatSpanTheViewFoldUntilTheyDoNot() {
+        std::string events = "[";
+        for (int depth = 0; depth < 10; ++depth)
+            events += nestedEvent(1, "outer " + std::to_string(depth), depth, 100'000 - depth);
+        for (const int start : {1000, 50'000}) {
+            for (int depth = 0; depth < 4; ++depth)
+                events += nestedEvent(1, "inner", start + depth, start + 40'000 - depth);
+        }
+        TestWindow& window = *m_window;
+        window.drop(window.scratch.write("deep.json", events));
+        const auto folded = [&] {
+            return window.lanes().viewport().scrolling().trackOf(0)->firstRow;
+        };
+        QCOMPARE(folded(), 9U);
+        window.click(&window.lanes(), window.rectOf(11).center());
+        QVERIFY(window.selected() == (TimeRange{1 * kMs, 41 * kMs}));
+        window.press(Qt::Key_Escape);
+        window.state().setRange({10 * kMs, 20 * kMs});
+        QCOMPARE(folded(), 13U);
+        zoomAround(window.state(), 15 * kMs, 8);
+        QCOMPARE(folded(), 9U);
+        show(window.state(), SliceRef{0, 2, 0});
+        QVERIFY(window.lanes().rectOf(SliceRef{0, 2, 0}).has_value());
+    }
+
+    void sixteenStreamsFitAndFitAllFillsTheHeight() {
+        TraceBuilder builder("chrome", {{"running"}});
+        const GroupId group = builder.addGroup({"Streams"});
+        for (int stream = 0; stream < 16; ++stream) {
+            const LaneId lane = builder.addLane(
+                {.group = group, .name = std::to_string(stream), .kind = LaneKind::Concurrent});
+            for (const Nanos start : {0, 50})
+                builder.addSlice(lane,
+                                 {start, 100, builder.label("m", "", 0), builder.newSliceIds()});
+        }
+        ViewState state;
+        LaneArea lanes(state, nullptr);
+        lanes.resize(1280, 250);
+        lanes.show();
+        state.setTrace(std::make_shared<const Trace>(std::move(builder).build({})));
+        QTRY_VERIFY(state.data() != nullptr);
+        QCOMPARE(lanes.viewport().maxScroll(), 0);
+        state.rearrange([](Arrangement& arrangement) { arrangement.fitAll = true; });
+        for (const int height : {100, 900}) {
+            lanes.resize(1280, height);
+            QTRY_COMPARE(lanes.viewport().scrolling().height(), height);
+        }
+    }
+};
+
+QTEST_MAIN(FirstScreenTest)
+#include "first_screen_test.moc"

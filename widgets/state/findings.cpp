@@ -1,0 +1,177 @@
+#include "widgets/state/findings.h"
+
+#include "core/analysis/short_name.h"
+#include "core/base/units.h"
+#include "widgets/state/navigation.h"
+
+#include <cassert>
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+/// The stall on `lane` that is most of `range`, or of which `range` is a part.
+std::optional<Stall> stallAround(const AnalysedTrace& data, LaneId lane, TimeRange range) {
+    if (const auto exact = indexOf(*data.stalls, {{range.begin, range.length()}, lane}))
+        return data.stalls->stalls[*exact];
+    const Nanos middle = range.begin + range.length() / 2;
+    const auto index = longestStallIn(*data.stalls, data.marks.lanes[lane], {middle, middle});
+    if (!index || 2 * data.stalls->stalls[*index].range().overlap(range) < range.length())
+        return {};
+    return data.stalls->stalls[*index];
+}
+
+template <class Accepts>
+std::optional<Stall> longestStallThat(const StallSet& set, const Accepts& accepts) {
+    const Stall* longest = nullptr;
+    for (const Stall& stall : set.stalls) {
+        if ((longest == nullptr || stall.duration > longest->duration) && accepts(stall))
+            longest = &stall;
+    }
+    return longest != nullptr ? std::optional(*longest) : std::nullopt;
+}
+
+Finding currentFinding(const ViewState& state, std::size_t number) {
+    assert(state.diagnosis() != nullptr && number < state.diagnosis()->findings.size());
+    Finding finding = state.diagnosis()->findings[number];
+    if (finding.link)
+        finding.link = currentLink(state, *finding.link);
+    return finding;
+}
+
+Topic topicOf(const Finding& finding, const std::string& lead) {
+    const std::string gain = describeGain(finding);
+    return {fmt::format("{}: {}{}", lead, finding.title,
+                        gain.empty() ? "" : " (" + gain + " if fixed)"),
+            finding.detail + (finding.detail.empty() ? "" : " ") + finding.advice, finding.title};
+}
+
+void landOnExample(ViewState& state, const Selection& example, const std::optional<Link>& link) {
+    clearSelection(state);
+    if (const auto* area = std::get_if<Area>(&example)) {
+        state.select(example);
+        zoomTo(state, area->range);
+        if (!area->lanes.empty())
+            state.reveal(area->lanes.front());
+    } else if (!std::holds_alternative<std::monostate>(example)) {
+        landOn(state, example);
+    } else if (link && link->panel.empty()) {
+        follow(state, *link);
+    }
+}
+
+Selection topExample(const ViewState& state) {
+    return state.diagnosis()->findings.empty() ? Selection()
+                                               : exampleOf(*state.data(), currentFinding(state, 0));
+}
+
+} // namespace
+
+Selection exampleOf(const AnalysedTrace& data, const Link& link) {
+    const Trace& trace = *data.trace;
+    if (const std::optional<SliceRef> ref =
+            link.slice != 0 ? trace.findSlice(link.slice) : std::nullopt) {
+        const std::optional<Stall> stall = longestStallThat(*data.stalls, [&](const Stall& each) {
+            return each.slice == link.slice || each.cause == link.slice;
+        });
+        return stall ? Selection(*stall) : Selection(*ref);
+    }
+    if (!link.range || !isValidTime(link.range->begin) || !isValidTime(link.range->end))
+        return {};
+    if (!link.lane || *link.lane >= trace.lanes.size())
+        return selectionOf(*link.range, {}, true);
+    const std::optional<Stall> stall = stallAround(data, *link.lane, *link.range);
+    return stall ? Selection(*stall) : selectionOf(*link.range, {*link.lane}, true);
+}
+
+Selection exampleOf(const AnalysedTrace& data, const Finding& finding) {
+    Selection example = finding.link ? exampleOf(data, *finding.link) : Selection();
+    if (std::holds_alternative<Stall>(example) || finding.name.empty())
+        return example;
+    // A stall of the culprit's name belongs to it only at the example, as another run may share it.
+    const Trace& trace = *data.trace;
+    const TimeRange around = rangeOf(trace, example).value_or(TimeRange::all());
+    const std::optional<StringId> name = trace.strings.find(finding.name);
+    const std::optional<Stall> stall = longestStallThat(*data.stalls, [&](const Stall& each) {
+        return trace.labels[each.label].name == name && around.overlap(each.range()) > 0;
+    });
+    return stall ? Selection(*stall) : example;
+}
+
+Link currentLink(const ViewState& state, const Link& link) {
+    const Trace& diagnosed = *state.answers()->trace;
+    return &diagnosed == &state.trace()
+               ? link
+               : SnapshotMap(diagnosed, state.trace(), *state.data()->stalls).link(link);
+}
+
+void goToFinding(ViewState& state, std::size_t number) {
+    const Finding finding = currentFinding(state, number);
+    const bool leadsToPanel = finding.link && !finding.link->panel.empty();
+    landOnExample(state, leadsToPanel ? Selection() : exampleOf(*state.data(), finding),
+                  finding.link);
+    state.setTopic(topicOf(finding, fmt::format("Finding {}", number + 1)));
+}
+
+void goToBudgetPart(ViewState& state, std::size_t number) {
+    const Budget& budget = state.diagnosis()->budget;
+    assert(number < budget.parts.size());
+    const BudgetPart& part = budget.parts[number];
+    const Link link = currentLink(state, part.link.value_or(Link{}));
+    landOnExample(state, exampleOf(*state.data(), link), link);
+    state.setTopic(Topic{titleOfPart(part), "It takes " + describeShare(budget, part.total) + "."});
+}
+
+void goToTopStall(ViewState& state) {
+    const Selection example = state.diagnosis() != nullptr ? topExample(state) : Selection();
+    if (std::holds_alternative<std::monostate>(example)) {
+        goToWorstStall(state);
+        if (!state.data()->stalls->stalls.empty())
+            state.setTopic(Topic{"The longest stall of the name that stalled most"});
+        return;
+    }
+    landOnExample(state, example, {});
+    state.setTopic(
+        topicOf(state.diagnosis()->findings.front(), std::holds_alternative<Stall>(example)
+                                                         ? "The worst stall of the top finding"
+                                                         : "The best example of the top finding"));
+}
+
+TimeRange openingRange(const ViewState& state) {
+    const TimeRange whole = state.wholeRange();
+    TimeRange work = state.diagnosis()->pace.range.clipped(whole);
+    if (work.length() == 0)
+        return whole;
+    if (const std::optional<TimeRange> example = rangeOf(state.trace(), topExample(state)))
+        work = work.united(example->clipped(whole));
+    // Cutting off a sliver would gain nothing, and hide that the view is the whole run.
+    if (work.length() > whole.length() / 10 * 9)
+        return whole;
+    const Nanos margin = work.length() / 100;
+    return TimeRange{work.begin - margin, work.end + margin}.clipped(whole);
+}
+
+std::optional<LaneId> openingLane(const ViewState& state) {
+    const Selection example = topExample(state);
+    const auto* area = std::get_if<Area>(&example);
+    if (area != nullptr && !area->lanes.empty())
+        return area->lanes.front();
+    if (laneOf(example) || state.diagnosis()->findings.empty())
+        return laneOf(example);
+    return currentFinding(state, 0).link.value_or(Link{}).lane;
+}
+
+std::string titleOfPart(const BudgetPart& part) {
+    std::string kind = part.kind;
+    std::replace(kind.begin(), kind.end(), '_', ' ');
+    return part.name.empty() ? kind : kind + ": " + shortName(part.name);
+}
+
+std::string describeShare(const Budget& budget, Nanos time) {
+    return fmt::format("{} of the time of {} over {}",
+                       formatShare(static_cast<double>(time) /
+                                   static_cast<double>(std::max<Nanos>(1, budget.total()))),
+                       formatCount(budget.resources, budget.resource), formatDuration(budget.span));
+}
+
+} // namespace stallview
