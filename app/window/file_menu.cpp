@@ -1,12 +1,17 @@
 #include "app/window/export_dialog.h"
+#include "app/window/lower_dock.h"
 #include "app/window/reading_dialog.h"
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "core/formats/registry.h"
+#include "widgets/charts/chart_view.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/icons.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/panels/panel_browser.h"
+#include "widgets/panels/panel_exports.h"
+#include "widgets/panels/panel_view.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
@@ -108,12 +113,54 @@ void WindowActions::makeFileMenu(QMenu* menu) {
                     page.dpi = 192;
                     copyFigure(m_copying, state.data(), options, page);
                 });
+    addPanelExports(menu);
     menu->addSeparator();
 
     enableWhen(add(menu, "closeTab", tr("&Close tab"), {QKeySequence("Ctrl+W")},
                    [this] { m_workspace.closeTab(m_workspace.tabs().currentIndex()); }),
                [this] { return m_workspace.tabs().count() > 0; });
     add(menu, "quit", tr("&Quit"), {QKeySequence("Ctrl+Q")}, [this] { m_window.close(); });
+}
+
+void WindowActions::addPanelExports(QMenu* menu) {
+    const auto wholeRunPanels = [](TraceTab& tab) {
+        return tab.dock().panels({tab.state().data()->stalls->threshold});
+    };
+    const auto mapOf = [wholeRunPanels](TraceTab& tab) -> std::optional<Panel> {
+        const std::vector<Panel> panels = wholeRunPanels(tab);
+        const auto map = std::ranges::find(panels, "map", &Panel::key);
+        return map != panels.end() ? std::optional(*map) : std::nullopt;
+    };
+    addForTab(menu, "exportReport", tr("Export repor&t…"), {QKeySequence("Ctrl+Shift+E")},
+              [wholeRunPanels](TraceTab& tab) {
+                  const QString path = askSavePath(&tab, tr("Export report"), "report",
+                                                   {"HTML (*.html)", "PDF (*.pdf)"});
+                  if (!path.isEmpty())
+                      exportReport(&tab, path, tab.state().data()->trace,
+                                   tab.state().data()->stalls->threshold, wholeRunPanels(tab));
+              });
+    QAction* chart = add(menu, "exportChart", tr("Export the c&hart on screen…"), {}, [this] {
+        if (ChartView* view = chartOnScreen(m_window))
+            view->askToExport();
+    });
+    QAction* maps =
+        addForTab(menu, "exportMaps", tr("Export all maps…"), {}, [this, mapOf](TraceTab& tab) {
+            std::optional<Panel> map = mapOf(tab);
+            const PanelBrowser& report = tab.dock().report();
+            PanelSettings settings =
+                report.currentKey() == "map" ? report.view().settings() : PanelSettings();
+            const QString folder =
+                map ? QFileDialog::getExistingDirectory(&m_window, tr("Export all maps"))
+                    : QString();
+            if (!folder.isEmpty())
+                exportAllMaps(&m_window, folder, std::move(*map), std::move(settings));
+        });
+    connect(menu, &QMenu::aboutToShow, this, [this, chart, maps, mapOf] {
+        chart->setEnabled(chartOnScreen(m_window) != nullptr);
+        maps->setEnabled(m_workspace.currentTrace() != nullptr &&
+                         m_workspace.currentState() != nullptr &&
+                         mapOf(*m_workspace.currentTrace()));
+    });
 }
 
 QStringList WindowActions::askForTraces(QWidget* asker, const QString& caption) const {

@@ -35,6 +35,13 @@ AnalysedPtr laneOfSpans(const std::string& title, const std::vector<ResultSpan>&
     return analyse(std::make_shared<const Trace>(std::move(builder).build(job)), 0, true, job);
 }
 
+std::optional<LowerDock::Page> pageOfPanel(std::string_view key) {
+    const auto* found = std::ranges::find(kDockPages, key, &DockPage::panel);
+    return found != kDockPages.end()
+               ? std::optional(static_cast<LowerDock::Page>(found - kDockPages.begin()))
+               : std::nullopt;
+}
+
 bool hasSelection(const ViewState& state) {
     return !std::holds_alternative<std::monostate>(state.selection());
 }
@@ -45,8 +52,7 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     : QSplitter(Qt::Horizontal, parent), m_state(state), m_pages(new QTabWidget(this)),
       m_scopeText(new QLabel), m_resize(new QToolButton), m_side(new QStackedWidget(this)),
       m_verdict(new VerdictPane(state, m_side)), m_details(new DetailsPane(state, m_side)),
-      m_stalls(new StallPanel(state, m_pages)), m_causes(new PanelView),
-      m_statistics(new PanelView), m_report(new PanelBrowser), m_sql(new SqlPanel),
+      m_stalls(new StallPanel(state, m_pages)), m_report(new PanelBrowser), m_sql(new SqlPanel),
       m_messages(new TableView) {
     setChildrenCollapsible(false);
     setStretchFactor(0, 1);
@@ -59,10 +65,17 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     m_side->addWidget(m_details);
     m_side->setMinimumSize(200, 60);
 
-    const std::array<QWidget*, kDockPages.size()> widgets{m_stalls, m_causes, m_statistics,
-                                                          m_report, m_sql,    m_messages};
-    for (std::size_t number = 0; number < widgets.size(); ++number)
-        m_pages->addTab(widgets[number], tr(kDockPages[number].title));
+    const std::array<QWidget*, 4> withoutPanel{m_stalls, m_report, m_sql, m_messages};
+    const auto* next = withoutPanel.begin();
+    for (const DockPage& each : kDockPages) {
+        const auto added = static_cast<Page>(
+            m_pages->addTab(each.panel.empty() ? *next++ : new PanelView, tr(each.title)));
+        if (const PanelView* view = viewOf(added))
+            connect(view, &PanelView::computed, this, &LowerDock::askForHeight);
+        if (!each.panel.empty())
+            connect(viewOf(added), &PanelView::linkActivated, this,
+                    added == Statistics ? &LowerDock::searchForRow : &LowerDock::followLink);
+    }
     m_messages->setEmptyText(tr("Everything was read, and nothing had to be repaired."));
     m_messages->setFrameShape(QFrame::NoFrame);
 
@@ -73,14 +86,15 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     connect(m_pages, &QTabWidget::currentChanged, this, [this] {
         m_side->setVisible(!kDockPages[page()].isWide ||
                            (page() == Statistics && hasSelection(m_state)));
+        m_scopeText->setVisible(page() == Report || page() == Flame);
+        askForHeight();
     });
     connect(m_pages, &QTabWidget::tabBarClicked, this, [this](int index) {
         if (index >= 0)
             showPage(static_cast<Page>(index));
     });
     connect(m_resize, &QToolButton::clicked, this, &LowerDock::resizeRequested);
-    connect(m_causes, &PanelView::linkActivated, this, &LowerDock::followLink);
-    connect(m_statistics, &PanelView::linkActivated, this, &LowerDock::searchForRow);
+
     connect(m_verdict, &VerdictPane::panelRequested, this, [this](const Link& link) {
         followLink(link);
         m_side->show();
@@ -103,12 +117,18 @@ QWidget* LowerDock::makeCorner() {
     row->setContentsMargins(0, 0, 2, 1);
     row->addWidget(m_scopeText);
     row->addWidget(m_resize);
+    m_scopeText->hide();
     return corner;
 }
 
-PanelView* LowerDock::shownPanel() const {
-    return page() == Report ? &m_report->view()
-                            : qobject_cast<PanelView*>(m_pages->currentWidget());
+PanelView* LowerDock::viewOf(Page page) const {
+    return page == Report ? &m_report->view() : qobject_cast<PanelView*>(m_pages->widget(page));
+}
+
+void LowerDock::askForHeight() {
+    const PanelView* view = page() == Report || page() == Flame ? viewOf(page()) : nullptr;
+    const int useful = view != nullptr ? view->usefulHeight() : 0;
+    emit heightWanted(useful > 0 ? useful + height() - m_pages->currentWidget()->height() : 0);
 }
 
 PanelScope LowerDock::scope() const {
@@ -122,8 +142,8 @@ PanelScope LowerDock::scope() const {
     return chosen;
 }
 
-std::vector<stallview::Panel> LowerDock::panels() const {
-    return panelsOf(m_state.data()->trace, scope(),
+std::vector<stallview::Panel> LowerDock::panels(const PanelScope& scope) const {
+    return panelsOf(m_state.data()->trace, scope,
                     {m_state.data(), [indexes = m_details->indexes()](const Job& job) {
                          return indexes->explainer(job);
                      }});
@@ -147,13 +167,11 @@ void LowerDock::refresh() {
 void LowerDock::refreshPanels(bool hasGrown) {
     const Nanos origin = m_state.trace().start();
     std::vector<stallview::Panel> others;
-    for (stallview::Panel& panel : panels()) {
-        if (panel.key == "causes" || panel.key == "statistics") {
-            PanelView* view = panel.key == "causes" ? m_causes : m_statistics;
-            view->setPanel(std::move(panel), origin, hasGrown);
-        } else {
+    for (stallview::Panel& panel : panels(scope())) {
+        if (const std::optional<Page> own = pageOfPanel(panel.key))
+            viewOf(*own)->setPanel(std::move(panel), origin, hasGrown);
+        else
             others.push_back(std::move(panel));
-        }
     }
     m_report->setPanels(std::move(others), origin, hasGrown);
     m_scopeText->setText(
@@ -229,8 +247,9 @@ void LowerDock::followLink(const Link& link) {
         // Details that appeared now would move the table that has just been clicked.
         const QScopedValueRollback keep(m_keepWidths, true);
         follow(m_state, link);
-    } else if (link.panel == "causes" || link.panel == "statistics") {
-        showPage(link.panel == "causes" ? Causes : Statistics);
+    } else if (const std::optional<Page> own = pageOfPanel(link.panel)) {
+        viewOf(*own)->applySettings(link.settings);
+        showPage(*own);
     } else if (m_report->showPanel(link.panel, link.settings)) {
         showPage(Report);
     }

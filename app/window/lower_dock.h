@@ -24,41 +24,46 @@ struct ResultSpan;
 struct DockPage {
     const char* action; ///< the name of the menu action that shows it
     const char* title;
-    bool isWide; ///< it gets the whole width until something is selected
+    bool isWide;            ///< it gets the whole width until something is selected
+    std::string_view panel; ///< the key of the panel that it shows, which Report then leaves out
 };
 
-inline constexpr std::array<DockPage, 6> kDockPages{{{"stallsPane", "Stalls", false},
-                                                     {"causesPane", "Causes", false},
-                                                     {"statisticsPane", "Statistics", true},
-                                                     {"reportPane", "Report", true},
-                                                     {"sqlPane", "SQL", true},
-                                                     {"warningsPane", "Warnings", true}}};
+inline constexpr std::array<DockPage, 7> kDockPages{{
+    {"stallsPane", "Stalls", false},
+    {"causesPane", "Causes", false, "causes"},
+    {"statisticsPane", "Statistics", true, "statistics"},
+    {"reportPane", "Report", true},
+    {"sqlPane", "SQL", true},
+    {"warningsPane", "Warnings", true},
+    {"flamePane", "Flame graph", true, "flame"},
+}};
 
 /// The tables under the timeline, in tabs, beside the verdict or the details of the selection.
 class LowerDock : public QSplitter {
     Q_OBJECT
 public:
     /// In the order of kDockPages.
-    enum Page : std::uint8_t { Stalls, Causes, Statistics, Report, Sql, Messages };
+    enum Page : std::uint8_t { Stalls, Causes, Statistics, Report, Sql, Messages, Flame };
 
     LowerDock(ViewState& state, QWidget* parent);
 
     [[nodiscard]] StallPanel& stalls() const noexcept { return *m_stalls; }
     [[nodiscard]] DetailsPane& details() const noexcept { return *m_details; }
     [[nodiscard]] VerdictPane& verdict() const noexcept { return *m_verdict; }
-    [[nodiscard]] PanelView& statistics() const noexcept { return *m_statistics; }
-    /// The view of the page on show, or null if that page is no panel.
-    [[nodiscard]] PanelView* shownPanel() const;
+    [[nodiscard]] PanelBrowser& report() const noexcept { return *m_report; }
+    /// Null for a page that shows no panel.
+    [[nodiscard]] PanelView* viewOf(Page page) const;
     /// The threshold, and the range and lanes that were last measured.
     [[nodiscard]] PanelScope scope() const;
-    /// Every panel, for that scope.
-    [[nodiscard]] std::vector<stallview::Panel> panels() const;
+    [[nodiscard]] std::vector<stallview::Panel> panels(const PanelScope& scope) const;
     [[nodiscard]] Page page() const;
     void showPage(Page page);
 
 signals:
     /// For most of the height, or to give it back.
     void resizeRequested();
+    /// The page on show has a chart that needs the dock to be this high. 0: it has none.
+    void heightWanted(int height);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -70,6 +75,7 @@ private:
     void listMessages(const Trace& trace);
     void followSelection();
     void chooseSide();
+    void askForHeight();
     void followLink(const Link& link);
     void searchForRow(const Link& link);
     void addResultLane(const QString& title, const std::vector<ResultSpan>& spans);
@@ -82,8 +88,7 @@ private:
     VerdictPane* m_verdict;
     DetailsPane* m_details;
     StallPanel* m_stalls;
-    PanelView* m_causes;
-    PanelView* m_statistics;
+
     PanelBrowser* m_report;
     SqlPanel* m_sql;
     TableView* m_messages;

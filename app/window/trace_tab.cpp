@@ -54,6 +54,8 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     connect(&m_loader, &TraceLoader::noticed, this,
             [this](const QString& notice) { m_banner->announce(Banner::Tone::Notice, notice); });
     connect(m_dock, &LowerDock::resizeRequested, this, &TraceTab::toggleLargeTables);
+    connect(m_dock, &LowerDock::heightWanted, this, &TraceTab::makeRoomForChart);
+    connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_userSizedDock = true; });
     connect(m_loadBar, &LoadBar::cancelled, this, &TraceTab::cancelLoad);
     connect(&m_state, &ViewState::dataChanged, this, &TraceTab::showTrace, Qt::QueuedConnection);
     connect(&m_state, &ViewState::diagnosisChanged, this, &TraceTab::takeDiagnosis,
@@ -71,7 +73,25 @@ PaneLayout TraceTab::paneLayout() const {
     return {m_splitter->saveState(), m_dock->saveState(), m_timeline->splitter().saveState()};
 }
 
+void TraceTab::setDockHeight(int height) {
+    m_splitter->setSizes({m_splitter->height() - m_splitter->handleWidth() - height, height});
+}
+
+void TraceTab::makeRoomForChart(int height) {
+    if (m_userSizedDock)
+        return;
+    height = std::min(height, m_splitter->height() * 62 / 100);
+    if (height > m_dock->height()) {
+        m_dockHeightBeforeChart =
+            m_dockHeightBeforeChart > 0 ? m_dockHeightBeforeChart : m_dock->height();
+        setDockHeight(height);
+    } else if (m_dockHeightBeforeChart > 0 && !kDockPages[m_dock->page()].isWide) {
+        setDockHeight(std::exchange(m_dockHeightBeforeChart, 0));
+    }
+}
+
 void TraceTab::toggleLargeTables() {
+    m_userSizedDock = true;
     const QList<int> sizes = m_splitter->sizes();
     m_splitter->setSizes(sizes[0] >= sizes[1] ? kLargeTables : kLargeTimeline);
 }
@@ -158,7 +178,7 @@ void TraceTab::takeDiagnosis() {
     layout()->activate();
     const int wanted = std::min(m_dock->verdict().wantedHeight(), m_splitter->height() * 45 / 100);
     if (wanted > m_dock->height())
-        m_splitter->setSizes({m_splitter->height() - m_splitter->handleWidth() - wanted, wanted});
+        setDockHeight(wanted);
     openOnAnswer();
 }
 

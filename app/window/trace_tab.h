@@ -65,6 +65,8 @@ private:
     void takeDiagnosis();
     void openOnAnswer();
     void announceDoubt();
+    void setDockHeight(int height);
+    void makeRoomForChart(int height);
 
     ViewState m_state;
     TraceLoader m_loader;
@@ -79,6 +81,8 @@ private:
     bool m_canReadAgain = false;
     /// The lanes as they were when the trace opened, until its first diagnosis has been shown.
     std::optional<Arrangement> m_opening;
+    bool m_userSizedDock = false;
+    int m_dockHeightBeforeChart = 0; // 0 unless a chart has made the dock grow
     QString m_announced;
     std::string m_announcedDoubt;
     Banner* m_banner;

@@ -45,6 +45,7 @@ private:
     void applyDisplayPreferences();
 
     void makeFileMenu(QMenu* menu);
+    void addPanelExports(QMenu* menu);
     void makeViewMenu(QMenu* menu);
     void makeLanesMenu(QMenu* menu);
     void makeColoursMenu(QMenu* menu);

@@ -37,7 +37,21 @@ StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet
         if (trace->isUnfinished(stall.label))
             ++unfinished[trace->labels[stall.label].name];
     }
-    return {std::move(trace), std::move(set), std::move(order), std::move(unfinished)};
+    // The largest come first, and are the ones that people read.
+    constexpr std::size_t kSampled = 20;
+    std::vector<double> totals;
+    std::vector<double> longest;
+    for (const StallGroup& group :
+         std::span(set->groups).first(std::min(kSampled, set->groups.size()))) {
+        totals.push_back(static_cast<double>(group.total));
+        longest.push_back(static_cast<double>(set->longest(group)));
+    }
+    return {std::move(trace),
+            std::move(set),
+            std::move(order),
+            std::move(unfinished),
+            {ColumnKind::Duration, std::move(totals)},
+            {ColumnKind::Duration, std::move(longest)}};
 }
 
 void StallModel::setStallableTime(double time) {
@@ -161,10 +175,11 @@ QString StallModel::cellText(Entry entry, int column) const {
     case StallListing::Count:
         return stall != nullptr ? QString() : toQt(formatCount(std::ssize(entry.group->members)));
     case StallListing::Total:
-        return toQt(formatDuration(time));
+        return toQt(m_listing.totalFormat.text(time));
     case StallListing::Longest:
-        return stall != nullptr ? QString()
-                                : toQt(formatDuration(m_listing.set->longest(*entry.group)));
+        return stall != nullptr
+                   ? QString()
+                   : toQt(m_listing.longestFormat.text(m_listing.set->longest(*entry.group)));
     default:
         return m_stallableTime > 0 ? toQt(formatShare(static_cast<double>(time) / m_stallableTime))
                                    : QString();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/stall_set.h"
+#include "core/report/column_format.h"
 
 #include <QAbstractTableModel>
 #include <map>
@@ -16,6 +17,8 @@ struct StallListing {
     std::shared_ptr<const StallSet> set;
     std::vector<std::uint32_t> order;           ///< indices into the set's groups
     std::map<StringId, std::size_t> unfinished; ///< how many stalls of a name never ended
+    ColumnFormat totalFormat{ColumnKind::Duration, {}};
+    ColumnFormat longestFormat{ColumnKind::Duration, {}};
 
     [[nodiscard]] static StallListing sorted(TracePtr trace, std::shared_ptr<const StallSet> set,
                                              Column column, Qt::SortOrder direction);

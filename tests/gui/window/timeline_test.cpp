@@ -267,7 +267,7 @@ void TimelineTest::measuringGivesStatisticsThatLeadBack() {
               QPointF(second.right() - 3, second.center().y()).toPoint());
     QVERIFY(window.selected() == (TimeRange{100 * kMs, 390 * kMs}));
     QCOMPARE(window.tab().dock().page(), LowerDock::Statistics);
-    auto* statistics = &window.tab().dock().statistics();
+    auto* statistics = window.tab().dock().viewOf(LowerDock::Statistics);
     QTRY_VERIFY(statistics->content() != nullptr &&
                 statistics->content()->sections[0].title.find("290 ms") != std::string::npos);
     const auto& names = std::get<Table>(statistics->content()->sections[0].content);
