@@ -38,24 +38,32 @@ void LoadBar::begin() {
 }
 
 void LoadBar::showProgress(const LoadProgress& progress) {
-    constexpr int kSteps = 1000;
     std::string text = elided(progress.phase, 60);
-    const double done = progress.bytesTotal > 0
-                            ? std::min(1.0, static_cast<double>(progress.bytesDone) /
-                                                static_cast<double>(progress.bytesTotal))
-                            : 0;
     if (progress.bytesDone > 0)
         text += ": " + formatBytes(progress.bytesDone) +
                 (progress.bytesTotal > 0 ? " of " + formatBytes(progress.bytesTotal) : "");
-    if (done > 0.01 && done < 1) {
+    showShare(std::move(text), progress.bytesDone, progress.bytesTotal);
+}
+
+void LoadBar::showFiles(std::size_t done, std::size_t total) {
+    showShare("Read " + formatCount(static_cast<std::int64_t>(done)) + " of " +
+                  formatCount(total, "file"),
+              done, total);
+}
+
+void LoadBar::showShare(std::string text, std::uint64_t done, std::uint64_t total) {
+    constexpr int kSteps = 1000;
+    const double share =
+        total > 0 ? std::min(1.0, static_cast<double>(done) / static_cast<double>(total)) : 0;
+    if (share > 0.01 && share < 1) {
         const auto seconds = static_cast<Nanos>(static_cast<double>(m_elapsed.elapsed()) / 1000 *
-                                                (1 - done) / done) +
+                                                (1 - share) / share) +
                              1;
         text += ", about " + formatDuration(seconds * kSecond) + " left";
     }
     m_text->setText(displayName(text));
-    m_bar->setMaximum(progress.bytesTotal > 0 ? kSteps : 0);
-    m_bar->setValue(static_cast<int>(done * kSteps));
+    m_bar->setMaximum(total > 0 ? kSteps : 0);
+    m_bar->setValue(static_cast<int>(share * kSteps));
 }
 
 void LoadBar::end() {

@@ -19,12 +19,15 @@ public:
 
     void begin();
     void showProgress(const LoadProgress& progress);
+    void showFiles(std::size_t done, std::size_t total);
     void end();
 
 signals:
     void cancelled();
 
 private:
+    /// `text` with the time that is left, for `done` of `total`. A total of 0 is unknown.
+    void showShare(std::string text, std::uint64_t done, std::uint64_t total);
     QLabel* m_text;
     QProgressBar* m_bar;
     QTimer m_patience;

@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/window/appearance.h"
+#include "app/window/survey_tab.h"
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "core/base/units.h"
@@ -150,6 +151,9 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         event->ignore();
     else if (tab != nullptr && tab->isLoading())
         tab->cancelLoad();
+    else if (const auto* survey = qobject_cast<SurveyTab*>(m_workspace->tabs().currentWidget());
+             survey != nullptr && survey->isLoading())
+        m_workspace->closeTab(m_workspace->tabs().currentIndex());
     else if (!m_workspace->cancelComparing())
         m_actions->named("clear")->trigger();
 }

@@ -2,11 +2,11 @@
 
 #include "app/window/appearance.h"
 #include "app/window/banner.h"
+#include "app/window/sorted_inputs.h"
+#include "app/window/survey_tab.h"
 #include "app/window/welcome_page.h"
-#include "core/base/error.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
-#include "widgets/state/view_file.h"
 #include "widgets/timeline/timeline_view.h"
 
 #include <QApplication>
@@ -17,31 +17,6 @@
 
 namespace stallview {
 namespace {
-
-struct SortedInputs {
-    std::vector<std::pair<std::string, SavedView>> views;
-    std::vector<std::vector<std::string>> traces;
-    QStringList failures;
-};
-
-SortedInputs sortInputs(const std::vector<std::string>& paths, const Job& job) {
-    SortedInputs sorted;
-    std::vector<std::string> traces;
-    for (const std::string& path : paths) {
-        try {
-            if (isViewFile(path))
-                sorted.views.emplace_back(path, readViewFile(path));
-            else
-                traces.push_back(path);
-        } catch (const Error& error) {
-            sorted.failures.append(displayName(error.what()));
-        }
-    }
-    if (!traces.empty())
-        sorted.traces = traces.size() == 1 ? std::vector<std::vector<std::string>>{traces}
-                                           : groupByFormat(traces, job);
-    return sorted;
-}
 
 LoadRequest requestFor(const QStringList& paths) {
     LoadRequest request;
@@ -157,21 +132,26 @@ void Workspace::open(const LoadRequest& request, OpenOptions options) {
     if (request.paths.empty())
         return;
     m_banner->hide();
-    newTask().start([paths = request.paths](const Job& job) { return sortInputs(paths, job); },
-                    [this, request, options](const SortedInputs& sorted) {
-                        for (const QString& failure : sorted.failures)
-                            reportFailure(failure);
-                        for (auto [path, view] : sorted.views) {
-                            if (options.threshold)
-                                view.threshold = options.threshold;
-                            addTab({view.request}, options)->restoreView(view);
-                            m_preferences.addRecent(toQt(path));
-                            m_preferences.palette = view.palette;
-                            applyTheme(m_preferences.theme, view.palette);
-                        }
-                        for (const std::vector<std::string>& paths : sorted.traces)
-                            addTab({{paths, request.options, request.clockOffsets}}, options);
-                    });
+    newTask().start(
+        [paths = request.paths, maySurvey = options.maySurvey && !options.follow](const Job& job) {
+            return sortInputs(paths, maySurvey, job);
+        },
+        [this, request, options](const SortedInputs& sorted) {
+            for (const QString& failure : sorted.failures)
+                reportFailure(failure);
+            for (auto [path, view] : sorted.views) {
+                if (options.threshold)
+                    view.threshold = options.threshold;
+                addTab({view.request}, options)->restoreView(view);
+                m_preferences.addRecent(toQt(path));
+                m_preferences.palette = view.palette;
+                applyTheme(m_preferences.theme, view.palette);
+            }
+            for (const std::vector<std::string>& paths : sorted.traces)
+                addTab({{paths, request.options, request.clockOffsets}}, options);
+            if (!sorted.toSurvey.empty())
+                addSurvey({sorted.toSurvey, request.options, request.clockOffsets}, options);
+        });
 }
 
 void Workspace::openPaths(const QStringList& paths) {
@@ -226,6 +206,30 @@ TraceTab* Workspace::addTab(TraceOrigin origin, OpenOptions options) {
     return tab;
 }
 
+void Workspace::addSurvey(const LoadRequest& request, OpenOptions options) {
+    auto* tab = new SurveyTab({request.paths, request.options}, m_tabs);
+    options.maySurvey = false;
+    const auto originOf = [request](const std::vector<std::string>& paths) {
+        return TraceOrigin{{paths, request.options, request.clockOffsets}};
+    };
+    connect(tab, &SurveyTab::openRequested, this,
+            [this, originOf, options](const auto& paths) { addTab(originOf(paths), options); });
+    connect(tab, &SurveyTab::compareRequested, this,
+            [this, originOf, options](const auto& baseline, const auto& other) {
+                loadComparison(originOf(baseline), {}, originOf(other), options.threshold);
+            });
+    connect(tab, &SurveyTab::timelineRequested, this,
+            [this, request, options] { open(request, options); });
+    connect(tab, &SurveyTab::abandoned, this, [this, tab](const QString& message) {
+        if (!message.isEmpty())
+            reportFailure(displayName(message.toStdString()));
+        closeTab(m_tabs->indexOf(tab));
+    });
+    if (request.paths.size() == 1)
+        m_preferences.addRecent(toQt(request.paths.front()));
+    showTab(tab, tr("Runs in %1").arg(originOf(request.paths).title()));
+}
+
 void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
     const bool failureOnShow =
         m_banner->tone() == Banner::Tone::Error && !m_banner->text().isEmpty();
@@ -250,7 +254,8 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
     choices.push_back(
         {tr("Compare the two"), [this, first, second] {
              m_banner->hide();
-             addComparison(*first->state().data(), second->state().data()->trace,
+             addComparison(first->state().data()->trace, second->state().data()->trace,
+                           first->state().threshold(),
                            tr("%1 vs %2").arg(first->origin().title(), second->origin().title()));
          }});
     m_banner->announce(Banner::Tone::Notice,
@@ -263,17 +268,27 @@ void Workspace::compareWith(TraceTab& baseline, const QStringList& paths) {
     TraceOrigin other{requestFor(paths)};
     other.request.options = baseline.origin().request.options;
     other.request.options.ignoreChecksums = false; // the user accepted that for the baseline alone
+    loadComparison(baseline.origin(), baseline.state().data()->trace, other,
+                   baseline.state().threshold());
+}
+
+void Workspace::loadComparison(const TraceOrigin& baseline, TracePtr known,
+                               const TraceOrigin& other, std::optional<Nanos> threshold) {
     cancelComparing();
     m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()),
                        {{tr("Cancel"), [this] { cancelComparing(); }}});
     m_comparing = &newTask();
-    m_comparing->start([other](const Job& job) { return loadTrace(other.request, job); },
-                       [this, data = baseline.state().data(),
-                        title = tr("%1 vs %2").arg(baseline.origin().title(), other.title())](
-                           const TracePtr& loaded) {
-                           m_banner->hide();
-                           addComparison(*data, loaded, title);
-                       });
+    m_comparing->start(
+        [baseline, first = std::move(known), other](const Job& job) {
+            return std::pair(first ? first : loadTrace(baseline.request, job),
+                             loadTrace(other.request, job));
+        },
+        [this, threshold, title = tr("%1 vs %2").arg(baseline.title(), other.title())](
+            const std::pair<TracePtr, TracePtr>& runs) {
+            m_banner->hide();
+            addComparison(runs.first, runs.second, threshold.value_or(runs.first->rule.threshold),
+                          title);
+        });
 }
 
 bool Workspace::cancelComparing() {
@@ -284,15 +299,14 @@ bool Workspace::cancelComparing() {
     return true;
 }
 
-void Workspace::addComparison(const AnalysedTrace& baseline, const TracePtr& b,
+void Workspace::addComparison(const TracePtr& a, const TracePtr& b, Nanos threshold,
                               const QString& title) {
-    const TracePtr& a = baseline.trace;
     if (a->format != b->format) {
         reportFailure(tr("%1: only runs of one format can be compared.").arg(title));
         return;
     }
     auto* view = new CompareView(a, b, m_tabs);
-    view->setThreshold(baseline.stalls->threshold);
+    view->setThreshold(threshold);
     for (const std::size_t run : {0, 1}) {
         m_preferences.applyTo(view->views().state(run));
         for (const auto signal : {&ViewState::dataChanged, &ViewState::selectionChanged})

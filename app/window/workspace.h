@@ -18,6 +18,7 @@ public:
     struct OpenOptions {
         bool follow = false;
         std::optional<Nanos> threshold;
+        bool maySurvey = true; ///< many unrelated runs get a table, and not a timeline
     };
 
     Workspace(Preferences& preferences, QWidget* parent);
@@ -28,7 +29,7 @@ public:
     TraceTab* openDemo(const std::string& formatId);
     /// Loads `paths` as `baseline` was loaded, and opens a tab that compares `baseline` with them.
     void compareWith(TraceTab& baseline, const QStringList& paths);
-    /// Stops that load. False if there is none.
+    /// Stops the load of a comparison. False if there is none.
     bool cancelComparing();
     void closeTab(int index);
 
@@ -53,7 +54,11 @@ signals:
 
 private:
     TraceTab* addTab(TraceOrigin origin, OpenOptions options);
-    void addComparison(const AnalysedTrace& baseline, const TracePtr& b, const QString& title);
+    void addSurvey(const LoadRequest& request, OpenOptions options);
+    /// Compares `other` with `baseline`, which is loaded too unless `known` has it.
+    void loadComparison(const TraceOrigin& baseline, TracePtr known, const TraceOrigin& other,
+                        std::optional<Nanos> threshold);
+    void addComparison(const TracePtr& a, const TracePtr& b, Nanos threshold, const QString& title);
     void showTab(QWidget* tab, const QString& title);
     void offerToCombine(TraceTab& older, TraceTab& newer);
     /// With `openAnyway`, the banner has a button that calls it.

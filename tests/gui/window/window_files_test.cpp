@@ -1,5 +1,6 @@
 #include "app/window/export_dialog.h"
 #include "app/window/reading_dialog.h"
+#include "app/window/survey_tab.h"
 #include "core/base/memory.h"
 #include "tests/gui/window/test_window.h"
 #include "tests/support/paths.h"
@@ -7,6 +8,7 @@
 #include "widgets/compare/compare_view.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
+#include "widgets/tables/table_view.h"
 #include "widgets/timeline/legend_bar.h"
 
 #include <QApplication>
@@ -45,6 +47,7 @@ private slots:
     void loadThatWaitsCanBeCancelled();
     void secondFileCanJoinTheTimeline();
     void twoTabsCanBeCompared();
+    void aFolderOfManyRunsGetsATable();
     void followingKeepsSelectionAndZoom();
     void followingLeavesTheStallTableWhereItIs();
     void reloadKeepsChoicesWithTheirLanes();
@@ -174,6 +177,32 @@ void FilesTest::twoTabsCanBeCompared() {
     QCOMPARE(view->views().state(1).range().length(), 500 * kMs);
     window.trigger("closeTab");
     QCOMPARE(window.workspace().tabs().count(), 2);
+}
+
+void FilesTest::aFolderOfManyRunsGetsATable() {
+    TestWindow& window = *m_window;
+    for (int run = 1; run <= 6; ++run)
+        window.scratch.write(fmt::format("jobs/{}/trace.json", run),
+                             "[" + eventOn(1, "a", 0) + eventOn(1, "b", 1000 * run));
+    window.drop(window.scratch.path("jobs"));
+    auto* survey = window.findChild<SurveyTab*>();
+    QVERIFY(survey != nullptr);
+    TableView& table = survey->table();
+    QCOMPARE(table.model()->rowCount(), 6);
+    const auto centreOf = [&](int row) {
+        return table.visualRect(table.model()->index(row, 0)).center();
+    };
+    window.click(table.viewport(), centreOf(2));
+    QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, centreOf(2));
+    window.settle();
+    QCOMPARE(window.state().trace().sources.size(), 1U);
+    QVERIFY(QString::fromStdString(window.state().trace().sources.front().path)
+                .contains("jobs/" + table.model()->index(2, 0).data().toString()));
+
+    window.trigger("closeTab");
+    QTest::mouseClick(table.viewport(), Qt::LeftButton, Qt::ControlModifier, centreOf(4));
+    window.click(survey->findChild<QPushButton*>("compareRuns"), {5, 5});
+    QVERIFY(window.findChild<CompareView*>() != nullptr);
 }
 
 void FilesTest::followingKeepsSelectionAndZoom() {
