@@ -1,7 +1,9 @@
 #include "widgets/common/file_dialogs.h"
 
+#include "core/base/error.h"
 #include "core/io/output_file.h"
 #include "widgets/common/background_task.h"
+#include "widgets/common/file_content.h"
 
 #include <QFileDialog>
 #include <QHeaderView>
@@ -100,6 +102,10 @@ void saveInBackground(QWidget* parent, const QString& path,
          inputs =
              open != nullptr ? open->inputPaths() : std::vector<std::string>()](const Job& job) {
             refuseToReplace(file, inputs);
+            if (QFileInfo(QFile::decodeName(file.c_str())).isFile() &&
+                contentOfFile(file, job) == FileContent::OtherTrace)
+                throw Error("cannot write " + file +
+                            ": it is a trace that Stallview did not write; choose another name");
             write(file, job);
             return true;
         },

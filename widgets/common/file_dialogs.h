@@ -34,8 +34,9 @@ public:
 /// An action whose `run` opens a dialog, once the menu has gone and only if `context` has not.
 void addDialogAction(QMenu& menu, const QString& text, QWidget* context, std::function<void()> run);
 
-/// Runs `write` on a worker. A slow one shows a dialog that can cancel it, and a failure shows
-/// its message. It goes on if `parent` is destroyed, as long as its window lives.
+/// Refuses to replace an open file, or a trace that Stallview did not write, as the commands do.
+/// Otherwise runs `write` on a worker. A slow one shows a dialog that can cancel it, and a failure
+/// shows its message. It goes on if `parent` is destroyed, as long as its window lives.
 void saveInBackground(QWidget* parent, const QString& path,
                       std::function<void(const std::string& path, const Job&)> write);
 /// The dialog of such a save, or null. It is accepted once the file is written.

@@ -131,6 +131,21 @@ private slots:
         QVERIFY(readFile(input) == smallTrace());
     }
 
+    void aSaveReplacesAViewButNoOtherTrace() {
+        TestWindow& window = *m_window;
+        window.dropSmallTrace();
+        const std::string view = window.scratch.path("view.json");
+        writeViewFile(view, SavedView::capture(window.state(), window.tab().origin().request, {}));
+        const std::string other = window.scratch.write("other.json", smallTrace());
+        for (const std::string& target : {view, other})
+            saveInBackground(
+                &window, QString::fromStdString(target),
+                [](const std::string& path, const Job&) { OutputFile(path).commit(); });
+        window.settle();
+        QVERIFY(readFile(view).empty() && readFile(other) == smallTrace());
+        QVERIFY(window.findChild<QMessageBox*>()->text().contains("did not write"));
+    }
+
     void closingWaitsForASave() {
         TestWindow& window = *m_window;
         const std::string target = window.scratch.path("late.csv");
