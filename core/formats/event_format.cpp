@@ -5,11 +5,13 @@
 #include "core/diagnosis/gpu/gap_names.h"
 #include "core/diagnosis/gpu/gpu_diagnosis.h"
 #include "core/diagnosis/gpu/gpu_explainer.h"
+#include "core/diagnosis/threads/thread_diagnosis.h"
 #include "core/diagnosis/threads/worker_explainer.h"
 #include "core/import/runs.h"
 #include "core/model/merge.h"
 #include "core/panels/gpu/gpu_panels.h"
 #include "core/panels/step_panel.h"
+#include "core/panels/threads/build_panels.h"
 #include "core/panels/threads/thread_panels.h"
 
 #include <fmt/format.h>
@@ -104,8 +106,7 @@ Diagnosis events::diagnose(const TracePtr& run, TimeRange range, const Job& job)
                 *original),
             .pace = paceOf(findSteps(*run, job), run->extent().clipped(range), range)};
     }
-    Diagnosis diagnosis = hasDevices(*run) ? diagnoseGpus(run, range, job) : Diagnosis();
-    return diagnosis;
+    return hasDevices(*run) ? diagnoseGpus(run, range, job) : diagnoseThreads(run, range, job);
 }
 
 std::shared_ptr<const Explainer> events::explainer(const TracePtr& run, const Job& job) {
@@ -119,7 +120,9 @@ std::vector<Panel> events::panels(const TracePtr& trace, const PanelScope& scope
     std::vector<Panel> all = hasGpu ? gpuPanels(runSourceOf(trace), scope) : std::vector<Panel>();
     if (hasSteps(*trace))
         all.push_back(stepPanel(runSourceOf(trace), scope));
-    for (Panel& panel : threadPanels(trace, scope.threshold)) {
+    for (Panel& panel : buildPanels(*trace, runSourceOf(trace), scope))
+        all.push_back(std::move(panel));
+    for (Panel& panel : threadPanels(trace, scope)) {
         panel.inReport = !hasGpu;
         all.push_back(std::move(panel));
     }

@@ -99,8 +99,6 @@ bool matchesAny(const std::vector<std::string>& patterns, std::string_view name)
 
 SliceMeaning Classifier::slice(std::string_view name, std::string_view category,
                                BatchLabel::Use use) {
-    if (use == BatchLabel::Use::Async)
-        return {state::Async};
     const auto& rules = compiledTables().slices;
     auto applicable = m_rulesOfCategory.find(category);
     if (applicable == m_rulesOfCategory.end()) {
@@ -117,6 +115,9 @@ SliceMeaning Classifier::slice(std::string_view name, std::string_view category,
         const SliceRule& rule = rules[*first].rule;
         meaning = {rule.state, rule.role, rule.lane};
     }
+    // From version 19 on, clang writes its includes as async events.
+    if (use == BatchLabel::Use::Async)
+        return {state::Async, meaning.role == SliceRole::Header ? meaning.role : SliceRole::None};
     if (isDeviceWork(meaning.state))
         return deviceWork(name, use == BatchLabel::Use::Collective ? state::Communication
                                                                    : meaning.state);

@@ -44,6 +44,28 @@ enum class SliceRole : std::uint8_t {
     // Waits of threads and ranks.
     Collective,  ///< a blocking collective on the host
     Negotiation, ///< Horovod's wait for every rank to ask for a collective
+    MessageWait, ///< for a message from another rank
+    LockWait,
+    QueueGet,
+    QueuePut,
+    SignalWait, ///< for a condition or an event
+    Join,       ///< for work that the thread itself has handed out
+    TaskWait,   ///< a worker has no task
+    Sleep,
+    FileRead,
+    FileWrite,
+    FileMetadata,
+    Prefetch,    ///< a loader hands over data that its own workers prepare
+    LockRelease, ///< ends a LockWait
+    Notify,      ///< ends a SignalWait or a TaskWait, or starts a thread
+    EventTask,   ///< a task of an event loop, which is idle by design between tasks
+
+    // Builds.
+    BuildStep,
+    CriticalStep, ///< the build tool's own record of a step on the critical path
+    Header,       ///< a compiler parses an included file
+    Template,     ///< a compiler instantiates a template
+    BuildCommand, ///< a command of a build's configuration that runs a program or searches
 
     Count,
 };

@@ -3,6 +3,7 @@
 #include "core/base/sorting.h"
 
 #include <tuple>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -23,6 +24,14 @@ bool anyLength(const std::vector<Row>& rows) {
         return std::any_of(row.blocks().begin(), row.blocks().end(),
                            [](const auto& block) { return block->longest() > 0; });
     });
+}
+
+/// Whether a slice in this role shows that the gaps on its lane are no waits. Its tracer records
+/// waits as slices and leaves other code out, or its lane is an event loop or a Horovod tensor.
+bool leavesCodeUntraced(SliceRole role) {
+    using enum SliceRole;
+    return role == Step || role == Operator || role == OwnCode ||
+           (role >= Collective && role <= EventTask);
 }
 
 /// The latest end of the slices that start before `time` and whose labels `counts` accepts, if that
@@ -49,6 +58,11 @@ void WorkerWaits::update(TraceBuilder& builder, const std::vector<LaneId>& worke
     updateFlows(workers, flows, changes, job);
     extendLabels(builder);
     m_workers.resize(builder.laneCount());
+    m_implied.update(builder, changes.lanes, job);
+    const auto hasSlices = [&builder](LaneId lane) { return !builder.rows(lane).empty(); };
+    const bool isAlone = std::count_if(workers.begin(), workers.end(), hasSlices) == 1;
+    if (std::exchange(m_isAlone, isAlone) != isAlone)
+        std::fill(changes.lanes.begin(), changes.lanes.end(), -kTimeLimit);
     std::vector<LaneId> changed;
     Nanos earliestArrival = kEndless;
     for (const LaneId lane : workers) {
@@ -58,7 +72,7 @@ void WorkerWaits::update(TraceBuilder& builder, const std::vector<LaneId>& worke
         Worker& worker = m_workers[lane];
         const bool hasWork = anyLength(builder.rows(lane));
         if (hasWork != worker.hasWork ||
-            (worker.firstNegotiation >= from && worker.firstNegotiation != kEndless)) {
+            (worker.firstUntracedSign >= from && worker.firstUntracedSign != kEndless)) {
             worker = {hasWork};
             from = -kTimeLimit;
         }
@@ -84,7 +98,8 @@ void WorkerWaits::extendLabels(TraceBuilder& builder) {
     while (m_ownLabels.size() < count) {
         const Label label = builder.labels()[m_ownLabels.size()];
         std::optional<LabelId>& own = m_ownLabels.emplace_back();
-        if (label.state == state::Waiting && !label.has(Label::Unfinished))
+        if ((label.state == state::Waiting || label.state == state::Loading) &&
+            !label.has(Label::Unfinished))
             own = builder.label({label.name, wait, state::Waiting});
     }
 }
@@ -123,7 +138,7 @@ void WorkerWaits::updateLane(TraceBuilder& builder, LaneId lane, Nanos from,
                              const std::vector<BoundFlow>& flows, const Job& job) {
     const std::vector<Row>& rows = builder.rows(lane);
     Worker& worker = m_workers[lane];
-    const bool wasTensor = worker.firstNegotiation != kEndless;
+    const bool wasUntraced = worker.firstUntracedSign != kEndless;
     std::vector<Slice> waiting;
     std::vector<Slice> overlapping; // top-level, but not on the first row
     Checkpoints checkpoints(job);
@@ -131,21 +146,26 @@ void WorkerWaits::updateLane(TraceBuilder& builder, LaneId lane, Nanos from,
         row.forEach(
             {row.firstStartingFrom(from), row.size()}, [&](const Slice& slice, std::size_t index) {
                 checkpoints.step();
-                if (m_ownLabels[slice.label]) {
+                if (m_ownLabels[slice.label])
                     waiting.push_back(slice);
-                    if (builder.labels()[slice.label].role == SliceRole::Negotiation)
-                        worker.firstNegotiation = std::min(worker.firstNegotiation, slice.start);
-                }
+                if (leavesCodeUntraced(builder.labels()[slice.label].role))
+                    worker.firstUntracedSign = std::min(worker.firstUntracedSign, slice.start);
                 if (&row != &rows.front() && row.nesting(index).depth == 0)
                     overlapping.push_back(slice);
             });
     }
-    const bool isTensor = worker.firstNegotiation != kEndless;
-    if (isTensor && !wasTensor && from > -kTimeLimit)
+    const bool isUntraced = worker.firstUntracedSign != kEndless;
+    if (isUntraced && !wasUntraced && from > -kTimeLimit)
         return updateLane(builder, lane, -kTimeLimit, flows, job);
 
     Nanos reach = reachAt(rows, from, [](LabelId) { return true; });
-    builder.withdrawWaits(lane, std::min(from, std::max(reach, -kTimeLimit)));
+    const Nanos withdrawnFrom = std::min(from, std::max(reach, -kTimeLimit));
+    builder.withdrawWaits(lane, withdrawnFrom);
+    const bool gapsAreWaits = worker.hasWork && !isUntraced;
+    for (const Wait& wait : m_implied.startingFrom(lane, withdrawnFrom)) {
+        if (wait.slice != 0 || !gapsAreWaits)
+            builder.addWait(lane, wait);
+    }
     sortOutermostFirst(waiting, job);
     Nanos waitingReach =
         reachAt(rows, from, [&](LabelId label) { return m_ownLabels[label].has_value(); });
@@ -155,13 +175,15 @@ void WorkerWaits::updateLane(TraceBuilder& builder, LaneId lane, Nanos from,
                             {slice.start, slice.duration, *m_ownLabels[slice.label], slice.id});
         waitingReach = std::max(waitingReach, slice.end());
     }
-    if (!worker.hasWork || isTensor)
+    if (!gapsAreWaits)
         return;
 
     const auto pass = [&](const Slice& next) {
         checkpoints.step();
-        if (reach != INT64_MIN && next.start > reach)
-            builder.addWait(lane, gapBefore(next, reach, lane, flows));
+        if (reach != INT64_MIN && next.start > reach) {
+            if (const Wait gap = gapBefore(next, reach, lane, flows); !m_isAlone || gap.cause != 0)
+                builder.addWait(lane, gap);
+        }
         reach = std::max(reach, next.end());
     };
     sortOutermostFirst(overlapping, job);

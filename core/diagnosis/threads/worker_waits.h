@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diagnosis/cause_kinds.h"
+#include "core/diagnosis/threads/implied_waits.h"
 #include "core/import/states.h"
 #include "core/import/wait_rules.h"
 
@@ -27,7 +28,8 @@ private:
     std::vector<LabelId> m_labels;
 };
 
-/// Records the gaps between each worker's top-level slices, and its outermost Waiting slices.
+/// Records the gaps between each worker's top-level slices, its outermost slices that wait or load
+/// data, and the waits that other threads imply.
 class WorkerWaits {
 public:
     [[nodiscard]] static StallRule rule();
@@ -38,8 +40,8 @@ public:
 private:
     struct Worker {
         bool hasWork = false;
-        /// A Horovod lane is a tensor, not a worker: between collectives it has nothing to do.
-        Nanos firstNegotiation = kEndless;
+        /// The start of the first slice which shows that the lane's gaps are not waits.
+        Nanos firstUntracedSign = kEndless;
     };
 
     void extendLabels(TraceBuilder& builder);
@@ -54,6 +56,9 @@ private:
 
     std::vector<Worker> m_workers;  // by lane
     std::vector<BoundFlow> m_flows; // in order of arrival
+    ImpliedWaits m_implied;
+    /// The only thread of a program has nobody to wait for, so its gaps are untraced time.
+    bool m_isAlone = false;
     WaitLabels m_idleLabels{kind::kIdle};
     WaitLabels m_flowLabels{kind::kFlow};
     std::vector<std::optional<LabelId>> m_ownLabels; // of slices that are waits themselves

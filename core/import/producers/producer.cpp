@@ -4,9 +4,13 @@ namespace stallview {
 
 std::span<const Producer> allProducers() {
     static const std::vector<Producer> producers = {
-        mtiaProducer(),      ascendProducer(),     pytorchProducer(), onnxRuntimeProducer(),
-        sageMakerProducer(), horovodProducer(),    xlaProducer(),     rocprofProducer(),
-        bazelProducer(),     gpuRuntimeProducer(),
+        // These come first, since they refine what PyTorch and XLA say of the same slices.
+        pythonProducer(),     glooProducer(),    jaxProducer(),         mtiaProducer(),
+        ascendProducer(),     pytorchProducer(), onnxRuntimeProducer(), sageMakerProducer(),
+        horovodProducer(),    xlaProducer(),     rocprofProducer(),     bazelProducer(),
+        ninjaProducer(),      clangProducer(),   cmakeProducer(),       vizTracerProducer(),
+        mpiProducer(),        rayProducer(),     dfTracerProducer(),    browserProducer(),
+        gpuRuntimeProducer(),
     };
     return producers;
 }

@@ -63,5 +63,16 @@ struct Producer {
 [[nodiscard]] Producer horovodProducer();
 [[nodiscard]] Producer sageMakerProducer();
 [[nodiscard]] Producer bazelProducer();
+[[nodiscard]] Producer ninjaProducer();
+[[nodiscard]] Producer clangProducer();
+[[nodiscard]] Producer cmakeProducer();
+[[nodiscard]] Producer pythonProducer();
+[[nodiscard]] Producer vizTracerProducer();
+[[nodiscard]] Producer jaxProducer();
+[[nodiscard]] Producer glooProducer();
+[[nodiscard]] Producer mpiProducer();
+[[nodiscard]] Producer rayProducer();
+[[nodiscard]] Producer dfTracerProducer();
+[[nodiscard]] Producer browserProducer();
 
 } // namespace stallview

@@ -9,7 +9,7 @@ Producer sageMakerProducer() {
         "start_time_since_epoch_in_micros",
         {
             {"*", R"(Step:ModeKeys\..*)", state::Running, SliceRole::Step},
-            {"*", "dataset::GetNext", state::Waiting},
+            {"*", "dataset::GetNext", state::Waiting, SliceRole::Prefetch},
         },
         {},
         true,

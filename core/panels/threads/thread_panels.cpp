@@ -1,36 +1,24 @@
 #include "core/panels/threads/thread_panels.h"
 
 #include "core/analysis/activity.h"
+#include "core/analysis/self_time.h"
 #include "core/base/sorting.h"
-#include "core/base/units.h"
 #include "core/panels/cells.h"
+#include "core/panels/panel_builder.h"
 
-#include <fmt/format.h>
 #include <numeric>
-#include <unordered_map>
 
 namespace stallview {
 namespace {
 
-constexpr std::size_t kMostRows = 1000;
-constexpr std::size_t kMostBars = 12;
-constexpr Nanos kParallelismBins = 200;
-
-bool isThread(const Lane& lane) {
-    return lane.kind == LaneKind::Nested && !lane.rows.empty();
-}
-
-/// Says so if the table had to be cut short.
-void addTable(PanelContent& content, std::string key, Table table, std::size_t all) {
-    const std::size_t shown = table.rows.size();
-    content.sections.push_back({std::move(key), {}, std::move(table)});
-    if (shown < all)
-        content.sections.push_back(
-            {"about",
-             {},
-             Paragraph{fmt::format("These are the largest {} of {}.",
-                                   formatCount(static_cast<std::int64_t>(shown)),
-                                   formatCount(static_cast<std::int64_t>(all)))}});
+std::vector<LaneId> threadsInScope(const Trace& trace, const PanelScope& scope) {
+    std::vector<LaneId> threads;
+    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+        if (trace.lanes[id].kind == LaneKind::Nested && !trace.lanes[id].rows.empty() &&
+            isInScope(scope, id))
+            threads.push_back(id);
+    }
+    return threads;
 }
 
 struct NameSum {
@@ -40,144 +28,134 @@ struct NameSum {
     Nanos longest = 0;
 };
 
-void addLane(const Trace& trace, const Lane& lane, std::vector<NameSum>& sums,
-             Checkpoints& checkpoints) {
-    for (const Row& row : lane.rows) {
-        // Parents come in order too, so each row of them is walked once.
-        std::unordered_map<std::uint32_t, std::size_t> parents;
-        row.forEach([&](const Slice& slice, std::size_t index) {
-            checkpoints.step();
-            if (trace.isUnfinished(slice.label))
+std::vector<NameSum> sumByName(const Trace& trace, const PanelScope& scope, const Job& job) {
+    std::vector<NameSum> sums(trace.strings.size());
+    for (const LaneId lane : threadsInScope(trace, scope)) {
+        walkNested(trace.lanes[lane], scope.range, job, [&](const WalkedSlice& slice) {
+            const Nanos time = scope.range.overlap(slice.range());
+            if (trace.isUnfinished(slice.label) || (time == 0 && slice.duration > 0))
                 return;
             NameSum& sum = sums[trace.labels[slice.label].name];
-            sum = {sum.count + 1, saturatingAdd(sum.total, slice.duration),
-                   saturatingAdd(sum.self, slice.duration), std::max(sum.longest, slice.duration)};
-            const Nesting nesting = row.nesting(index);
-            if (nesting.depth == 0 || slice.duration == 0)
-                return;
-            const Row& above = lane.rows[nesting.parentRow];
-            std::size_t& parent = parents[nesting.parentRow];
-            while (parent + 1 < above.size() && above.end(parent) < slice.end())
-                ++parent;
-            if (const LabelId label = above.label(parent); !trace.isUnfinished(label)) {
-                Nanos& self = sums[trace.labels[label].name].self;
-                self = saturatingAdd(self, -slice.duration);
-            }
+            sum = {sum.count + 1, saturatingAdd(sum.total, time),
+                   saturatingAdd(sum.self, slice.self), std::max(sum.longest, time)};
         });
     }
+    return sums;
 }
 
-PanelContent timeByName(const Trace& trace, const Job& job) {
-    std::vector<NameSum> sums(trace.strings.size());
-    Checkpoints checkpoints(job);
-    for (const Lane& lane : trace.lanes) {
-        if (isThread(lane))
-            addLane(trace, lane, sums, checkpoints);
-    }
+void fillTimeByName(PanelBuilder& panel, const Trace& trace, const PanelScope& scope) {
+    constexpr std::size_t kMostBars = 12;
+    const std::vector<NameSum> sums = sumByName(trace, scope, panel.job());
     std::vector<StringId> names;
     Nanos allSelf = 0;
     for (StringId name = 0; name < sums.size(); ++name) {
-        // Children that overlap each other can add up to more than their parent.
-        sums[name].self = std::max<Nanos>(sums[name].self, 0);
         allSelf = saturatingAdd(allSelf, sums[name].self);
         if (sums[name].count > 0)
             names.push_back(name);
     }
     if (names.empty())
-        return {{}, {{"about", {}, Paragraph{"No thread has a finished slice."}}}};
-    sortRecords(names, job, [&](StringId a, StringId b) { return sums[a].self > sums[b].self; });
+        return panel.addParagraph("about", "No thread has a finished slice.");
+    sortRecords(names, panel.job(),
+                [&](StringId a, StringId b) { return sums[a].self > sums[b].self; });
 
-    Table table{{{"name", "Name", ColumnKind::Text},
-                 {"count", "Count", ColumnKind::Integer},
-                 {"self_ns", "Self", ColumnKind::Duration},
-                 {"self_share", "Share", ColumnKind::Share},
-                 {"total_ns", "Total", ColumnKind::Duration},
-                 {"mean_ns", "Mean", ColumnKind::Duration},
-                 {"max_ns", "Longest", ColumnKind::Duration}}};
+    Table table{{{"name", "Name"},
+                 countColumn("count", "Count"),
+                 durationColumn("self_ns", "Self"),
+                 shareColumn("self_share", "Share"),
+                 durationColumn("total_ns", "Total"),
+                 durationColumn("mean_ns", "Mean"),
+                 durationColumn("max_ns", "Longest")}};
     BarChart chart{.series = {{"Self time", Hue::SkyBlue}},
                    .value = {"Self time", ColumnKind::Duration},
                    .horizontal = true};
-    std::vector<Link> links;
-    for (std::size_t i = 0; i < std::min(names.size(), kMostRows); ++i) {
-        const NameSum& sum = sums[names[i]];
-        const std::string name(trace.strings[names[i]]);
+    table.rows.reserve(names.size());
+    for (const StringId id : names) {
+        const NameSum& sum = sums[id];
+        const std::string name(trace.strings[id]);
         table.rows.push_back({name, sum.count, sum.self, shareValue(sum.self, allSelf), sum.total,
                               sum.total / sum.count, sum.longest});
-        links.push_back({.name = name});
-        if (i < kMostBars) {
+        if (chart.categories.size() < kMostBars) {
             chart.categories.push_back(name);
             chart.series[0].values.push_back(static_cast<double>(sum.self));
         }
     }
-    table.link = chart.link = linksTo(std::move(links));
-    PanelContent content{{}, {{"names_chart", "Largest self times", std::move(chart)}}};
-    addTable(content, "names", std::move(table), names.size());
-    return content;
-}
-
-PanelContent timeByThread(const Trace& trace, Nanos threshold, const Job& job) {
-    const Activity activity = deriveActivity(trace, {}, job);
-    std::vector<LaneId> lanes;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (isThread(trace.lanes[lane]))
-            lanes.push_back(lane);
-    }
-    sortRecords(lanes, job, [&](LaneId a, LaneId b) {
-        return activity.lanes[a].busy > activity.lanes[b].busy;
-    });
-    Table table{{{"process", "Process", ColumnKind::Text},
-                 {"thread", "Thread", ColumnKind::Text},
-                 {"slices", "Slices", ColumnKind::Integer},
-                 {"busy_ns", "Busy", ColumnKind::Duration},
-                 {"busy_share", "Share of the run", ColumnKind::Share},
-                 {"stalled_ns", "Stalled", ColumnKind::Duration}}};
-    std::vector<Link> links;
-    for (std::size_t i = 0; i < std::min(lanes.size(), kMostRows); ++i) {
-        job.checkpoint();
-        const Lane& lane = trace.lanes[lanes[i]];
-        const Nanos busy = activity.lanes[lanes[i]].busy;
-        Nanos stalled = 0;
-        lane.waits.forEach(TimeRange::all(), trace.rule.shortestStall(threshold),
-                           [&](const Wait& wait, std::size_t) {
-                               stalled = saturatingAdd(stalled, wait.duration);
-                           });
-        table.rows.push_back({trace.groups[lane.group].name, lane.name,
-                              static_cast<std::int64_t>(lane.sliceCount()), busy,
-                              shareValue(busy, trace.extent().length()), stalled});
-        links.push_back({.lane = lanes[i]});
-    }
-    table.link = linksTo(std::move(links));
-    PanelContent content;
-    addTable(content, "threads", std::move(table), lanes.size());
-    return content;
-}
-
-PanelContent parallelism(const Trace& trace, const Job& job) {
-    const TimeRange run = trace.extent();
-    if (run.length() == 0)
-        return {{}, {{"about", {}, Paragraph{"The trace has no length."}}}};
-    const Nanos width = (run.length() - 1) / kParallelismBins + 1;
-    std::vector<double> busy(static_cast<std::size_t>((run.length() - 1) / width + 1));
-    const auto bin = [&](std::size_t index) {
-        const Nanos begin = run.begin + static_cast<Nanos>(index) * width;
-        return TimeRange{begin, std::min(begin + width, run.end)};
+    table.link = chart.link = [strings = trace.strings, names](std::size_t row) {
+        return Link{.name = std::string(strings[names[row]])};
     };
-    const Activity activity = deriveActivity(trace, {}, job);
-    std::int64_t threads = 0;
+    panel.add("names_chart", "Largest self times", std::move(chart));
+    panel.add("names", {}, std::move(table));
+}
+
+/// Calls `visit` with each stretch of `range` in which the lane is busy.
+template <class Visit>
+void forEachBusyStretch(const LaneActivity& lane, TimeRange range, const Job& job,
+                        const Visit& visit) {
+    if (lane.bands.empty())
+        return;
     Checkpoints checkpoints(job);
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        if (!isThread(trace.lanes[lane]) || activity.lanes[lane].bands.empty())
-            continue;
-        ++threads;
-        activity.lanes[lane].bands[0].forEach([&](const Slice& segment, std::size_t) {
-            checkpoints.step();
-            for (auto i = static_cast<std::size_t>((segment.start - run.begin) / width);
-                 i < busy.size() && bin(i).begin < segment.end(); ++i)
-                busy[i] += static_cast<double>(segment.range().overlap(bin(i)));
-        });
+    lane.bands[0].forEach(lane.bands[0].touching(range), [&](const Slice& segment, std::size_t) {
+        checkpoints.step();
+        visit(segment.range().clipped(range));
+    });
+}
+
+void fillTimeByThread(PanelBuilder& panel, const Trace& trace, const PanelScope& scope) {
+    const TimeRange span = trace.extent().clipped(scope.range);
+    const Activity activity = deriveActivity(trace, {}, panel.job());
+    std::vector<LaneId> lanes = threadsInScope(trace, scope);
+    std::vector<Nanos> busy(trace.lanes.size());
+    for (const LaneId id : lanes)
+        forEachBusyStretch(activity.lanes[id], span, panel.job(),
+                           [&](TimeRange stretch) { busy[id] += stretch.length(); });
+    sortRecords(lanes, panel.job(), [&busy](LaneId a, LaneId b) { return busy[a] > busy[b]; });
+    Table table{{{"process", "Process"},
+                 {"thread", "Thread"},
+                 countColumn("slices", "Slices"),
+                 durationColumn("busy_ns", "Busy"),
+                 shareColumn("busy_share", "Share of the run"),
+                 durationColumn("stalled_ns", "Stalled")}};
+    table.rows.reserve(lanes.size());
+    for (const LaneId id : lanes) {
+        panel.job().checkpoint();
+        const Lane& lane = trace.lanes[id];
+        Nanos stalled = 0;
+        lane.waits.forEach(span, trace.rule.shortestStall(scope.threshold),
+                           [&](const Wait& wait, std::size_t) {
+                               stalled = saturatingAdd(stalled, span.overlap(wait.range()));
+                           });
+        std::size_t slices = 0;
+        for (const Row& row : lane.rows)
+            slices += row.touching(span).size();
+        table.rows.push_back({trace.groups[lane.group].name, lane.name, countValue(slices),
+                              busy[id], shareValue(busy[id], span.length()), stalled});
     }
-    const double average =
-        std::accumulate(busy.begin(), busy.end(), 0.0) / static_cast<double>(run.length());
+    table.link = [lanes](std::size_t row) { return Link{.lane = lanes[row]}; };
+    panel.add("threads", {}, std::move(table));
+}
+
+void fillParallelism(PanelBuilder& panel, const Trace& trace, const PanelScope& scope) {
+    constexpr Nanos kBins = 200;
+    const TimeRange span = trace.extent().clipped(scope.range);
+    if (span.length() == 0)
+        return panel.addParagraph("about", "The trace has no length.");
+    const Nanos width = (span.length() - 1) / kBins + 1;
+    std::vector<double> busy(static_cast<std::size_t>((span.length() - 1) / width + 1));
+    const auto bin = [&](std::size_t index) {
+        const Nanos begin = span.begin + static_cast<Nanos>(index) * width;
+        return TimeRange{begin, std::min(begin + width, span.end)};
+    };
+    const Activity activity = deriveActivity(trace, {}, panel.job());
+    std::int64_t threads = 0;
+    for (const LaneId lane : threadsInScope(trace, scope)) {
+        bool works = false;
+        forEachBusyStretch(activity.lanes[lane], span, panel.job(), [&](TimeRange stretch) {
+            works = true;
+            for (auto i = static_cast<std::size_t>((stretch.begin - span.begin) / width);
+                 i < busy.size() && bin(i).begin < stretch.end; ++i)
+                busy[i] += static_cast<double>(stretch.overlap(bin(i)));
+        });
+        threads += works ? 1 : 0;
+    }
     LineChart chart{.series = {{"Busy threads", Hue::Blue}},
                     .xAxis = {"Time", ColumnKind::Time},
                     .yAxis = {"Busy threads", ColumnKind::Real}};
@@ -186,21 +164,24 @@ PanelContent parallelism(const Trace& trace, const Job& job) {
         chart.x.push_back(static_cast<double>(middle - trace.start()));
         chart.series[0].values.push_back(busy[i] / static_cast<double>(bin(i).length()));
     }
-    Facts facts{{{{"threads", "Threads with work", ColumnKind::Integer}, threads},
-                 {{"average", "Busy on average", ColumnKind::Real}, average}}};
-    return {{}, {{"summary", {}, std::move(facts)}, {"over_time", {}, std::move(chart)}}};
+    Facts facts;
+    addFact(facts, countColumn("threads", "Threads with work"), threads);
+    addFact(facts, {"average", "Busy on average", ColumnKind::Real},
+            std::accumulate(busy.begin(), busy.end(), 0.0) / static_cast<double>(span.length()));
+    panel.add("summary", {}, std::move(facts));
+    panel.add("over_time", {}, std::move(chart));
 }
 
 } // namespace
 
-std::vector<Panel> threadPanels(const TracePtr& trace, Nanos threshold) {
+std::vector<Panel> threadPanels(const TracePtr& trace, const PanelScope& scope) {
     return {
-        {"names", "Time by name",
-         [trace](const auto&, const Job& job) { return timeByName(*trace, job); }},
-        {"threads", "Time by thread",
-         [=](const auto&, const Job& job) { return timeByThread(*trace, threshold, job); }},
-        {"parallelism", "Parallelism",
-         [trace](const auto&, const Job& job) { return parallelism(*trace, job); }},
+        makePanel("names", "Time by name",
+                  [=](PanelBuilder& panel) { fillTimeByName(panel, *trace, scope); }),
+        makePanel("threads", "Time by thread",
+                  [=](PanelBuilder& panel) { fillTimeByThread(panel, *trace, scope); }),
+        makePanel("parallelism", "Parallelism",
+                  [=](PanelBuilder& panel) { fillParallelism(panel, *trace, scope); }),
     };
 }
 

@@ -6,6 +6,6 @@
 namespace stallview {
 
 /// Returns the panels of time by name, time by thread, and parallelism.
-[[nodiscard]] std::vector<Panel> threadPanels(const TracePtr& trace, Nanos threshold);
+[[nodiscard]] std::vector<Panel> threadPanels(const TracePtr& trace, const PanelScope& scope);
 
 } // namespace stallview
