@@ -5,6 +5,7 @@
 #include "core/formats/cmssw/stalls/explainer.h"
 #include "core/formats/cmssw/summaries/job_events.h"
 #include "core/formats/cmssw/summaries/job_panels.h"
+#include "core/formats/cmssw/verdict/job_diagnosis.h"
 #include "core/io/output_file.h"
 
 namespace stallview {
@@ -55,8 +56,12 @@ public:
         return std::make_unique<CmsswReader>(input);
     }
 
+    Diagnosis diagnose(const TracePtr& run, TimeRange range, const Job& job) const override {
+        return cmssw::diagnoseJob(*run, range, job);
+    }
+
     std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
-        return cmssw::jobPanels(trace, scope.threshold);
+        return cmssw::jobPanels(trace, scope);
     }
 
     std::vector<SqlTable> tables(const TracePtr& trace) const override {
@@ -73,8 +78,8 @@ public:
                  "SELECT name, kind, count(*) AS stalls, sum(dur) / 1e6 AS total_ms\nFROM stall\n"
                  "GROUP BY name, kind\nORDER BY total_ms DESC"},
                 {"Events in each lumi",
-                 "SELECT run, lumi, count(*) AS events, avg(dur) / 1e6 AS mean_ms\n"
-                 "FROM cmssw_event\nGROUP BY run, lumi"}};
+                 "SELECT source_id, run, lumi, count(*) AS events, avg(dur) / 1e6 AS mean_ms\n"
+                 "FROM cmssw_event\nGROUP BY source_id, run, lumi"}};
     }
 
     std::shared_ptr<const Explainer> explainer(const TracePtr& trace,

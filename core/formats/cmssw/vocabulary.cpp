@@ -33,6 +33,13 @@ constexpr std::string_view kThreadsKey = "threads";
 constexpr std::string_view kThreadsFromKey = "threads_from";
 constexpr std::string_view kFromLog = "log";
 
+bool isTracerText(const Source& source) {
+    return std::any_of(source.meta.begin(), source.meta.end(), [](const auto& entry) {
+        const auto* text = std::get_if<std::string>(&entry.second);
+        return entry.first == "log" && text != nullptr && *text == "Tracer";
+    });
+}
+
 } // namespace
 
 std::vector<State> traceStates() {
@@ -54,6 +61,26 @@ Phase phaseNamed(std::string_view name) noexcept {
     const auto* found = std::find(kPhaseNames.begin(), kPhaseNames.end(), name);
     return found == kPhaseNames.end() ? Phase::Unknown
                                       : static_cast<Phase>(found - kPhaseNames.begin());
+}
+
+std::int64_t streamCount(const Trace& run) noexcept {
+    return std::count_if(run.lanes.begin(), run.lanes.end(), isStream);
+}
+
+TimeRange wholeJob(const Trace& run) noexcept {
+    // A job that was split from a timeline has no origin, and a clock of its own starts at 0.
+    const bool hasOwnClock = !run.origin && !run.sources.empty() && !isTracerText(run.sources[0]);
+    const Nanos zero = hasOwnClock ? run.sources[0].clockOffset : run.start();
+    return run.totals.extent ? run.extent().united({zero, zero}) : TimeRange{zero, zero};
+}
+
+bool isCutShort(const Trace& run) noexcept {
+    return run.totals.unfinished > 0 ||
+           std::any_of(run.labels.begin(), run.labels.end(), [&](const Label& label) {
+               return label.has(Label::Unfinished) &&
+                      std::count(kWaitKindNames.begin(), kWaitKindNames.end(),
+                                 run.strings[label.category]) > 0;
+           });
 }
 
 bool holdsThread(const Trace& trace, LabelId label) noexcept {

@@ -13,6 +13,7 @@ inline constexpr std::string_view kFormatId = "cmssw";
 inline constexpr std::string_view kGlobalTid = "global";
 inline constexpr std::string_view kFindEventName = "sourceFindEvent";
 inline constexpr std::string_view kDelayedReadName = "sourceDelayedRead";
+inline constexpr std::string_view kIdleName = "idle between lumis";
 inline constexpr Nanos kStallThreshold = 100 * kMillisecond;
 
 /// Indices into traceStates().
@@ -54,6 +55,15 @@ inline constexpr std::array<std::string_view, 7> kWaitKindNames = {
 [[nodiscard]] constexpr std::string_view kindName(WaitKind kind) noexcept {
     return kWaitKindNames[static_cast<std::size_t>(kind)];
 }
+
+[[nodiscard]] inline bool isStream(const Lane& lane) noexcept {
+    return lane.tid != kGlobalTid;
+}
+[[nodiscard]] std::int64_t streamCount(const Trace& run) noexcept;
+/// From the log's time 0, or its first call if that is earlier, to its last record.
+[[nodiscard]] TimeRange wholeJob(const Trace& run) noexcept;
+/// Whether calls or waits are open where the log ends, as in a job that was killed or still runs.
+[[nodiscard]] bool isCutShort(const Trace& run) noexcept;
 
 /// Whether slices of this label keep a thread to themselves.
 [[nodiscard]] bool holdsThread(const Trace& trace, LabelId label) noexcept;

@@ -26,6 +26,10 @@ public:
             append("event", entry.id.event);
         if (entry.moduleId)
             append("module_id", *entry.moduleId);
+        if (entry.requester) {
+            m_json += m_json.size() > 1 ? ",\"module\":" : "\"module\":";
+            appendJsonString(m_json, m_table->moduleLabel(*entry.requester));
+        }
         return m_json += '}';
     }
 
@@ -48,7 +52,9 @@ ArgumentRef EventTable::add(const Entry& entry) {
 }
 
 void EventTable::setId(ArgumentRef ref, EventId id) {
-    m_entries.replace(ref - 1, {id, m_entries[ref - 1].moduleId});
+    Entry entry = m_entries[ref - 1];
+    entry.id = id;
+    m_entries.replace(ref - 1, entry);
 }
 
 EventTable::Entry EventTable::operator[](ArgumentRef ref) const noexcept {
@@ -71,6 +77,16 @@ EventId eventIdIn(std::string_view json) {
     read("\"lumi\":", id.lumi);
     read("\"event\":", id.event);
     return id;
+}
+
+std::string_view requesterIn(std::string_view json) {
+    constexpr std::string_view kKey = "\"module\":";
+    const std::size_t at = json.find(kKey);
+    if (at == std::string_view::npos)
+        return {};
+    // The framework allows only letters and digits in a label, so it has no escapes.
+    std::string_view rest = trimmed(json.substr(at + kKey.size()));
+    return takePrefix(rest, "\"") ? takeUntil(rest, '"') : std::string_view();
 }
 
 } // namespace stallview::cmssw

@@ -212,10 +212,15 @@ inline ArgumentRef TimelineAssembler::argumentsOf(LaneId lane, const Step& step,
     const ArgumentRef shared = step.phase == Phase::Event
                                    ? m_transitions.current(lane)
                                    : m_transitions.startCall(m_builder, lane, step);
-    if (!step.has(Step::SharesLabel) || step.has(Step::EsModule))
+    const bool needsId = step.has(Step::SharesLabel) && !step.has(Step::EsModule);
+    if (!needsId && step.action != Action::Read)
         return shared;
-    EventTable& table = m_transitions.table();
-    return table.add({table[shared].id, m_log->modules[step.subject].id});
+    EventTable::Entry entry{m_transitions.table()[shared].id};
+    if (needsId)
+        entry.moduleId = m_log->modules[step.subject].id;
+    if (step.action == Action::Read)
+        entry.requester = step.subject;
+    return m_transitions.table().add(entry);
 }
 
 inline void TimelineAssembler::finishCall(LaneId lane, const Step& step) {
@@ -352,6 +357,11 @@ Trace TimelineAssembler::build(const Job& job) && {
                 m_contention.estimatedThreads());
     for (const Diagnostic& diagnostic : m_diagnostics.all())
         m_builder.diagnostics().add(diagnostic);
+    std::vector<std::string> labels;
+    labels.reserve(m_log->modules.size());
+    for (std::uint32_t module = 0; module < m_log->modules.size(); ++module)
+        labels.push_back(m_log->modules[module].label);
+    m_transitions.table().setModuleLabels(std::move(labels));
     m_builder.source().arguments = std::make_shared<EventTable>(std::move(m_transitions.table()));
     return std::move(m_builder).build(job);
 }

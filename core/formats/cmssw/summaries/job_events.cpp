@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/summaries/job_events.h"
 
+#include "core/base/quantile.h"
 #include "core/formats/cmssw/assembly/event_table.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/vocabulary.h"
@@ -20,18 +21,14 @@ Nanos usualGap(const std::vector<JobEvent>& events) {
         if (events[i].lane == events[i - 1].lane && inSameLumi(events[i], events[i - 1]))
             gaps.push_back(std::max<Nanos>(0, events[i].range.begin - events[i - 1].range.end));
     }
-    if (gaps.empty())
-        return 0;
-    const auto middle = gaps.begin() + static_cast<std::ptrdiff_t>(gaps.size() / 2);
-    std::nth_element(gaps.begin(), middle, gaps.end());
-    return *middle;
+    return gaps.empty() ? 0 : quantileOf(gaps, 0.5);
 }
 
 } // namespace
 
-std::vector<JobEvent> finishedEvents(const Trace& trace, const Job& job) {
+std::vector<JobEvent> startedEvents(const Trace& trace, const Job& job) {
     const std::vector<char> chosen = labelsWhere(trace, [&](LabelId label) {
-        return trace.labels[label].state == EventSpan && trace.labels[label].flags == 0;
+        return trace.labels[label].state == EventSpan && !trace.labels[label].has(Label::Estimated);
     });
     SliceArguments arguments(trace);
     std::vector<JobEvent> events;
@@ -39,32 +36,40 @@ std::vector<JobEvent> finishedEvents(const Trace& trace, const Job& job) {
         std::vector<JobEvent> spans;
         forEachChosen(trace, lane, chosen, job, [&](const Row& row, SliceRef ref, LabelId) {
             const Slice slice = row.at(ref.index);
-            spans.push_back(
-                {eventIdIn(arguments.json(lane, slice)), slice.range(), lane, slice.id});
+            spans.push_back({eventIdIn(arguments.json(lane, slice)), slice.range(), lane, slice.id,
+                             !trace.isUnfinished(slice.label)});
         });
         std::sort(spans.begin(), spans.end(), [](const JobEvent& a, const JobEvent& b) {
             return std::tie(a.range.begin, a.slice) < std::tie(b.range.begin, b.slice);
         });
         for (const JobEvent& span : spans) {
-            if (!events.empty() && events.back().lane == lane && events.back().id == span.id)
+            if (!events.empty() && events.back().lane == lane && events.back().id == span.id) {
                 events.back().range = events.back().range.united(span.range);
-            else
+                events.back().finished &= span.finished;
+            } else {
                 events.push_back(span);
+            }
         }
     }
     return events;
 }
 
-std::vector<Boundary> findBoundaries(const Trace& trace, const std::vector<JobEvent>& events) {
+std::vector<JobEvent> finishedEvents(const Trace& trace, const Job& job) {
+    std::vector<JobEvent> events = startedEvents(trace, job);
+    std::erase_if(events, [](const JobEvent& event) { return !event.finished; });
+    return events;
+}
+
+std::vector<Boundary> findBoundaries(const std::vector<JobEvent>& events) {
     const Nanos usual = usualGap(events);
-    std::map<std::array<std::uint32_t, 3>, Boundary> byLumi;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Boundary> byLumi;
     for (std::size_t i = 1; i < events.size(); ++i) {
         const JobEvent& before = events[i - 1];
         const JobEvent& next = events[i];
         if (before.lane != next.lane || inSameLumi(before, next))
             continue;
         const TimeRange gap{std::min(before.range.end, next.range.begin), next.range.begin};
-        Boundary& boundary = byLumi[{trace.lanes[next.lane].source, next.id.run, next.id.lumi}];
+        Boundary& boundary = byLumi[{next.id.run, next.id.lumi}];
         boundary.lumi = {next.id.run, next.id.lumi, 0};
         boundary.newRun |= before.id.run != next.id.run;
         boundary.range = boundary.streams++ == 0 ? gap : boundary.range.united(gap);
@@ -94,17 +99,18 @@ SqlTable eventSqlTable(const TracePtr& trace) {
         return **cache;
     };
     return {"cmssw_event",
-            {"slice_id", "lane_id", "run", "lumi", "event", "ts", "dur"},
+            {"slice_id", "lane_id", "run", "lumi", "event", "ts", "dur", "source_id"},
             [events] { return events().size(); },
-            [events](std::size_t row, std::size_t column) {
+            [trace, events](std::size_t row, std::size_t column) {
                 const JobEvent& event = events()[row];
-                const std::array<Value, 7> cells = {std::int64_t{event.slice},
+                const std::array<Value, 8> cells = {std::int64_t{event.slice},
                                                     std::int64_t{event.lane},
                                                     std::int64_t{event.id.run},
                                                     std::int64_t{event.id.lumi},
                                                     eventNumberValue(event.id.event),
                                                     event.range.begin,
-                                                    event.range.length()};
+                                                    event.range.length(),
+                                                    std::int64_t{trace->lanes[event.lane].source}};
                 return cells[column];
             }};
 }

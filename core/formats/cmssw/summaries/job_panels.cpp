@@ -1,11 +1,14 @@
 #include "core/formats/cmssw/summaries/job_panels.h"
 
 #include "core/base/error.h"
+#include "core/formats/answers.h"
+#include "core/formats/cmssw/limits/job_model.h"
 #include "core/formats/cmssw/log/lines.h"
-#include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/summaries/job_events.h"
+#include "core/formats/cmssw/summaries/limits_panel.h"
 #include "core/formats/cmssw/summaries/module_times.h"
 #include "core/formats/cmssw/vocabulary.h"
+#include "core/panels/cells.h"
 
 #include <fmt/format.h>
 
@@ -23,26 +26,25 @@ Nanos lostAt(const std::vector<Boundary>& boundaries, bool ofRuns) {
     return lost;
 }
 
-double threadTime(const Trace& trace, const Job& job) {
-    const auto chosen = labelsWhere(trace, [&](LabelId id) { return holdsThread(trace, id); });
-    double time = 0;
-    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        forEachChosen(trace, lane, chosen, job, [&](const Row& row, SliceRef ref, LabelId) {
-            time += static_cast<double>(row.duration(ref.index));
-        });
-    }
-    return time;
+/// The finished events that end in the panel's range, on its lanes.
+std::vector<JobEvent> eventsInScope(const RunSections& sections) {
+    std::vector<JobEvent> events = finishedEvents(sections.run(), sections.job());
+    std::erase_if(events, [&](const JobEvent& event) {
+        return !isInScope(sections.scope(), event.lane) ||
+               !sections.scope().range.touches({event.range.end, event.range.end});
+    });
+    return events;
 }
 
 /// Each event counts evenly over the time that it took, so that a short job still gives a curve.
-LineChart throughputChart(const Trace& trace, const std::vector<JobEvent>& events,
-                          TimeRange whole) {
+LineChart throughputChart(Nanos origin, const std::vector<JobEvent>& events, TimeRange whole) {
     const auto bins = static_cast<Nanos>(std::clamp<std::size_t>(events.size() / 2, 10, 100));
     const Nanos width = whole.length() / bins + 1;
     Series rate{"Events per second", Hue::Green, std::vector<double>(bins)};
     for (const JobEvent& event : events) {
-        const Nanos last = (event.range.end - whole.begin) / width;
-        for (Nanos bin = (event.range.begin - whole.begin) / width; bin <= last; ++bin) {
+        const TimeRange inWhole = event.range.clipped(whole);
+        const Nanos last = (inWhole.end - whole.begin) / width;
+        for (Nanos bin = (inWhole.begin - whole.begin) / width; bin <= last; ++bin) {
             const Nanos begin = whole.begin + bin * width;
             const auto inside = static_cast<double>(event.range.overlap({begin, begin + width}));
             const double share = event.range.length() == 0 ? 1 : inside / event.range.length();
@@ -51,70 +53,59 @@ LineChart throughputChart(const Trace& trace, const std::vector<JobEvent>& event
     }
     LineChart chart{{}, {std::move(rate)}, {"Time", ColumnKind::Time}, {"Events per second"}};
     for (Nanos bin = 0; bin < bins; ++bin)
-        chart.x.push_back(static_cast<double>(whole.begin - trace.start() + bin * width) +
-                          width / 2.0);
+        chart.x.push_back(static_cast<double>(whole.begin - origin + bin * width) + width / 2.0);
     return chart;
 }
 
-PanelContent overviewPanel(const Trace& trace, const Job& job) {
-    const std::vector<JobEvent> events = finishedEvents(trace, job);
-    const std::vector<Boundary> boundaries = findBoundaries(trace, events);
-    const TimeRange whole{std::min(trace.start(), trace.extent().begin),
-                          std::max(trace.start(), trace.extent().end)};
-    ThreadCount threads{0, false};
-    for (const Source& source : trace.sources) {
-        threads.count += threadsOf(source).count;
-        threads.estimated |= threadsOf(source).estimated;
-    }
-    const std::int64_t streams = std::count_if(trace.lanes.begin(), trace.lanes.end(),
-                                               [](const Lane& l) { return l.tid != kGlobalTid; });
-    Value rate;
-    Value startUp;
-    Value shutDown;
-    if (!events.empty()) {
-        TimeRange loop = events.front().range;
-        for (const JobEvent& event : events)
-            loop = loop.united(event.range);
-        if (loop.length() > 0)
-            rate = static_cast<double>(events.size()) * kSecond / loop.length();
-        startUp = loop.begin - whole.begin;
-        shutDown = whole.end - loop.end;
-    }
-    const double capacity = static_cast<double>(threads.count) * whole.length();
-    const Value efficiency = capacity > 0 ? Value(threadTime(trace, job) / capacity) : Value();
+void addOverview(RunSections& sections) {
+    const Trace& run = sections.run();
+    const JobModel model = modelOf(run, sections.scope().range, sections.job());
+    const std::vector<JobEvent> events = eventsInScope(sections);
+    const std::vector<Boundary> boundaries = findBoundaries(events);
+    const bool hasLoop = model.events > 0 && model.loop.length() > 0;
+    const bool estimated = model.structure.threadsEstimated;
+    const double capacity =
+        static_cast<double>(model.structure.threads) * static_cast<double>(model.span.length());
+    const auto ifLoop = [&](auto value) { return hasLoop ? Value(value) : Value(); };
 
-    using enum ColumnKind;
-    PanelContent content;
-    content.sections.push_back(
-        {"summary", "",
-         Facts{{{{"streams", "Streams", Integer}, streams},
-                {{"threads", threads.estimated ? "Threads (estimated)" : "Threads", Integer},
-                 threads.count},
-                {{"events", "Events", Integer}, static_cast<std::int64_t>(events.size())},
-                {{"events_per_second", "Events per second", Real}, rate},
-                {{"cpu_efficiency", "CPU efficiency", Share}, efficiency},
-                {{"wall_ns", "Length", Duration}, whole.length()},
-                {{"startup_ns", "Start-up", Duration}, startUp},
-                {{"shutdown_ns", "Shut-down", Duration}, shutDown},
-                {{"lumi_boundary_ns", "Lost at lumi boundaries", Duration},
-                 lostAt(boundaries, false)},
-                {{"run_boundary_ns", "Lost at run boundaries", Duration},
-                 lostAt(boundaries, true)}}}});
+    Facts facts;
+    addFact(facts, countColumn("streams", "Streams"), model.outline.streams);
+    addFact(facts, countColumn("threads", estimated ? "Threads (estimated)" : "Threads"),
+            model.structure.threads);
+    addFact(facts, countColumn("events", "Events"), countValue(model.events));
+    addFact(facts, {"events_per_second", "Events per second", ColumnKind::Real},
+            ifLoop(model.eventsPerSecond()));
+    addFact(facts, shareColumn("cpu_efficiency", "CPU efficiency"),
+            capacity > 0 ? Value(workIn(run, model.span, sections.job()).onThreads / capacity)
+                         : Value());
+    addFact(facts, durationColumn("wall_ns", "Length"), model.span.length());
+    addFact(facts, durationColumn("startup_ns", "Start-up"),
+            ifLoop(model.loop.begin - model.span.begin));
+    addFact(facts, durationColumn("shutdown_ns", "Shut-down"),
+            isCutShort(run) ? Value() : ifLoop(model.span.end - model.loop.end));
+    addFact(facts, durationColumn("lumi_boundary_ns", "Lumi boundaries, summed over streams"),
+            lostAt(boundaries, false));
+    addFact(facts, durationColumn("run_boundary_ns", "Run boundaries, summed over streams"),
+            lostAt(boundaries, true));
+    sections.add("summary", "", std::move(facts));
     if (!events.empty())
-        content.sections.push_back(
-            {"throughput", "Events per second", throughputChart(trace, events, whole)});
-    content.sections.push_back(
-        {"method", "",
-         Paragraph{fmt::format("CPU efficiency is the share of the threads' time spent in modules "
-                               "and the source: the log has no CPU clock.{} Start-up ends with the "
-                               "start of the first event, and shut-down begins after the last.",
-                               threads.estimated ? " It has no thread count either, so that is "
-                                                   "the most calls that ran at once."
-                                                 : "")}});
-    return content;
+        sections.add("throughput", "Events per second",
+                     throughputChart(sections.origin(), events, model.span));
+    sections.add(
+        "method", "",
+        Paragraph{fmt::format(
+            "CPU efficiency is the share of the threads' time spent in modules "
+            "and the source: the log has no CPU clock.{} Start-up ends when the first "
+            "event is read, and {}.",
+            estimated ? " It has no thread count either, so that is estimated from "
+                        "the most calls that ran at once."
+                      : "",
+            isCutShort(run) ? "there is no shut-down, as the job was killed or is still running"
+                            : "shut-down begins after the last")});
 }
 
-PanelContent modulePanel(const Trace& trace, Nanos threshold, const Job& job) {
+void addModules(RunSections& sections) {
+    const Trace& trace = sections.run();
     using enum ColumnKind;
     Table table{{{"name", "Module", Text},
                  {"count", "Calls", Integer},
@@ -130,9 +121,9 @@ PanelContent modulePanel(const Trace& trace, Nanos threshold, const Job& job) {
                    .value = {"Time", Duration},
                    .stacked = true,
                    .horizontal = true};
-    std::vector<ModuleTimes> modules = timeByModule(trace, threshold, job);
+    std::vector<ModuleTimes> modules = timeByModule(trace, sections.scope(), sections.job());
     if (modules.empty())
-        return {{}, {{"empty", "", Paragraph{"No module has finished a call in this log."}}}};
+        return sections.add("empty", "", Paragraph{"No module has finished a call in this log."});
     std::vector<std::string> names;
     for (const ModuleTimes& module : modules) {
         const bool called = module.count > 0;
@@ -156,9 +147,8 @@ PanelContent modulePanel(const Trace& trace, Nanos threshold, const Job& job) {
     chart.link = [charted = chart.categories](std::size_t bar) {
         return Link{.name = charted[bar]};
     };
-    return {{},
-            {{"largest", "Modules that take longest", std::move(chart)},
-             {"modules", "Time by module", std::move(table)}}};
+    sections.add("largest", "Modules that take longest", std::move(chart));
+    sections.add("modules", "Time by module", std::move(table));
 }
 
 /// "EVENT", "RUN:EVENT" or "RUN:LUMI:EVENT", as CMSSW configurations write them. 0 matches all.
@@ -180,11 +170,9 @@ EventId parseEventFilter(std::string_view text) {
             numbers.empty() ? 0 : numbers.back()};
 }
 
-PanelContent eventPanel(const Trace& trace, const PanelSettings& settings, const Job& job) {
-    const auto setting = settings.find("event");
-    const std::string filter = setting == settings.end() ? "" : setting->second;
-    const EventId wanted = parseEventFilter(trimmed(filter));
-    std::vector<JobEvent> events = finishedEvents(trace, job);
+void addEvents(RunSections& sections, const std::string& filter) {
+    const EventId wanted = parseEventFilter(filter);
+    std::vector<JobEvent> events = eventsInScope(sections);
     std::erase_if(events, [&](const JobEvent& event) {
         return (wanted.run != 0 && event.id.run != wanted.run) ||
                (wanted.lumi != 0 && event.id.lumi != wanted.lumi) ||
@@ -195,13 +183,10 @@ PanelContent eventPanel(const Trace& trace, const PanelSettings& settings, const
     });
     events.resize(std::min(events.size(), filter.empty() ? kListedEvents : kListedMatches));
 
-    PanelContent content{{{"event", "Find", Control::Kind::Text, filter, {}, "run:lumi:event"}}};
-    if (events.empty()) {
-        content.sections.push_back({"empty", "",
-                                    Paragraph{filter.empty() ? "No event finishes in this log."
-                                                             : "No finished event matches."}});
-        return content;
-    }
+    if (events.empty())
+        return sections.add("empty", "",
+                            Paragraph{filter.empty() ? "No event finishes in this log."
+                                                     : "No finished event matches."});
     using enum ColumnKind;
     Table table{{{"run", "Run", Id},
                  {"lumi", "Lumi", Id},
@@ -210,22 +195,20 @@ PanelContent eventPanel(const Trace& trace, const PanelSettings& settings, const
                  {"ts_ns", "Start", Time},
                  {"dur_ns", "Duration", Duration}}};
     for (const JobEvent& event : events) {
-        table.rows.push_back(
-            {std::int64_t{event.id.run}, std::int64_t{event.id.lumi},
-             eventNumberValue(event.id.event),
-             trace.sources.size() > 1 ? trace.lanePath(event.lane) : trace.lanes[event.lane].tid,
-             event.range.begin, event.range.length()});
+        table.rows.push_back({std::int64_t{event.id.run}, std::int64_t{event.id.lumi},
+                              eventNumberValue(event.id.event),
+                              sections.run().lanes[event.lane].tid, event.range.begin,
+                              event.range.length()});
     }
     table.link = [events](std::size_t row) { return Link{.slice = events[row].slice}; };
-    content.sections.push_back({"slowest", "Slowest events", std::move(table)});
-    return content;
+    sections.add("slowest", "Slowest events", std::move(table));
 }
 
-PanelContent boundaryPanel(const Trace& trace, const Job& job) {
-    const std::vector<Boundary> boundaries = findBoundaries(trace, finishedEvents(trace, job));
+void addBoundaries(RunSections& sections) {
+    const std::vector<Boundary> boundaries = findBoundaries(eventsInScope(sections));
     if (boundaries.empty())
-        return {{},
-                {{"empty", "", Paragraph{"No stream goes from one lumi to another in this log."}}}};
+        return sections.add("empty", "",
+                            Paragraph{"No stream goes from one lumi to another in this log."});
     using enum ColumnKind;
     Table table{{{"run", "Run", Id},
                  {"lumi", "Lumi", Id},
@@ -240,24 +223,54 @@ PanelContent boundaryPanel(const Trace& trace, const Job& job) {
                               boundary.range.length(), boundary.streams, boundary.lost});
     }
     table.link = [boundaries](std::size_t row) { return Link{.range = boundaries[row].range}; };
-    return {{},
-            {{"method", "",
-              Paragraph{"A stream loses the time from its last event in one lumi to its first in "
-                        "the next, less the median gap between events within a lumi."}},
-             {"boundaries", "Time lost at run and lumi boundaries", std::move(table)}}};
+    sections.add(
+        "method", "",
+        Paragraph{"A stream loses the time from its last event in one lumi to its first in "
+                  "the next, less the median gap between events within a lumi."});
+    sections.add("boundaries", "Time lost at run and lumi boundaries", std::move(table));
+}
+
+/// Calls `add` for each job that has a lane in the scope. The first job's sections have plain keys,
+/// and those of later ones end in "_2", "_3" and so on.
+void addEachJob(PanelBuilder& panel, const TracePtr& trace, const PanelScope& scope,
+                const std::function<void(RunSections&)>& add) {
+    const std::vector<Run> runs = runsOf(trace);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        PanelScope own{scope.threshold, scope.range};
+        for (LaneId lane = 0; lane < runs[i].lanes.size() && !scope.lanes.empty(); ++lane) {
+            if (isInScope(scope, runs[i].lanes[lane]))
+                own.lanes.push_back(lane);
+        }
+        if (own.lanes.empty() && !scope.lanes.empty())
+            continue;
+        RunSections sections(panel, *runs[i].trace, own, trace->start(),
+                             i == 0 ? "" : fmt::format("_{}", i + 1));
+        if (runs.size() > 1) {
+            const Source& source = runs[i].trace->sources.front();
+            sections.add("source", fmt::format("Job {} of {}", i + 1, runs.size()),
+                         Paragraph{source.node.empty() ? source.path : source.node});
+        }
+        add(sections);
+    }
 }
 
 } // namespace
 
-std::vector<Panel> jobPanels(const TracePtr& trace, Nanos threshold) {
-    using Settings = const PanelSettings&;
-    return {{"job", "Job", [=](Settings, const Job& job) { return overviewPanel(*trace, job); }},
-            {"modules", "Modules",
-             [=](Settings, const Job& job) { return modulePanel(*trace, threshold, job); }},
-            {"events", "Events",
-             [=](Settings settings, const Job& job) { return eventPanel(*trace, settings, job); }},
-            {"boundaries", "Boundaries",
-             [=](Settings, const Job& job) { return boundaryPanel(*trace, job); }}};
+std::vector<Panel> jobPanels(const TracePtr& trace, const PanelScope& scope) {
+    const auto ofEachJob = [&](std::string key, std::string title, void (*add)(RunSections&)) {
+        return makePanel(
+            std::move(key), std::move(title),
+            [trace, scope, add](PanelBuilder& panel) { addEachJob(panel, trace, scope, add); });
+    };
+    return {ofEachJob("job", "Job", addOverview), ofEachJob("limits", "Limits", addLimitSections),
+            ofEachJob("modules", "Modules", addModules),
+            makePanel("events", "Events",
+                      [trace, scope](PanelBuilder& panel) {
+                          const std::string filter = panel.text("event", "Find", "run:lumi:event");
+                          addEachJob(panel, trace, scope,
+                                     [&](RunSections& sections) { addEvents(sections, filter); });
+                      }),
+            ofEachJob("boundaries", "Boundaries", addBoundaries)};
 }
 
 } // namespace stallview::cmssw

@@ -1,7 +1,9 @@
 #include "core/formats/cmssw/summaries/module_times.h"
 
+#include "core/base/quantile.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/vocabulary.h"
+#include "core/panels/cells.h"
 
 namespace stallview::cmssw {
 namespace {
@@ -22,7 +24,7 @@ Nanos ModuleTimes::*totalFor(const Trace& trace, LabelId id) {
 
 } // namespace
 
-std::vector<ModuleTimes> timeByModule(const Trace& trace, Nanos threshold, const Job& job) {
+std::vector<ModuleTimes> timeByModule(const Trace& trace, const PanelScope& scope, const Job& job) {
     std::vector<Nanos ModuleTimes::*> totals(trace.labels.size());
     for (LabelId label = 0; label < totals.size(); ++label)
         totals[label] = totalFor(trace, label);
@@ -39,12 +41,17 @@ std::vector<ModuleTimes> timeByModule(const Trace& trace, Nanos threshold, const
             durations[module.name].push_back(duration);
     };
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        if (!isInScope(scope, lane))
+            continue;
         forEachChosen(trace, lane, chosen, job, [&](const Row& row, SliceRef ref, LabelId label) {
-            add(label, totals[label], row.duration(ref.index));
+            if (scope.range.contains(row.start(ref.index)))
+                add(label, totals[label], row.duration(ref.index));
         });
-        trace.lanes[lane].waits.forEach(TimeRange::all(), trace.rule.shortestStall(threshold),
+        trace.lanes[lane].waits.forEach(scope.range, trace.rule.shortestStall(scope.threshold),
                                         [&](const Wait& wait, std::size_t) {
-                                            add(wait.label, &ModuleTimes::stalled, wait.duration);
+                                            if (scope.range.contains(wait.start))
+                                                add(wait.label, &ModuleTimes::stalled,
+                                                    wait.duration);
                                         });
     }
 
@@ -52,11 +59,7 @@ std::vector<ModuleTimes> timeByModule(const Trace& trace, Nanos threshold, const
     parallelFor(job, modules.size(), [&](std::size_t i) {
         std::vector<Nanos>& calls = durations[modules[i].name];
         modules[i].count = static_cast<std::int64_t>(calls.size());
-        if (calls.empty())
-            return;
-        const auto rank = calls.begin() + (modules[i].count * 99 + 99) / 100 - 1;
-        std::nth_element(calls.begin(), rank, calls.end());
-        modules[i].p99 = *rank;
+        modules[i].p99 = calls.empty() ? 0 : quantileOf(calls, 0.99);
     });
     std::sort(modules.begin(), modules.end(), [&](const ModuleTimes& a, const ModuleTimes& b) {
         return a.total != b.total ? a.total > b.total

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/job.h"
+#include "core/model/panel.h"
 #include "core/model/trace.h"
 
 namespace stallview::cmssw {
@@ -11,7 +11,7 @@ struct ModuleTimes {
     // Of its main work: events, or for an EventSetup module and the source, all it does.
     std::int64_t count = 0;
     Nanos total = 0;
-    Nanos p99 = 0; ///< the shortest call that 99% of them do not exceed
+    Nanos p99 = 0;
 
     Nanos stalled = 0;
     Nanos acquire = 0;
@@ -19,8 +19,8 @@ struct ModuleTimes {
     Nanos transitions = 0; ///< runs, lumis, start-up and shut-down
 };
 
-/// Largest total first.
-[[nodiscard]] std::vector<ModuleTimes> timeByModule(const Trace& trace, Nanos threshold,
+/// Of the calls and stalls that start in the scope, largest total first.
+[[nodiscard]] std::vector<ModuleTimes> timeByModule(const Trace& trace, const PanelScope& scope,
                                                     const Job& job);
 
 } // namespace stallview::cmssw
