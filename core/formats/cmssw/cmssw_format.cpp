@@ -1,47 +1,88 @@
 #include "core/formats/cmssw/cmssw_format.h"
 
+#include "core/base/text.h"
 #include "core/formats/cmssw/assembly/timeline_assembler.h"
 #include "core/formats/cmssw/simulation.h"
 #include "core/formats/cmssw/stalls/explainer.h"
+#include "core/formats/cmssw/stalls/idle_sentence.h"
 #include "core/formats/cmssw/summaries/job_events.h"
 #include "core/formats/cmssw/summaries/job_panels.h"
 #include "core/formats/cmssw/verdict/job_diagnosis.h"
+#include "core/formats/slice_explanation.h"
 #include "core/io/output_file.h"
+#include "core/model/merge.h"
+
+#include <filesystem>
+#include <fmt/format.h>
 
 namespace stallview {
 namespace {
 
+/// Reads the jobs of one input, each as a source of its own.
 class CmsswReader final : public Reader {
 public:
     explicit CmsswReader(const Input& input)
-        : m_steps(input.options), m_assembler(m_steps.log(), input) {}
+        : m_input(input), m_steps(input.options, cmssw::StepReader::Jobs::Apart) {
+        m_assembler.emplace(m_steps.log(), m_input);
+    }
 
     void read(ByteSource& source, const Job& job,
               const std::function<void()>& afterChunk) override {
-        m_steps.read(source, job, sink(job), afterChunk, [this] { m_assembler.storeRecords(); });
+        for (;;) {
+            m_steps.read(source, job, sink(job), afterChunk,
+                         [this] { m_assembler->storeRecords(); });
+            if (!m_steps.isBeforeNextJob())
+                return;
+            finishJob(job);
+            m_steps = std::move(m_steps).nextJob();
+            m_assembler.emplace(m_steps.log(), m_input);
+        }
     }
 
     std::optional<Trace> snapshot(const Job& job) override {
-        if (m_assembler.empty())
+        std::vector<Trace> jobs = m_finished;
+        if (!m_assembler->empty())
+            jobs.push_back(m_assembler->snapshot(job));
+        if (jobs.empty())
             return {};
-        return m_assembler.snapshot(job);
+        return merged(std::move(jobs));
     }
 
     Trace finish(const Job& job) override {
-        m_steps.finish(sink(job));
-        return std::move(m_assembler).finish(job);
+        try {
+            finishJob(job);
+        } catch (const cmssw::NotALog&) {
+            // A later step of the same batch job may have run without the Tracer.
+            if (m_finished.empty())
+                throw;
+        }
+        return merged(std::move(m_finished));
     }
 
 private:
     cmssw::StepSink sink(const Job& job) {
-        return [this, &job](auto steps, auto events) { m_assembler.add(steps, events, job); };
+        return [this, &job](auto steps, auto events) { m_assembler->add(steps, events, job); };
     }
 
+    void finishJob(const Job& job) {
+        m_steps.finish(sink(job));
+        m_finished.push_back(std::move(*m_assembler).finish(job));
+    }
+
+    [[nodiscard]] Trace merged(std::vector<Trace> jobs) const {
+        const std::string file = validUtf8(std::filesystem::path(m_input.path).filename().string());
+        for (std::size_t i = 0; i < jobs.size() && jobs.size() > 1; ++i)
+            jobs[i].sources.front().node = fmt::format("{}, job {}", file, i + 1);
+        return mergeTraces(std::move(jobs));
+    }
+
+    Input m_input;
     cmssw::StepReader m_steps;
-    cmssw::TimelineAssembler m_assembler;
+    std::optional<cmssw::TimelineAssembler> m_assembler;
+    std::vector<Trace> m_finished;
 };
 
-class CmsswFormat final : public Format {
+class CmsswFormat final : public Format, public SliceExplainer {
 public:
     std::string_view id() const override { return cmssw::kFormatId; }
     std::string_view title() const override { return "CMSSW log"; }
@@ -93,6 +134,10 @@ public:
         if (events == 0)
             return {};
         return std::pair<std::uint64_t, std::string>(events, "event");
+    }
+
+    Explanation explainSlice(const Trace& trace, SliceRef slice, const Job& job) const override {
+        return cmssw::explainIdleStream(trace, slice, job);
     }
 
     std::optional<Demo> demo() const override {

@@ -84,7 +84,7 @@ struct Step {
     std::uint32_t row = 0;
     /// A module's place in the ModuleTable, or a span's in StepBatch::events.
     std::uint32_t subject = 0;
-    std::uint32_t slot = 0; ///< tells apart calls that are otherwise alike
+    std::uint32_t slot = 0; ///< tells apart calls that are otherwise alike, and start-up phases
     Action action = Action::Call;
     Phase phase = Phase::Event;
     std::uint8_t flags = 0;
@@ -97,8 +97,5 @@ struct StepBatch {
     std::vector<Step> steps;
     std::vector<EventId> events;
 };
-
-/// More calls than this never wait or run on one row at once, unless their ends were lost.
-inline constexpr std::size_t kMaxOpenOnRow = 16384;
 
 } // namespace stallview::cmssw

@@ -210,7 +210,7 @@ void CmsswAnalysisTest::summarisesTheJob() {
 
     const PanelContent modules = panelOf(trace, "modules");
     QCOMPARE(std::get<Table>(sectionOf(modules, "modules").content).rows[0],
-             (std::vector<Value>{std::string("tracks"), std::int64_t{3}, ms(150), ms(200), ms(450),
+             (std::vector<Value>{std::string("tracks"), std::int64_t{3}, ms(150), ms(199), ms(450),
                                  ms(150), ms(0), ms(0), ms(50)}));
     const PanelContent boundaries = panelOf(trace, "boundaries");
     QCOMPARE(std::get<Table>(sectionOf(boundaries, "boundaries").content).link(1).range,

@@ -26,6 +26,9 @@ private slots:
     void recognisesOnlyItsOwn();
     void readsCompactFiles();
     void samplesShowOneJob();
+    void readsEachJobOfAJoinedFile();
+    void countsAWaitThatNeverEnds();
+    void pairsThousandsOfWaitsAndOpenCalls();
     void isTheSameInAnyPieces();
     void survivesCutsAndCorruption();
 };
@@ -41,7 +44,8 @@ void CmsswMonitorTest::readsEveryKindOfRecord() {
         (QStringList{"global global begin run [global begin run] 5+4~ {\"run\":7}",
                      "global tracks [global begin run] 5+4 {\"run\":7}",
                      "0 sourceFindEvent [event] 10+10" + event, "0 event [event] 21+50" + event,
-                     "0 sourceDelayedRead [delayed read] 22+8" + event,
+                     "0 sourceDelayedRead [delayed read] 22+8" + event.chopped(1) +
+                         ",\"module\":\"tracks\"}",
                      "global field [EventSetup] 31+4", "0 tracks [acquire] 40+5" + event,
                      "0 tracks [external work] 45+15" + event, "0 tracks [event] 60+10" + event}));
     QCOMPARE(troubleIn(trace), "");
@@ -70,7 +74,17 @@ void CmsswMonitorTest::findsTheTimeUnit() {
     const std::string typed = "# Transition Symbol\n" + kModuleNames;
     const std::string stall = "p 0 3 20\nM 0 3 0 220\nm 0 3 0 221\n";
     const std::string coarse = typed + "p 0 1 1\nM 0 1 0 1\np 0 2 1\nM 0 2 0 1\n" + stall;
-    const std::string fine = typed + "p 0 1 1\nM 0 1 0 3\np 0 2 4\nM 0 2 0 7\n" + stall;
+    std::string fine = typed;
+    for (int call = 0; call < 8; ++call)
+        fine += "p 0 1 1\nM 0 1 0 3\nm 0 1 0 4\n";
+    fine += stall;
+    QVERIFY(errorOf([&] { readLog(typed + stall); }).find("--time-unit") != std::string::npos);
+
+    // A large job begins with thousands of run calls, which say nothing about the unit.
+    std::string large = typed;
+    for (int call = 0; call < 3000; ++call)
+        large += "M 1 1 4 0\nm 1 1 4 0\n";
+    QCOMPARE(stallLines(readLog(large + coarse.substr(typed.size()))), QStringList{"out 200000"});
     QCOMPARE(stallLines(readLog(coarse)), QStringList{"out 200000"});
     QVERIFY(troubleIn(readLog(coarse)).contains("suggest ms"));
     QCOMPARE(stallLines(readLog(fine)), QStringList{});
@@ -101,8 +115,8 @@ void CmsswMonitorTest::numbersConcurrentLumisAndRuns() {
 
 void CmsswMonitorTest::survivesDisorder() {
     QCOMPARE(sliceLines(readRecords("R 0 1 0\nR 0 2 5\nr 0 1 10\nr 0 2 30\n")),
-             (QStringList{"0 sourceDelayedRead [delayed read] 0+10",
-                          "0 sourceDelayedRead [delayed read] 5+25"}));
+             (QStringList{"0 sourceDelayedRead [delayed read] 0+10 {\"module\":\"tracks\"}",
+                          "0 sourceDelayedRead [delayed read] 5+25 {\"module\":\"jets\"}"}));
 
     const Trace swapped = readRecords("m 0 1 0 20\nM 0 1 0 10\nM 0 2 0 50\nm 0 2 0 48\n"
                                       "A 0 3 60\nM 0 3 0 63\na 0 3 62\nm 0 3 0 70\n");
@@ -166,9 +180,57 @@ void CmsswMonitorTest::reportsBadLines() {
             }).starts_with("line 9: S 4000000000 2: the stream number"));
     QVERIFY(troubleIn(readRecords("")).contains("no records"));
 
-    const std::string job = kMonitorHeader + "M 0 1 0 1\nm 0 1 0 2\n";
-    QCOMPARE(readLog(job + job).totals.slices, 1U);
-    QVERIFY(troubleIn(readLog(job + job)).contains("second job"));
+    QVERIFY(errorOf([] {
+                readLog(kCompactHeader + "# postModuleTransition m <Time> <# allocs>\n#M 1 a\n");
+            }).starts_with("this is a ModuleAllocMonitor log"));
+}
+
+void CmsswMonitorTest::readsEachJobOfAJoinedFile() {
+    const std::string killed = kMonitorHeader + "M 0 1 0 1000\nm 0 1 0 2000\nM 0 2 0 3";
+    const std::string compact = kCompactHeader + "#M 1 hits\nM 0 3 1 0 0 0 5\nm 0 3 1 0 0 0 9\n";
+    const std::string text =
+        "setting # threads 2\n" +
+        tracerLine("05-Mar-2024 14:20:02.37 CET",
+                   "starting: processing event : stream = 0 run = 1 lumi = 1 event = 1 time = 1") +
+        tracerLine("05-Mar-2024 14:20:02.47 CET",
+                   "finished: processing event : stream = 0 run = 1 lumi = 1 event = 1 time = 1");
+    const std::string log = text + text + killed + compact + kMonitorHeader + "S 0 1\ns 0 8\n";
+    const Trace trace = readLog(log);
+    QCOMPARE(trace.sources.size(), 5U);
+    QCOMPARE(trace.sources[3].node, "input, job 4");
+    QCOMPARE(trace.totals.duration, 201 * kMillisecond + 11 * kMicrosecond);
+    QCOMPARE(trace.diagnostics.all().size(), 1U);
+    QCOMPARE(trace.diagnostics.all()[0].key, "cut_line");
+    for (const std::size_t chunkBytes : {1, 100})
+        QVERIFY(dump(readLog(log, {chunkBytes}, {.threads = 3})) == dump(trace));
+    std::mt19937 random(1);
+    QVERIFY(dump(readInPieces(log, random)) == dump(trace));
+}
+
+void CmsswMonitorTest::countsAWaitThatNeverEnds() {
+    // The module of stream 2 was skipped, since its event went on to finish.
+    const Trace trace = readRecords("E 0 1 1 1 0\nE 1 1 1 2 0\nE 2 1 1 3 0\nM 0 1 0 12\np 1 2 20\n"
+                                    "p 2 3 20\ne 2 1 1 3 30\nm 0 1 0 600020\n");
+    QCOMPARE(stallLines(trace), QStringList{"jets 600000"});
+    QVERIFY(trace.isUnfinished(trace.lanes[1].waits.at(0).label));
+}
+
+void CmsswMonitorTest::pairsThousandsOfWaitsAndOpenCalls() {
+    constexpr int kModules = 20'000;
+    std::string names;
+    std::string ready;
+    std::string starts;
+    std::string finishes;
+    for (int id = 10; id < 10 + kModules; ++id) {
+        names += fmt::format("#M {0} m{0}\n", id);
+        ready += fmt::format("p 0 {} 1\n", id);
+        starts += fmt::format("M 0 {} 0 {}\n", id, 200'000 + id);
+        finishes += id % 2 == 0 ? fmt::format("m 0 {} 0 {}\n", id, 300'000 + id) : "";
+    }
+    const Trace trace = readRecords(names + ready + starts + finishes);
+    QCOMPARE(stallLines(trace).size(), kModules);
+    QCOMPARE(trace.totals.unfinished, kModules / 2U);
+    QCOMPARE(trace.totals.duration, kModules / 2 * 100 * kMillisecond);
 }
 
 void CmsswMonitorTest::tellsACutLineFromAMissingNewline() {
@@ -211,9 +273,10 @@ void CmsswMonitorTest::readsCompactFiles() {
         "n 0 4294967295 1 3 0 1 0 9\nP 0 1 1 0 0 0 9\np 0 1 1 0 0 0 10\nM 0 1 1 1 0 0 20\n"
         "M 0 1 1 0 0 0 200010\nm 0 1 1 1 0 0 200020\nm 0 1 1 0 0 0 200030\nM 0 1 1 0 7\n");
     QCOMPARE(sliceLines(trace),
-             (QStringList{"global start-up [start-up] 1+1", "global source [next transition] 3+1",
-                          "global field [EventSetup] 5+2", "global field [EventSetup] 6+3",
-                          "1 tracks [event] 20+200000", "1 tracks [event] 200010+20"}));
+             (QStringList{"global finalize modules [start-up] 1+1",
+                          "global source [next transition] 3+1", "global field [EventSetup] 5+2",
+                          "global field [EventSetup] 6+3", "1 tracks [event] 20+200000",
+                          "1 tracks [event] 200010+20"}));
     QCOMPARE(stallLines(trace), QStringList{"tracks 200000"});
     QVERIFY(troubleIn(trace).startsWith("malformed lines were skipped x1"));
 

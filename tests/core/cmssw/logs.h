@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 #include <map>
 #include <random>
+#include <stdexcept>
 
 // Small hand-made CMSSW logs, and views of a trace that are easy to compare.
 namespace stallview::test {
@@ -114,6 +115,10 @@ inline int damagedCopiesRead(const std::string& log) {
             for (const Stall& stall :
                  findStalls(*trace, 0, TimeRange::all(), {.threads = 1}).stalls)
                 static_cast<void>(explainer->explain(stall, Explainer::Detail::Full));
+            const Budget budget =
+                cmsswFormat().diagnose(trace, TimeRange::all(), {.threads = 1}).budget;
+            if (budget.total() != budget.span * static_cast<Nanos>(budget.resources))
+                throw std::logic_error("the budget does not add up");
             for (const Panel& panel : cmsswFormat().panels(trace, {0}))
                 panel.compute({}, {.threads = 1});
             read += dump(*trace).empty() ? 0 : 1;

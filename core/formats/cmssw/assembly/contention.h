@@ -56,6 +56,13 @@ public:
         return {externalWork ? WaitKind::External : WaitKind::Unexplained};
     }
 
+    /// For the wait of a module that became ready at `ready` and never started.
+    [[nodiscard]] WaitKind guessOpen(const Step& ready) {
+        const Use& own = useOf(ready);
+        return !own.overlapsItself && own.running > 0 ? WaitKind::Serialised
+                                                      : WaitKind::Unexplained;
+    }
+
     /// The most calls that ran at once for more than a passing moment.
     [[nodiscard]] std::int64_t estimatedThreads() const;
 

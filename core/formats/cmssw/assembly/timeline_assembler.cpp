@@ -70,16 +70,48 @@ void TimelineAssembler::addSome(std::span<const Step> steps, std::span<const Eve
         const Nanos waitingSince = m_waits.advance(step, origin);
         if (step.action == Action::Ready)
             continue;
-        if (step.action == Action::StreamCount)
+        if (step.action == Action::StreamCount) {
             addStreams(step.row);
-        else if (step.has(Step::Finish))
-            finishCall(laneOf(step), step);
+            continue;
+        }
+        const LaneId lane = laneOf(step);
+        LaneState& state = m_lanes[lane];
+        m_latest = std::max(m_latest, step.time);
+        if (!state.parked.empty()) [[unlikely]]
+            state.parked.fetchFor(step, state.open);
+        if (step.has(Step::Finish))
+            finishCall(lane, step);
         else
-            start(laneOf(step), step, events, waitingSince);
+            start(lane, step, events, waitingSince);
+        if (ParkedCalls::isCrowded(state.open)) [[unlikely]]
+            state.parked.parkOldest(state.open);
+        if (step.action <= Action::Source || step.phase != Phase::Event) [[unlikely]]
+            noteStepBetweenCalls(lane, step, events);
     }
     m_stepsSinceFlush += steps.size();
     if (m_stepsSinceFlush > m_lanes.size())
         flush();
+}
+
+/// Takes the steps of events, transitions and the source, and marks a stream's idle time between
+/// lumis.
+void TimelineAssembler::noteStepBetweenCalls(LaneId lane, const Step& step,
+                                             std::span<const EventId> events) {
+    LaneState& state = m_lanes[lane];
+    const bool isEvent = step.action == Action::Span && step.phase == Phase::Event;
+    if (isEvent && step.has(Step::Finish))
+        state.lastEventEnd = step.time;
+    // Tracer text has an estimated source call in every gap between events.
+    if (step.has(Step::Global) || m_log->kind == LogKind::Tracer)
+        return;
+    state.lumiGaps.note(step);
+    if (!isEvent || step.has(Step::Finish))
+        return;
+    if (const std::optional<TimeRange> gap = state.lumiGaps.gapBefore(events[step.subject]))
+        state.newSlices.push_back(
+            {gap->begin, gap->length(),
+             m_builder.label(kIdleName, "idle", TransitionSpan, Label::Estimated),
+             m_builder.newSliceIds(), m_transitions.current(lane)});
 }
 
 /// The builder's buffers for all lanes together outgrow the cache, so they are filled in turn.
@@ -140,6 +172,11 @@ inline void TimelineAssembler::start(LaneId lane, const Step& step, std::span<co
     OpenCall& call = state.open.emplace_back();
     call.step = step;
     call.label = m_labels.ofSlice(m_builder, m_log->modules, step, insideModule);
+    if (step.phase == Phase::StartUp && step.action == Action::Span) [[unlikely]] {
+        if (const auto name = m_log->startUpNames.find(step.slot);
+            name != m_log->startUpNames.end())
+            call.label = m_builder.label(name->second, phaseName(step.phase), TransitionSpan);
+    }
     call.id = m_builder.newSliceIds();
     call.arguments = arguments;
     call.holdsThread = step.action != Action::Span && step.action != Action::Get &&
@@ -164,8 +201,6 @@ inline void TimelineAssembler::start(LaneId lane, const Step& step, std::span<co
 /// Ends what cannot still be open once `step` starts. True if it is a read by a running module.
 inline bool TimelineAssembler::settleEarlierCalls(LaneId lane, const Step& step) {
     std::vector<OpenCall>& open = m_lanes[lane].open;
-    if (open.size() == kMaxOpenOnRow)
-        abandon(lane, 0);
     if (step.action == Action::Span) {
         if (step.phase == Phase::Event && m_lanes[lane].externalWork > 0 &&
             m_log->kind != LogKind::Tracer)
@@ -197,6 +232,7 @@ inline bool TimelineAssembler::settleEarlierCalls(LaneId lane, const Step& step)
 
 /// External work has no end when its module is skipped, as after an exception.
 void TimelineAssembler::abandonExternalWork(LaneId lane) {
+    fetchParkedCalls(lane);
     for (std::size_t i = m_lanes[lane].open.size(); i-- > 0;) {
         if (m_lanes[lane].open[i].step.action == Action::External)
             abandon(lane, i);
@@ -253,8 +289,9 @@ inline void TimelineAssembler::close(LaneId lane, std::size_t index, Nanos time)
     LaneState& state = m_lanes[lane];
     OpenCall& call = state.open[index];
     if (time < call.step.time) [[unlikely]]
-        m_diagnostics.note("calls that finish before they start were given no duration",
-                           describe(call.step));
+        m_diagnostics.note(
+            {"finish_before_start", "calls that finish before they start were given no duration"},
+            describe(call.step));
     Slice& slice = state.newSlices.emplace_back();
     slice.start = call.step.time;
     slice.duration = std::max<Nanos>(0, time - call.step.time);
@@ -276,8 +313,9 @@ inline void TimelineAssembler::close(LaneId lane, std::size_t index, Nanos time)
 void TimelineAssembler::abandon(LaneId lane, std::size_t index) {
     OpenCall& call = m_lanes[lane].open[index];
     if (!call.step.has(Step::Estimated))
-        m_diagnostics.warn("calls whose finish is missing were given no duration",
-                           describe(call.step));
+        m_diagnostics.warn(
+            {"missing_finish", "calls whose finish is missing were given no duration"},
+            describe(call.step));
     Label label = m_builder.labels()[call.label];
     label.flags |= Label::Estimated;
     call.label = m_builder.label(label);
@@ -299,13 +337,16 @@ void TimelineAssembler::pairWithEarlyFinish(LaneId lane, const Step& step) {
     }
     const Step finish = *found;
     finishes.erase(found);
-    m_diagnostics.note("finishes written before their start were put in order", describe(step));
+    m_diagnostics.note(
+        {"lines_out_of_order", "finishes written before their start were put in order"},
+        describe(step));
     finishCall(lane, finish);
 }
 
 void TimelineAssembler::dropEarlyFinishes(LaneId lane) {
     for (const Step& step : std::exchange(m_lanes[lane].earlyFinishes, {}))
-        m_diagnostics.warn("finishes without a start were skipped", describe(step));
+        m_diagnostics.warn({"missing_start", "finishes without a start were skipped"},
+                           describe(step));
 }
 
 std::string TimelineAssembler::describe(const Step& step) const {
@@ -316,10 +357,30 @@ std::string TimelineAssembler::describe(const Step& step) const {
     return fmt::format("{} on {} at {}", StepLabels::nameOf(m_log->modules, step), row, time);
 }
 
+void TimelineAssembler::fetchParkedCalls(LaneId lane) {
+    LaneState& state = m_lanes[lane];
+    state.open = std::exchange(state.parked, {}).togetherWith(std::move(state.open));
+}
+
+/// A module that is ready in an event that never ends has waited until the end of the log.
+void TimelineAssembler::addOpenWaits() {
+    m_waits.forEachReady([&](const Step& ready) {
+        if (ready.time >= m_latest)
+            return;
+        const LaneId lane = laneOf(ready);
+        if (ready.time > m_lanes[lane].lastEventEnd)
+            m_lanes[lane].newWaits.push_back(
+                {ready.time, m_latest - ready.time,
+                 m_builder.label(m_log->modules[ready.subject].label,
+                                 kindName(m_contention.guessOpen(ready)), RunningEvent,
+                                 Label::Unfinished)});
+    });
+}
+
 void TimelineAssembler::listOpenCalls() {
     for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
         std::vector<Slice> open;
-        for (const OpenCall& call : m_lanes[lane].open) {
+        for (const OpenCall& call : m_lanes[lane].parked.togetherWith(m_lanes[lane].open)) {
             // The gap after a stream's last event is no read.
             if (!call.step.has(Step::Estimated))
                 open.push_back({call.step.time, 0, call.label, call.id, call.arguments});
@@ -337,6 +398,16 @@ Trace TimelineAssembler::snapshot(const Job& job) {
 }
 
 Trace TimelineAssembler::finish(const Job& job) && {
+    for (LaneId lane = 0; lane < m_lanes.size(); ++lane) {
+        fetchParkedCalls(lane);
+        // Nothing still runs in a job that has ended, so the finishes of its open calls were lost.
+        for (std::size_t i = m_lanes[lane].open.size(); m_log->jobEnded && i-- > 0;) {
+            if (!m_lanes[lane].open[i].step.has(Step::Estimated))
+                abandon(lane, i);
+        }
+    }
+    if (!m_log->jobEnded)
+        addOpenWaits();
     flush();
     const auto lock = m_queue->storeAndLock(m_builder);
     listOpenCalls();
@@ -344,7 +415,9 @@ Trace TimelineAssembler::finish(const Job& job) && {
         dropEarlyFinishes(lane);
         for (const OpenCall& call : m_lanes[lane].open) {
             if (!call.step.has(Step::Estimated))
-                m_diagnostics.warn("calls were still running where the log ends",
+                m_diagnostics.warn({"unfinished_job",
+                                    "the job was killed or is still running: calls were still "
+                                    "running where the log ends"},
                                    describe(call.step));
         }
     }

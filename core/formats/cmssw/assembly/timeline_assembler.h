@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/formats/cmssw/assembly/contention.h"
+#include "core/formats/cmssw/assembly/lumi_gaps.h"
+#include "core/formats/cmssw/assembly/parked_calls.h"
 #include "core/formats/cmssw/assembly/record_queue.h"
 #include "core/formats/cmssw/assembly/step_labels.h"
 #include "core/formats/cmssw/assembly/transitions.h"
@@ -25,17 +27,12 @@ public:
     [[nodiscard]] Trace finish(const Job& job) &&;
 
 private:
-    struct OpenCall {
-        Step step;
-        LabelId label = 0;
-        SliceId id = 0;
-        ArgumentRef arguments = 0;
-        bool holdsThread = false;
-        bool overtaken = false; ///< an acquire whose module has already started
-    };
     struct LaneState {
         std::vector<OpenCall> open;      // oldest first
         std::vector<Step> earlyFinishes; // finishes whose start may still come
+        ParkedCalls parked;
+        LumiGaps lumiGaps;
+        Nanos lastEventEnd = -kTimeLimit;
         std::uint32_t externalWork = 0;
         std::vector<Slice> newSlices; // not yet in the queue
         std::vector<Wait> newWaits;
@@ -60,6 +57,9 @@ private:
     void pairWithEarlyFinish(LaneId lane, const Step& step);
     [[nodiscard]] std::string describe(const Step& step) const;
 
+    void noteStepBetweenCalls(LaneId lane, const Step& step, std::span<const EventId> events);
+    void fetchParkedCalls(LaneId lane);
+    void addOpenWaits();
     void listOpenCalls();
     [[nodiscard]] Trace build(const Job& job) &&;
 
@@ -73,6 +73,7 @@ private:
     LaneId m_globalLane = kNoLane;
     std::uint32_t m_declaredStreams = 0;
     std::size_t m_stepsSinceFlush = 0;
+    Nanos m_latest = -kTimeLimit; // of all starts and finishes
     WaitTracker m_waits;
     Contention m_contention;
     Transitions m_transitions;

@@ -15,8 +15,10 @@ struct Remark {
         UnknownLetter,
         HugeStream,
         NoStamp,
-        UnknownZone,
+        Zone, ///< the text is the time zone of the steps that follow
         ThreadCount,
+        DroppedLines,
+        JobEnd,
     };
 
     Kind kind = Kind::Malformed;

@@ -43,12 +43,6 @@ constexpr Transition kTransitions[] = {
 };
 constexpr int kMonitorEventSetupCode = 5;
 
-bool looksLikeRecord(std::string_view line) {
-    const std::string_view letter = takeWord(line);
-    return letter.size() == 1 && isLetter(letter[0]) && !line.empty() &&
-           line.find_first_not_of("0123456789- \t") == std::string_view::npos;
-}
-
 bool looksLikeTracer(std::string_view line) {
     const std::size_t at = std::min(line.find(" starting: "), line.find(" finished: "));
     if (at == std::string_view::npos)
@@ -64,6 +58,12 @@ std::string_view logKindName(LogKind kind) noexcept {
     if (kind == LogKind::StallMonitor)
         return "StallMonitor";
     return kind == LogKind::Tracer ? "Tracer" : "compact Tracer";
+}
+
+bool looksLikeRecord(std::string_view line) {
+    const std::string_view letter = takeWord(line);
+    return letter.size() == 1 && isLetter(letter[0]) && !line.empty() &&
+           line.find_first_not_of("0123456789- \t") == std::string_view::npos;
 }
 
 bool startsHeader(std::string_view line) noexcept {
@@ -109,6 +109,7 @@ void DialectFinder::feedLegend(std::string_view line) {
     else if (!m_kind && (holds(line, "Time since beginJob") || holds(line, "Symbol")))
         m_kind = LogKind::StallMonitor;
     m_hasTransitions |= line.starts_with("# Transition");
+    m_logsAllocations |= holds(line, "allocs");
     m_hasEventSetup |= holds(line, "eventSetupCall");
     if (holds(line, "preModuleTransition"))
         m_hasCallIds = holds(line, "Call ID");
@@ -126,12 +127,16 @@ void DialectFinder::feedLegend(std::string_view line) {
             phase = transition.phase;
     }
     m_legend.emplace_back(*code, phase);
+    if (phase == Phase::StartUp)
+        m_startUpNames[*code] = validUtf8(trimmed(line.substr(1, space)));
 }
 
 std::optional<Dialect> DialectFinder::result() const {
     if (!m_kind)
         return {};
     Dialect dialect{*m_kind, kMicrosecond, m_hasTransitions, m_hasCallIds, m_oldWording};
+    dialect.startUpNames = m_startUpNames;
+    dialect.logsAllocations = m_logsAllocations;
     dialect.phases.fill(Phase::Unknown);
     const auto define = [&](std::int64_t code, Phase phase) {
         dialect.phases[code + Dialect::kHighestCode] = phase;

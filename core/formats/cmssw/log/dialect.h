@@ -3,7 +3,9 @@
 #include "core/formats/cmssw/step.h"
 
 #include <array>
+#include <map>
 #include <optional>
+#include <string>
 
 namespace stallview::cmssw {
 
@@ -21,6 +23,9 @@ struct Dialect {
     bool hasCallIds = true;     ///< compact Tracer
     bool oldWording = false;    ///< Tracer text from before CMSSW had streams
     std::array<Phase, 2 * kHighestCode + 1> phases{}; ///< by the log's number, from -kHighestCode
+    std::map<std::int64_t, std::string> startUpNames; ///< from the legend, by the log's number
+    bool logsAllocations =
+        false; ///< ModuleAllocMonitor's file, which only looks like a compact one
 
     [[nodiscard]] Phase phase(std::int64_t code) const noexcept {
         return code < -kHighestCode || code > kHighestCode ? Phase::Unknown
@@ -46,12 +51,16 @@ private:
     std::optional<std::size_t> m_headerAt;
     std::optional<LogKind> m_kind;
     std::vector<std::pair<std::int64_t, Phase>> m_legend;
+    std::map<std::int64_t, std::string> m_startUpNames;
+    bool m_logsAllocations = false;
     bool m_hasTransitions = false;
     bool m_hasEventSetup = false;
     bool m_hasCallIds = true;
     bool m_oldWording = false;
 };
 
+/// Whether `line` is a letter and some numbers.
+[[nodiscard]] bool looksLikeRecord(std::string_view line);
 /// Whether `line` is one that a StallMonitor or compact Tracer header starts with.
 [[nodiscard]] bool startsHeader(std::string_view line) noexcept;
 

@@ -178,6 +178,8 @@ Fault addCompactStep(const Dialect& dialect, const Record& record, Chunk& chunk)
 
     if (letter == 'F') {
         step.action = Action::Span;
+        if (step.phase == Phase::StartUp)
+            step.slot = static_cast<std::uint32_t>(fields[0]);
         if (!setEvent(step, chunk, fields[2], fields[3], fields[4]))
             return Remark::Kind::Malformed;
     } else if (letter == 'S') {

@@ -131,6 +131,8 @@ public:
         }
         if (line.starts_with("setting # threads "))
             remark(Remark::Kind::ThreadCount);
+        else if (holds(line, "MessageLogger: dropped waiting message count"))
+            remark(Remark::Kind::DroppedLines);
     }
 
 private:
@@ -160,17 +162,23 @@ private:
             std::find_if(std::begin(kPhrases), std::end(kPhrases),
                          [&](const Phrase& p) { return text.starts_with(p.words); });
         const bool finish = before.ends_with('d');
+        if (finish && text == "end job")
+            return remark(Remark::Kind::JobEnd);
         if (phrase == std::end(kPhrases) || (phrase->action == Action::Ready && !finish))
             return;
         if (before != m_stampText) {
             m_stamp = findStamp(before);
             m_stampText = before;
         }
+        // The Tracer writes some process-block lines without a stamp, whatever its settings.
+        if (!m_stamp && phrase->phase == Phase::ProcessBlock)
+            return;
         if (!m_stamp)
             return remark(Remark::Kind::NoStamp);
-        if (!m_stamp->zoneKnown && !m_zoneRemarked) {
-            m_zoneRemarked = true;
-            remark(Remark::Kind::UnknownZone);
+        if (m_stamp->zone != m_zone) {
+            m_zone = m_stamp->zone;
+            m_chunk->remarks.push_back(
+                {Remark::Kind::Zone, m_chunk->lineCount, m_chunk->steps.size(), *m_zone});
         }
 
         Step step{m_stamp->time, 0, 0, 0, phrase->action, phrase->phase, phrase->flags};
@@ -201,7 +209,7 @@ private:
     std::string_view m_line;
     std::string_view m_stampText;
     std::optional<Stamp> m_stamp;
-    bool m_zoneRemarked = false;
+    std::optional<std::string_view> m_zone;
 };
 
 } // namespace

@@ -3,6 +3,8 @@
 #include "core/base/units.h"
 #include "core/formats/cmssw/log/lines.h"
 
+#include <utility>
+
 namespace stallview::cmssw {
 namespace {
 
@@ -34,8 +36,7 @@ Zone zoneNamed(std::string_view name) {
             return {name, name[0] == '-' ? -minutes : minutes};
         }
     }
-    // Knowing daylight time from standard time is enough to keep durations right.
-    return {name, name.ends_with("DT") ? 60 : 0, false};
+    return {name, 0, false};
 }
 
 std::optional<Stamp> stampAtStart(std::string_view text) {
@@ -65,12 +66,29 @@ std::optional<Stamp> stampAtStart(std::string_view text) {
             text.remove_prefix(1);
         }
     }
-    const Zone zone = zoneNamed(takeWord(text));
-    time -= zone.minutesEast * 60 * kSecond;
-    return isValidTime(time) ? std::optional(Stamp{time, zone.certain}) : std::nullopt;
+    return isValidTime(time) ? std::optional(Stamp{time, takeWord(text)}) : std::nullopt;
 }
 
 } // namespace
+
+void ZoneTracker::changeZone(Nanos local) {
+    constexpr Nanos kMinute = 60 * kSecond;
+    constexpr Nanos kHour = 60 * kMinute;
+    const Zone next = zoneNamed(*m_next);
+    const auto isDaylight = [](std::string_view name) { return name.ends_with("DT"); };
+    m_isKnown &= next.certain;
+    if (!m_zone || m_isKnown)
+        m_offset = next.minutesEast * kMinute;
+    else if (isDaylight(*m_zone) != isDaylight(*m_next))
+        m_offset += isDaylight(*m_next) ? kHour : -kHour;
+    else if (*m_zone != *m_next)
+        m_offset += local - m_lastLocal < -kMinute          ? -kHour
+                    : local - m_lastLocal > kHour - kMinute ? kHour
+                                                            : 0;
+    // A damaged log could otherwise step the clock on without end.
+    m_offset = std::clamp(m_offset, -100 * kHour, 100 * kHour);
+    m_zone = std::exchange(m_next, {});
+}
 
 std::optional<Stamp> findStamp(std::string_view text) {
     // A batch system may put its own prefix on each line.

@@ -1,5 +1,7 @@
 #include "core/formats/cmssw/stalls/activity.h"
 
+#include <queue>
+
 namespace stallview::cmssw {
 namespace {
 
@@ -18,17 +20,53 @@ ActivityIndex::ActivityIndex(std::vector<Activity> activities)
     : m_activities(std::move(activities)) {
     sortByStart(m_activities);
     m_latestEnd.reserve(m_activities.size());
+    m_covered.reserve(m_activities.size());
+    Nanos covered = 0;
     Nanos latest = INT64_MIN;
     for (const Activity& activity : m_activities) {
         m_oneAtATime &= activity.range.begin >= latest;
+        covered += std::max<Nanos>(0, activity.range.end - std::max(latest, activity.range.begin));
+        m_covered.push_back(covered);
         latest = std::max(latest, activity.range.end);
         m_latestEnd.push_back(latest);
     }
 }
 
-std::vector<Activity> ActivityIndex::during(TimeRange range) const {
+Nanos ActivityIndex::coveredUntil(Nanos time) const noexcept {
+    const auto begun = static_cast<std::size_t>(
+        std::partition_point(m_activities.begin(), m_activities.end(),
+                             [&](const Activity& each) { return each.range.begin < time; }) -
+        m_activities.begin());
+    return begun == 0 ? 0
+                      : m_covered[begun - 1] - std::max<Nanos>(0, m_latestEnd[begun - 1] - time);
+}
+
+std::vector<Activity> ActivityIndex::summaryOf(TimeRange range, std::size_t count) const {
+    // This is the activity that takes the covered time past `covered`.
+    const auto placeOf = [&](Nanos covered) {
+        return static_cast<std::size_t>(
+            std::upper_bound(m_covered.begin(), m_covered.end(), covered) - m_covered.begin());
+    };
+    std::vector<Activity> summary;
+    const Nanos last = coveredUntil(range.end);
+    Nanos covered = coveredUntil(range.begin);
+    const Nanos step = (last - covered) / static_cast<Nanos>(count) + 1;
+    for (; covered < last; covered += std::min(step, last - covered)) {
+        const Nanos length = std::min(step, last - covered);
+        const std::size_t first = placeOf(covered);
+        const Nanos begin = m_latestEnd[first] - (m_covered[first] - covered);
+        summary.push_back(m_activities[placeOf(covered + length / 2)]);
+        summary.back().range = {begin, begin + length};
+    }
+    return summary;
+}
+
+std::vector<Activity> ActivityIndex::during(TimeRange range, std::size_t most) const {
     std::vector<Activity> found;
     const auto first = std::upper_bound(m_latestEnd.begin(), m_latestEnd.end(), range.begin);
+    const std::size_t beyond = static_cast<std::size_t>(first - m_latestEnd.begin()) + most;
+    if (beyond < m_activities.size() && m_activities[beyond].range.begin < range.end)
+        return summaryOf(range, most);
     for (auto activity = m_activities.begin() + (first - m_latestEnd.begin());
          activity != m_activities.end() && activity->range.begin < range.end; ++activity) {
         if (activity->range.end > range.begin)
@@ -43,9 +81,12 @@ FullThreads::FullThreads(const Trace& trace, std::vector<LaneId> lanes, std::int
       m_threads(static_cast<std::size_t>(std::max<std::int64_t>(threads, 0))),
       m_holdsThread(&holdsThread), m_extent(trace.extent()) {
     std::size_t slices = 0;
-    for (const LaneId lane : m_lanes)
+    std::size_t rows = 0;
+    for (const LaneId lane : m_lanes) {
         slices += trace.lanes[lane].sliceCount();
-    m_tiles.resize(slices / (kSlicesPerTile + 64 * m_lanes.size()) + 1);
+        rows += trace.lanes[lane].rows.size();
+    }
+    m_tiles.resize(slices / (kSlicesPerTile + 64 * rows) + 1);
     m_tileLength = m_extent.length() / static_cast<Nanos>(m_tiles.size()) + 1;
 }
 
@@ -56,13 +97,15 @@ std::vector<Activity> FullThreads::during(TimeRange range) const {
     const auto tileAt = [&](Nanos time) {
         return (std::clamp(time, m_extent.begin, m_extent.end) - m_extent.begin) / m_tileLength;
     };
+    const auto tiles = static_cast<std::size_t>(tileAt(range.end) - tileAt(range.begin) + 1);
     for (Nanos i = tileAt(range.begin); i <= tileAt(range.end); ++i) {
         Tile& tile = m_tiles[static_cast<std::size_t>(i)];
         const Nanos begin = m_extent.begin + i * m_tileLength;
         std::call_once(tile.computed, [&] {
             tile.index = ActivityIndex(sweep({begin, begin + m_tileLength}));
         });
-        const std::vector<Activity> part = tile.index.during(range);
+        const std::vector<Activity> part =
+            tile.index.during(range, ActivityIndex::kMostListed / tiles + 1);
         found.insert(found.end(), part.begin(), part.end());
     }
     return found;
@@ -89,14 +132,19 @@ std::vector<Activity> FullThreads::callsIn(TimeRange range) const {
 std::vector<Activity> FullThreads::sweep(TimeRange range) const {
     const std::vector<Activity> calls = callsIn(range);
     const auto isShorter = [](const Activity* a, const Activity* b) {
-        return a->range.length() < b->range.length();
+        return std::pair(a->range.length(), a->range.end) <
+               std::pair(b->range.length(), b->range.end);
     };
-    std::vector<const Activity*> running; // latest end first
+    std::priority_queue<Nanos, std::vector<Nanos>, std::greater<>> ends; // of the running calls
+    std::priority_queue<const Activity*, std::vector<const Activity*>, decltype(isShorter)> begun(
+        isShorter);
     std::vector<Activity> full;
     Nanos now = range.begin;
     const auto advanceTo = [&](Nanos time) {
-        if (time > now && running.size() >= m_threads) {
-            const Activity& longest = **std::max_element(running.begin(), running.end(), isShorter);
+        if (time > now && ends.size() >= m_threads) {
+            while (begun.top()->range.end <= now)
+                begun.pop();
+            const Activity& longest = *begun.top();
             if (!full.empty() && full.back().slice == longest.slice && full.back().range.end == now)
                 full.back().range.end = time;
             else
@@ -105,17 +153,14 @@ std::vector<Activity> FullThreads::sweep(TimeRange range) const {
         now = std::max(now, time);
     };
     const auto finishUpTo = [&](Nanos time) {
-        for (; !running.empty() && running.back()->range.end <= time; running.pop_back())
-            advanceTo(running.back()->range.end);
+        for (; !ends.empty() && ends.top() <= time; ends.pop())
+            advanceTo(ends.top());
         advanceTo(time);
     };
     for (const Activity& call : calls) {
         finishUpTo(call.range.begin);
-        running.insert(std::partition_point(running.begin(), running.end(),
-                                            [&](const Activity* other) {
-                                                return other->range.end > call.range.end;
-                                            }),
-                       &call);
+        ends.push(call.range.end);
+        begun.push(&call);
     }
     finishUpTo(range.end);
     return full;

@@ -21,12 +21,21 @@ public:
     ActivityIndex() = default;
     explicit ActivityIndex(std::vector<Activity> activities);
 
-    /// Those that overlap `range`, in order of start.
-    [[nodiscard]] std::vector<Activity> during(TimeRange range) const;
+    static constexpr std::size_t kMostListed = 128;
+
+    /// Those that overlap `range`, in order of start. If there are over `most`, it gives that many
+    /// in their place, which cover as much time and are each named after the one at their middle.
+    /// So a stall costs the same to explain, however many calls it waited for.
+    [[nodiscard]] std::vector<Activity> during(TimeRange range,
+                                               std::size_t most = kMostListed) const;
     [[nodiscard]] bool oneAtATime() const noexcept { return m_oneAtATime; }
 
 private:
+    [[nodiscard]] Nanos coveredUntil(Nanos time) const noexcept;
+    [[nodiscard]] std::vector<Activity> summaryOf(TimeRange range, std::size_t count) const;
+
     std::vector<Activity> m_activities;
+    std::vector<Nanos> m_covered;   // the time that the activities up to each cover together
     std::vector<Nanos> m_latestEnd; // of the activities up to each
     bool m_oneAtATime = true;
 };

@@ -1,9 +1,9 @@
 #include "core/formats/cmssw/stalls/stall_sentence.h"
 
+#include "core/base/totals_by.h"
 #include "core/base/units.h"
 
 #include <fmt/format.h>
-#include <map>
 
 namespace stallview::cmssw {
 namespace {
@@ -14,14 +14,10 @@ constexpr std::size_t kMaxListedNames = 3;
 /// The keys of `blames`, by falling total of their time.
 template <class KeyOf>
 auto rankedBy(const std::vector<Blame>& blames, const KeyOf& keyOf) {
-    using Key = decltype(keyOf(blames.front()));
-    std::map<Key, Nanos> totals;
+    TotalsBy<decltype(keyOf(blames.front()))> totals;
     for (const Blame& blame : blames)
-        totals[keyOf(blame)] += blame.activity.range.length();
-    std::vector<std::pair<Key, Nanos>> ranked(totals.begin(), totals.end());
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const auto& a, const auto& b) { return a.second > b.second; });
-    return ranked;
+        totals.add(keyOf(blame), blame.activity.range.length());
+    return totals.ranked();
 }
 
 /// "a", "a and b", "a, b, c and 2 more"
@@ -30,7 +26,7 @@ std::string listOf(const std::vector<Blame>& blames, const NameOf& nameOf) {
     const auto ranked = rankedBy(blames, nameOf);
     std::string text;
     for (std::size_t i = 0; i < std::min(ranked.size(), kMaxListedNames); ++i)
-        text.append(i == 0 ? "" : i + 1 == ranked.size() ? " and " : ", ").append(ranked[i].first);
+        text.append(i == 0 ? "" : i + 1 == ranked.size() ? " and " : ", ").append(ranked[i].key);
     if (ranked.size() > kMaxListedNames)
         text += fmt::format(" and {} more", ranked.size() - kMaxListedNames);
     return text;
@@ -79,14 +75,17 @@ void describeStall(const Trace& trace, const Stall& stall, const std::vector<Bla
     std::string& text = explanation.sentence;
     text = fmt::format("{} waited {} on {}.", trace.name(stall.label),
                        formatDuration(stall.duration), trace.lanes[stall.lane].name);
+    if (trace.isUnfinished(stall.label))
+        text += " It had still not started where the log ends.";
     if (blames.empty()) {
         text += " Nothing that the log shows at that time explains it.";
         return;
     }
     Nanos unexplained = stall.duration;
-    for (const auto& [kind, time] : rankedBy(blames, [](const Blame& b) { return b.kind; })) {
-        text += fmt::format(" For {}, {}.", portion(time), clauseFor(trace, stall, kind, blames));
-        unexplained -= time;
+    for (const auto& kind : rankedBy(blames, [](const Blame& b) { return b.kind; })) {
+        text += fmt::format(" For {}, {}.", portion(kind.total),
+                            clauseFor(trace, stall, kind.key, blames));
+        unexplained -= kind.total;
     }
     if (unexplained > stall.duration / 100)
         text += fmt::format(" The other {} is unexplained.", portion(unexplained));
@@ -97,7 +96,7 @@ void describeStall(const Trace& trace, const Stall& stall, const std::vector<Bla
         return std::array{slice.lane, slice.row, slice.index};
     });
     for (std::size_t i = 0; i < std::min(slices.size(), kMaxBlamedSlices); ++i)
-        explanation.blamed.push_back({slices[i].first[0], slices[i].first[1], slices[i].first[2]});
+        explanation.blamed.push_back({slices[i].key[0], slices[i].key[1], slices[i].key[2]});
 }
 
 } // namespace stallview::cmssw

@@ -1,0 +1,326 @@
+#include "core/formats/answers.h"
+#include "core/formats/slice_explanation.h"
+#include "core/load/loader.h"
+#include "core/model/merge.h"
+#include "tests/core/cmssw/framework_simulation.h"
+#include "tests/core/cmssw/logs.h"
+#include "tests/support/paths.h"
+
+#include <QTest>
+
+using namespace stallview;
+using namespace stallview::test;
+
+class CmsswDiagnosisTest : public QObject {
+    Q_OBJECT
+private slots:
+    void predictsRecordedGains_data();
+    void predictsRecordedGains();
+    void findsNothingLeftOfAFixedCause();
+    void predictsSimulatedGains_data();
+    void predictsSimulatedGains();
+    void leavesHealthyJobsAlone();
+    void predictsOtherSizes();
+    void samplesALongLog();
+    void explainsAnIdleStream();
+    void tellsAKilledJobFromDroppedLines();
+    void keepsJobsApart();
+};
+
+namespace {
+
+TracePtr recordedLog(const std::string& name) {
+    return loadTrace(
+        {.paths = {sourcePath(name == "demo" ? "core/formats/cmssw/demo.log.gz"
+                                             : "tests/core/cmssw/recorded/" + name + ".log.gz")}});
+}
+
+TracePtr simulatedLog(const FrameworkSimulation& simulation) {
+    return std::make_shared<const Trace>(readLog(simulation.log()));
+}
+
+Diagnosis checkedDiagnosis(const TracePtr& trace, TimeRange range = TimeRange::all()) {
+    Diagnosis diagnosis = diagnoseRuns(trace, range).at(0);
+    const Budget& budget = diagnosis.budget;
+    if (budget.total() != budget.span * static_cast<Nanos>(budget.resources))
+        throw Error("the budget does not add up");
+    return diagnosis;
+}
+
+Table limitsTable(const TracePtr& trace, std::string_view key) {
+    for (const Panel& panel : cmsswFormat().panels(trace, {})) {
+        for (const Section& section :
+             panel.key == "limits" ? panel.compute({}, {}).sections : std::vector<Section>()) {
+            if (section.key == key)
+                return std::get<Table>(section.content);
+        }
+    }
+    throw Error("no such table");
+}
+
+/// A healthy job: a random graph of modules, with a serial module and a read too small to matter.
+FrameworkJob randomJob(std::uint32_t seed) {
+    std::mt19937 random(seed);
+    const auto between = [&](int low, int high) {
+        return low + static_cast<int>(random() % (high - low + 1));
+    };
+    FrameworkJob job{.seed = seed, .threads = between(4, 14)};
+    job.streams = job.threads;
+    job.events = job.streams * between(12, 20);
+    const int width = between(1, 5);
+    const double scale = between(1, 20) / 2.0;
+    for (int id = 0, count = between(10, 22); id < count; ++id) {
+        FrameworkModule module{fmt::format("m{}", id), scale * between(2, 20)};
+        for (int inputs = id < width ? 0 : between(1, 2); inputs > 0; --inputs)
+            module.inputs.push_back(static_cast<std::size_t>(id - between(1, width)));
+        job.modules.push_back(module);
+    }
+    job.modules[0].read = scale / 4;
+    job.modules.push_back({"small", scale / 2, {job.modules.size() - 1}, "small"});
+    std::swap(job.modules[1].label, job.modules[between(1, 9)].label);
+    return job;
+}
+
+/// A job with a planted limit, the same with only that fixed, and the finding that should lead.
+struct PlantedLimit {
+    FrameworkJob slow;
+    FrameworkJob fixed;
+    std::string key;
+    std::string name;
+};
+
+PlantedLimit plantLimit(std::uint32_t seed, const std::string& kind) {
+    FrameworkJob job = randomJob(seed);
+    double work = 0;
+    for (const FrameworkModule& module : job.modules)
+        work += module.run;
+    // The planted limit allows one event in this many milliseconds.
+    const double pace = work / job.threads * (2 + seed % 4 * 0.5);
+    const std::size_t at = 2 + seed % 5;
+    PlantedLimit planted{job, job, kind, job.modules[at].label};
+    FrameworkJob& slow = planted.slow;
+    FrameworkJob& fixed = planted.fixed;
+    const auto makeSerial = [&](std::size_t id, double time, const std::string& resource) {
+        fixed.modules[id].run = slow.modules[id].run = time;
+        slow.modules[id].resource = resource;
+    };
+    if (kind == "serial_module") {
+        const int concurrency = seed % 3 == 0 && job.threads > 7 ? 2 : 1;
+        makeSerial(at, pace * concurrency, "a");
+        slow.modules[at].concurrency = concurrency;
+    } else if (kind == "shared_resource") {
+        for (const std::size_t id : {at, at + 1, at + 3}) {
+            makeSerial(id, pace / 3, "a");
+            fixed.modules[id].resource = fixed.modules[id].label;
+        }
+    } else if (kind == "several_limits") {
+        makeSerial(at, pace * 1.2, "a");
+        if (seed % 2 == 0)
+            makeSerial(at + 3, pace * 1.15, "b");
+        else
+            std::tie(slow.modules[0].read, fixed.modules[0].read) = std::pair(pace * 1.15, 0.0);
+    } else if (kind == "slow_source") {
+        (seed % 2 == 0 ? slow.source : slow.unloggedSource) = pace;
+        planted.name = "source";
+    } else if (kind == "delayed_reads") {
+        slow.modules[at].read = pace;
+    } else if (kind == "external_work") {
+        slow.modules[at].external = pace * job.streams;
+        fixed.modules[at].external = 0.1;
+    } else if (kind == "boundary_module") {
+        slow.eventsPerLumi = fixed.eventsPerLumi = 3 * job.streams;
+        slow.modules[at].endLumi = pace * 2 * job.streams;
+    } else if (kind == "lumi_boundaries") {
+        slow.eventsPerLumi = fixed.eventsPerLumi = job.streams - 1;
+        slow.eventSpread = fixed.eventSpread = 0.9;
+        fixed.concurrentLumis = 4;
+        planted.name = "lumi";
+    } else if (kind == "few_threads") {
+        slow.threads = std::max(2, job.threads / 3);
+        planted.name = "threads";
+    }
+    return planted;
+}
+
+} // namespace
+
+void CmsswDiagnosisTest::predictsRecordedGains_data() {
+    QTest::addColumn<QString>("culprit");
+    QTest::addColumn<double>("measured");
+    QTest::newRow("demo") << "legacyTracker" << 1.88;
+    QTest::newRow("delayed-reads") << "pixelDigis" << 2.13;
+    QTest::newRow("lumi-boundaries") << "lumi" << 1.27;
+    QTest::newRow("slow-end-of-lumi") << "lumiHarvester" << 2.02;
+    QTest::newRow("slow-source") << "source" << 2.08;
+}
+
+void CmsswDiagnosisTest::predictsRecordedGains() {
+    QFETCH(QString, culprit);
+    QFETCH(double, measured);
+    const Diagnosis diagnosis = checkedDiagnosis(recordedLog(QTest::currentDataTag()));
+    const Finding& first = diagnosis.findings.at(0);
+    QVERIFY2(QString::fromStdString(first.name).contains(culprit), diagnosis.verdict.c_str());
+    QVERIFY(!first.bound && first.link && !diagnosis.unfinished);
+    QVERIFY2(std::abs(*first.speedup / measured - 1) < 0.1, diagnosis.verdict.c_str());
+    QVERIFY(diagnosis.verdict.starts_with(first.title));
+    QCOMPARE(diagnosis.pace.unit, "event");
+    QCOMPARE(diagnosis.pace.startUp + diagnosis.pace.steady + diagnosis.pace.shutDown,
+             diagnosis.budget.span);
+}
+
+void CmsswDiagnosisTest::findsNothingLeftOfAFixedCause() {
+    REQUIRE_SHARED();
+    // Two of the fixed jobs keep a smaller limit, which is told in place of the planted one.
+    const std::map<std::string, std::string> left{{"short-serial-calls", "few_streams"},
+                                                  {"slow-end-of-lumi", "lumi_boundaries"}};
+    for (const std::string name :
+         {"delayed-reads", "external-work", "few-threads", "lumi-boundaries", "serial-module",
+          "shared-resource", "short-serial-calls", "slow-end-of-lumi", "slow-source",
+          "two-serial-modules"}) {
+        const Diagnosis diagnosis = checkedDiagnosis(
+            loadTrace({.paths = {sharedPath("samples/recorded/cmssw/" + name + ".fixed.log.gz")}}));
+        for (const Finding& finding : diagnosis.findings)
+            QVERIFY2(finding.severity == Finding::Severity::Information ||
+                         (left.contains(name) && left.at(name) == finding.key),
+                     (name + ": " + finding.title).c_str());
+    }
+}
+
+void CmsswDiagnosisTest::predictsSimulatedGains_data() {
+    QTest::addColumn<int>("runs");
+    for (const char* kind :
+         {"serial_module", "shared_resource", "several_limits", "slow_source", "delayed_reads",
+          "external_work", "boundary_module", "lumi_boundaries", "few_threads"})
+        QTest::newRow(kind) << 12;
+}
+
+void CmsswDiagnosisTest::predictsSimulatedGains() {
+    QFETCH(int, runs);
+    int right = 0;
+    int bounds = 0;
+    double errorSum = 0;
+    double worst = 0;
+    for (int seed = 1; seed <= runs; ++seed) {
+        const PlantedLimit planted = plantLimit(seed, QTest::currentDataTag());
+        const FrameworkSimulation slow(planted.slow);
+        const double measured = slow.seconds() / FrameworkSimulation(planted.fixed).seconds();
+        const Diagnosis diagnosis = checkedDiagnosis(simulatedLog(slow));
+        const Finding first = diagnosis.findings.empty() ? Finding() : diagnosis.findings[0];
+        const double error = first.speedup.value_or(1) / measured - 1;
+        if (first.key == planted.key && first.name.find(planted.name) != std::string::npos &&
+            (first.bound ? error >= -0.05 && error <= 0.5 : std::abs(error) <= 0.15))
+            ++right;
+        else
+            qInfo("seed %d, %d threads of %d, measured %.2f: %s %s", seed,
+                  static_cast<int>(diagnosis.budget.resources), planted.slow.threads, measured,
+                  diagnosis.verdict.c_str(), first.detail.c_str());
+        bounds += first.bound ? 1 : 0;
+        errorSum += std::abs(error);
+        worst = std::max(worst, std::abs(error));
+    }
+    qInfo("right in %d of %d runs, %d bounds; error %.1f%% on average, %.1f%% at worst", right,
+          runs, bounds, 100 * errorSum / runs, 100 * worst);
+    QVERIFY(right >= runs - 1);
+}
+
+void CmsswDiagnosisTest::leavesHealthyJobsAlone() {
+    for (std::uint32_t seed = 1; seed <= 20; ++seed) {
+        const FrameworkJob job = randomJob(seed);
+        const Diagnosis diagnosis = checkedDiagnosis(simulatedLog(FrameworkSimulation(job)));
+        QVERIFY2(diagnosis.verdict.starts_with("No limit"), diagnosis.verdict.c_str());
+        QCOMPARE(diagnosis.budget.resources, static_cast<std::uint64_t>(job.threads));
+    }
+}
+
+void CmsswDiagnosisTest::predictsOtherSizes() {
+    double worst = 0;
+    for (std::uint32_t seed = 1; seed <= 4; ++seed) {
+        FrameworkJob job = plantLimit(seed, "serial_module").slow;
+        job.modules[2 + seed % 5].run /= 3;
+        const Table table = limitsTable(simulatedLog(FrameworkSimulation(job)), "predictions");
+        QVERIFY(table.rows.size() >= 6);
+        for (const std::vector<Value>& row : table.rows) {
+            job.threads = job.streams = static_cast<int>(std::get<std::int64_t>(row[0]));
+            const double measured = job.events / FrameworkSimulation(job).seconds();
+            worst = std::max(worst, std::abs(std::get<double>(row[2]) / measured - 1));
+        }
+    }
+    qInfo("error %.1f%% at worst", 100 * worst);
+    QVERIFY(worst < 0.15);
+
+    const Table resources = limitsTable(recordedLog("demo"), "resources");
+    QCOMPARE(resources.rows.at(0)[0], Value(std::string("legacyTracker")));
+    QCOMPARE(resources.rows[0][5], Value(12.5)); // Its calls take 80.2 ms.
+}
+
+void CmsswDiagnosisTest::samplesALongLog() {
+    PlantedLimit planted = plantLimit(1, "serial_module");
+    planted.slow.events = planted.fixed.events = 1500;
+    const double measured =
+        FrameworkSimulation(planted.slow).seconds() / FrameworkSimulation(planted.fixed).seconds();
+    planted.slow.events = 260'000 / static_cast<int>(planted.slow.modules.size());
+    const Diagnosis diagnosis = checkedDiagnosis(simulatedLog(FrameworkSimulation(planted.slow)));
+    QCOMPARE(diagnosis.pace.units, static_cast<std::uint64_t>(planted.slow.events));
+    QCOMPARE(diagnosis.findings.at(0).name, planted.name);
+    QVERIFY(!diagnosis.findings[0].bound);
+    QVERIFY(std::abs(*diagnosis.findings[0].speedup / measured - 1) < 0.05);
+}
+
+void CmsswDiagnosisTest::explainsAnIdleStream() {
+    const TracePtr trace = recordedLog("slow-end-of-lumi");
+    const TimeRange boundary{520 * kMillisecond, 965 * kMillisecond};
+    const Diagnosis diagnosis = checkedDiagnosis(trace, boundary);
+    QCOMPARE(diagnosis.budget.span, boundary.length());
+    QCOMPARE(diagnosis.findings.at(0).name, "lumiHarvester");
+    QVERIFY(diagnosis.budget.shareOf("boundary") > 0.75);
+
+    std::vector<Explanation> explained;
+    const std::vector<Row>& rows = trace->lanes[0].rows;
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        rows[row].forEach(rows[row].touching(boundary), [&](const Slice&, std::size_t index) {
+            Explanation why = explainSlice(*trace, {0, row, static_cast<std::uint32_t>(index)}, {});
+            if (!why.sentence.empty())
+                explained.push_back(std::move(why));
+        });
+    }
+    QCOMPARE(explained.size(), 1U);
+    for (const char* words :
+         {"lumi 1 could not end", "400.2 ms, lumiHarvester ran in global end lumi"})
+        QVERIFY2(explained[0].sentence.find(words) != std::string::npos,
+                 explained[0].sentence.c_str());
+    QCOMPARE(trace->name(trace->slice(explained[0].blamed.at(0)).label), "lumiHarvester");
+}
+
+void CmsswDiagnosisTest::tellsAKilledJobFromDroppedLines() {
+    const Diagnosis killed = checkedDiagnosis(recordedLog("killed"));
+    QVERIFY(killed.unfinished && killed.verdict.starts_with("The job was killed"));
+    QCOMPARE(killed.budget.shareOf("shut-down"), 0.0);
+    QCOMPARE(killed.findings.at(0).name, "legacyTracker");
+
+    const TracePtr dropped = recordedLog("tracer-text-dropped-lines");
+    QVERIFY(troubleIn(*dropped).contains("drops none x945"));
+    QVERIFY(!checkedDiagnosis(dropped).unfinished);
+
+    const Diagnosis hung = checkedDiagnosis(std::make_shared<const Trace>(
+        readRecords("E 0 1 1 1 0\nE 1 1 1 2 0\nM 0 1 0 12\np 1 2 20\nm 0 1 0 600000000\n")));
+    QCOMPARE(hung.findings.at(0).name, "jets");
+    QVERIFY(hung.verdict.starts_with("The job hung"));
+}
+
+void CmsswDiagnosisTest::keepsJobsApart() {
+    const TracePtr first = recordedLog("demo");
+    const TracePtr second = recordedLog("slow-source");
+    const auto both = std::make_shared<const Trace>(mergeTraces({*first, *second}));
+    const std::vector<Diagnosis> diagnoses = diagnoseRuns(both);
+    QCOMPARE(diagnoses.size(), 2U);
+    for (const Diagnosis& diagnosis : diagnoses) {
+        const Diagnosis alone = checkedDiagnosis(diagnosis.pace.units == 180 ? first : second);
+        QCOMPARE(diagnosis.verdict, alone.verdict);
+        QCOMPARE(diagnosis.budget.span, alone.budget.span);
+    }
+    QCOMPARE(limitsTable(both, "resources").rows, limitsTable(first, "resources").rows);
+    QCOMPARE(limitsTable(both, "resources_2").rows, limitsTable(second, "resources").rows);
+}
+
+QTEST_GUILESS_MAIN(CmsswDiagnosisTest)
+#include "cmssw_diagnosis_test.moc"
