@@ -1,4 +1,9 @@
 stallview_glob_sources(sources)
+# The CMSSW demo is a recorded log, which is compiled in so that the program needs no data files.
+file(READ formats/cmssw/demo/serial-module.log cmssw_demo_log)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/cmssw/demo/serial-module.log)
+configure_file(formats/cmssw/demo/demo_log.cpp.in demo/demo_log.cpp @ONLY)
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/demo/demo_log.cpp)
 add_library(stallview_core STATIC ${sources})
 add_library(Stallview::core ALIAS stallview_core)
 target_compile_features(stallview_core PUBLIC cxx_std_20)

@@ -1,4 +1,5 @@
 #include "core/diagnosis/causes.h"
+#include "core/formats/answers.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"
@@ -91,11 +92,75 @@ void measureExplaining(const std::string& log) {
     printRow("`why`: find, index and explain every stall, " + size,
              fmt::format("{:.2f} s, to load {:.2f} s", all, load), "at most the load time",
              all <= load);
+
+    const double verdict = bestSeconds(2, [&] { static_cast<void>(diagnoseRuns(trace)); });
+    printRow("verdict, budget and findings, " + size,
+             fmt::format("{:.2f} s, to load {:.2f} s", verdict, load), "at most the load time",
+             verdict <= load);
+}
+
+std::string headerWithModules(int count) {
+    std::string log = "# Transition Symbol\n# eventSetupCall 5\n# Simulated. Time since beginJob\n";
+    for (int id = 1; id <= count; ++id)
+        log += fmt::format("#M {0} module{0}\n", id);
+    return log;
+}
+
+/// Each of many streams waits for all the others at one serial module, for ten events.
+std::string manyStreamsLog(int streams) {
+    constexpr std::int64_t kCall = 200'000;
+    std::string log = headerWithModules(1);
+    const auto startEvent = [&](int event, std::int64_t time) {
+        log += fmt::format("E {0} 1 1 {1} {2}\np {0} 1 {2}\n", event % streams, event + 1, time);
+    };
+    for (int event = 0; event < streams; ++event)
+        startEvent(event, 0);
+    for (int event = 0; event < 10 * streams; ++event) {
+        const std::int64_t end = (event + 1) * kCall - 1000;
+        log += fmt::format("M {0} 1 0 {2}\nm {0} 1 0 {3}\ne {0} 1 1 {1} {3}\n", event % streams,
+                           event + 1, event * kCall, end);
+        if (event < 9 * streams)
+            startEvent(event + streams, end);
+    }
+    return log;
+}
+
+/// Many modules are ready at once on one stream, and start one after another.
+std::string manyModulesLog(int modules, bool finish) {
+    std::string log = headerWithModules(modules) + "E 0 1 1 1 0\n";
+    for (int id = 1; id <= modules; ++id)
+        log += fmt::format("p 0 {} 1\n", id);
+    for (int id = 1; id <= modules; ++id) {
+        log += fmt::format("M 0 {} 0 {}\n", id, 200'000 + id * 1000);
+        if (finish)
+            log += fmt::format("m 0 {} 0 {}\n", id, 200'900 + id * 1000);
+    }
+    return log + fmt::format("e 0 1 1 1 {}\n", 300'000 + modules * 1000);
+}
+
+void measureGrowth(const std::string& what, int count,
+                   const std::function<std::string(int)>& logOf) {
+    constexpr double kClockTick = 0.01;
+    const Scratch scratch;
+    const std::string small = scratch.write("small.log", logOf(count));
+    const std::string large = scratch.write("large.log", logOf(10 * count));
+    for (const char* command : {"info", "why"}) {
+        const double before = measure({buildPath("stallview"), command, small}).cpuSeconds;
+        const double after = measure({buildPath("stallview"), command, large}).cpuSeconds;
+        const double ratio = after / std::max(before, kClockTick);
+        printRow(fmt::format("`{}` on {} and {} {}", command, count, 10 * count, what),
+                 fmt::format("{:.1f}× the CPU time ({:.2f} s)", ratio, after), "at most 15×",
+                 ratio <= 15);
+    }
 }
 
 } // namespace
 
 int main() {
+    measureGrowth("CMSSW streams in one queue", 300, manyStreamsLog);
+    measureGrowth("ready CMSSW modules", 5000,
+                  [](int count) { return manyModulesLog(count, true); });
+    measureGrowth("open CMSSW calls", 5000, [](int count) { return manyModulesLog(count, false); });
     if (!hasShared()) {
         printSkipped("CMSSW logs", "needs the generator and the script in ../shared");
         return 0;

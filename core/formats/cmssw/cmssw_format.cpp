@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/cmssw/assembly/timeline_assembler.h"
-#include "core/formats/cmssw/simulation.h"
+#include "core/formats/cmssw/demo/demo_log.h"
 #include "core/formats/cmssw/stalls/explainer.h"
 #include "core/formats/cmssw/stalls/idle_sentence.h"
 #include "core/formats/cmssw/summaries/job_events.h"
@@ -145,9 +145,9 @@ public:
                     "process.add_(cms.Service(\"StallMonitor\", fileName = "
                     "cms.untracked.string(\"stall.log\")))",
                     [](const std::string& folder) {
-                        std::string path = folder + "/simulated-cmssw.log";
+                        std::string path = folder + "/recorded-cmssw.log";
                         OutputFile file(path);
-                        file.write(cmssw::simulateLog(cmssw::demoJob()));
+                        file.write(cmssw::demoLog());
                         file.commit();
                         return path;
                     }};

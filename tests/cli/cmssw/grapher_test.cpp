@@ -18,6 +18,7 @@ private slots:
     void printsTheGraphTableAndTimings();
     void equalsTheScriptOnTheSamples();
     void equalsTheScriptOnGeneratedLogs();
+    void equalsTheScriptOnRecordedLogs();
     void takesTheScriptsSpellings();
     void refusesWhatTheScriptRefuses();
     void drawsInTheScriptsColours();
@@ -182,6 +183,30 @@ void GrapherTest::equalsTheScriptOnGeneratedLogs() {
         stalledModules += tableIn(script.out).size();
     }
     QVERIFY(stalledModules > 100);
+}
+
+void GrapherTest::equalsTheScriptOnRecordedLogs() {
+    REQUIRE_SHARED();
+    if (!QFile::exists(kDebianPython.c_str()))
+        QSKIP("needs Debian's python3");
+    for (const std::string name :
+         {"delayed-reads", "lumi-boundaries", "slow-end-of-lumi", "slow-source", "killed",
+          "tracer-text", "tracer-text.stallmonitor"}) {
+        const Scratch scratch;
+        scratch.write(
+            "a.log",
+            run("gzip", {"-dc", sourcePath("tests/core/cmssw/recorded/" + name + ".log.gz")}).out);
+        const Outcome script =
+            run(kDebianPython, {sharedPath("reference/edmStreamStallGrapher.py"), "a.log", "-t"},
+                {.folder = scratch.path()});
+        QVERIFY2(script.status == 0, script.err.c_str());
+        const std::string timings = readFile(scratch.path("module-timings.json"));
+        std::filesystem::remove(scratch.path("module-timings.json"));
+        QVERIFY2(withoutLabelPadding(grapher(scratch, {"a.log", "-t"}).out) ==
+                     withoutLabelPadding(script.out),
+                 name.c_str());
+        QVERIFY2(readFile(scratch.path("module-timings.json")) == timings, name.c_str());
+    }
 }
 
 void GrapherTest::takesTheScriptsSpellings() {

@@ -31,7 +31,7 @@ namespace {
 
 TracePtr recordedLog(const std::string& name) {
     return loadTrace(
-        {.paths = {sourcePath(name == "demo" ? "core/formats/cmssw/demo.log.gz"
+        {.paths = {sourcePath(name == "demo" ? "core/formats/cmssw/demo/serial-module.log"
                                              : "tests/core/cmssw/recorded/" + name + ".log.gz")}});
 }
 

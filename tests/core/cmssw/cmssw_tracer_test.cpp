@@ -88,6 +88,7 @@ void CmsswTracerTest::readsAmongOtherOutput() {
     const QString log = QString::fromStdString(smallTracerLog());
     for (const QString& variant :
          {QString(log).replace("\n", "\r\n"), log.trimmed(), QString(log).replace("++++", "--"),
+          log + "++++ starting: write process block for module: label = 'out' id = 4\n",
           QString(log).replace("05-Mar", "[node-12] 05-Mar")})
         QCOMPARE(dump(readLog(variant.toStdString())), dump(trace));
 }
@@ -105,6 +106,12 @@ void CmsswTracerTest::measuresAcrossClockChanges_data() {
                             << "03-Nov-2024 01:00:00.10 CST";
     QTest::newRow("unknown") << "07-Apr-2024 02:59:59.90 NZDT"
                              << "07-Apr-2024 02:00:00.10 NZST";
+    QTest::newRow("Israel") << "29-Mar-2024 01:59:59.90 IST"
+                            << "29-Mar-2024 03:00:00.10 IDT";
+    QTest::newRow("Ireland") << "27-Oct-2024 01:59:59.90 IST"
+                             << "27-Oct-2024 01:00:00.10 GMT";
+    QTest::newRow("no rule") << "31-Mar-2024 01:59:59.90 AZT"
+                             << "31-Mar-2024 03:00:00.10 AZST";
     QTest::newRow("offsets") << "06-Apr-2024 23:59:59.90 -03"
                              << "06-Apr-2024 23:00:00.10 -04";
 }
