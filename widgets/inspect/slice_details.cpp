@@ -2,6 +2,7 @@
 #include "core/analysis/short_name.h"
 #include "core/analysis/slice_relations.h"
 #include "core/base/units.h"
+#include "core/formats/slice_explanation.h"
 #include "core/model/slice_arguments.h"
 #include "widgets/inspect/details.h"
 
@@ -137,6 +138,12 @@ Details describeSlice(const DetailsRequest& request, SliceRef ref, const Job& jo
         if (const std::optional<SliceRef> parent = trace.parent(ref))
             details.lines.push_back(sliceLine(trace, "Parent", *parent));
         addDependencies(details, request, ref, job);
+        Explanation explanation = explainSlice(trace, ref, job);
+        details.sentence = std::move(explanation.sentence);
+        for (const SliceRef blamed : explanation.blamed) {
+            details.lines.push_back(sliceLine(trace, "Points to", blamed));
+            details.relations.blamed.push_back(blamed);
+        }
     }
     addArguments(details, trace, ref);
     return details;

@@ -54,6 +54,15 @@ void hitBand(LaneHit& hit, const AnalysedTrace& data, LaneId lane, TimeRange pix
     }
 }
 
+/// A band leaves idle time blank. A reader may have put an estimated span there to explain it.
+void hitIdleSpan(LaneHit& hit, const Trace& trace, LaneId lane) {
+    for (const SliceRef ref : slicesAt(trace, lane, hit.time)) {
+        const LabelId label = trace.row(ref).label(ref.index);
+        if (trace.state(label).role == StateRole::Span && trace.labels[label].has(Label::Estimated))
+            hit.slice = ref;
+    }
+}
+
 } // namespace
 
 Selection LaneHit::selection() const {
@@ -98,8 +107,11 @@ LaneHit hitTest(const ViewState& state, const LaneViewport& viewport, const Pixe
     const bool onStall = index.has_value();
     if (!index)
         index = longestStallIn(*data.stalls, data.marks.lanes[id], near);
-    if (!index)
+    if (!index) {
+        if (!hit.slice && parts.band.holds(y))
+            hitIdleSpan(hit, *data.trace, id);
         return hit;
+    }
     const Stall& stall = data.stalls->stalls[*index];
     const std::optional<Slice> slice =
         hit.slice ? std::optional(rowOrInstants(*data.trace, *hit.slice).at(hit.slice->index))

@@ -19,12 +19,23 @@ QRectF visiblePart(const PlacedTrack& placed, double width, double scale) {
             (std::min(placed.track.bottom(), placed.visible.bottom()) - top) / scale};
 }
 
-void paintHeaderText(QPainter& painter, const Group& group, QRectF rect) {
+/// Background lanes are counted apart, so that 16 streams and their global lane read "16 + 1".
+QString laneCountText(const Trace& trace, const Group& group) {
+    const std::int64_t background =
+        std::count_if(group.lanes.begin(), group.lanes.end(),
+                      [&](LaneId lane) { return trace.lanes[lane].role == LaneRole::Background; });
+    const std::int64_t others = std::ssize(group.lanes) - background;
+    return toQt(background == 0 || others == 0
+                    ? formatCount(others + background)
+                    : formatCount(others) + " + " + formatCount(background));
+}
+
+void paintHeaderText(QPainter& painter, const Trace& trace, const Group& group, QRectF rect) {
     const Theme& theme = CurrentTheme::get();
     const QFont regular = painter.font();
     QFont bold = regular;
     bold.setWeight(QFont::DemiBold);
-    const QString count = toQt(formatCount(static_cast<std::int64_t>(group.lanes.size())));
+    const QString count = laneCountText(trace, group);
     const double room =
         rect.width() - kGroupIndent - painter.fontMetrics().horizontalAdvance(count) - 16;
     painter.setFont(bold);
@@ -107,7 +118,7 @@ void LaneLabels::paint(QPainter& painter) const {
             paintChevron(painter, {kGroupIndent - 11.0, whole.center().y()}, track.expanded,
                          theme.text);
             if (!track.expanded)
-                paintHeaderText(painter, state.trace().groups[track.id], whole);
+                paintHeaderText(painter, state.trace(), state.trace().groups[track.id], whole);
             freeFrom = std::max(freeFrom, whole.bottom() - 2);
             continue;
         }
@@ -142,7 +153,7 @@ void LaneLabels::paintOpenHeaders(QPainter& painter, int right) const {
         if (track.kind != Track::Kind::Group || !track.expanded || covered)
             continue;
         painter.setClipRect(visiblePart(placed, right, scale));
-        paintHeaderText(painter, state.trace().groups[track.id],
+        paintHeaderText(painter, state.trace(), state.trace().groups[track.id],
                         QRectF(0, track.top / scale, right, track.height / scale));
     }
     painter.setClipping(false);

@@ -153,6 +153,7 @@ LaneId TimelineAssembler::addLane(std::optional<std::uint32_t> stream) {
     LaneInfo info{.group = m_group, .kind = LaneKind::Concurrent};
     info.name = stream ? fmt::format("Stream {}", *stream) : "Global";
     info.tid = stream ? std::to_string(*stream) : std::string(kGlobalTid);
+    info.role = stream ? LaneRole::Worker : LaneRole::Background;
     info.sortIndex = stream.value_or(UINT32_MAX);
     const auto lock = m_queue->storeAndLock(m_builder);
     const LaneId lane = m_builder.addLane(std::move(info));
