@@ -60,7 +60,7 @@ public:
     }
 
     [[nodiscard]] const std::string& log() const { return m_log; }
-    [[nodiscard]] double seconds() const { return static_cast<double>(m_lastEventEnd) / 1e6; }
+    [[nodiscard]] double seconds() const { return static_cast<double>(m_lastRecord) / 1e6; }
 
 private:
     /// A task runs on the thread m_thread, and must call release() when it is done with it.
@@ -77,6 +77,7 @@ private:
 
     void write(char letter, const std::string& fields) {
         m_log += fmt::format("{} {} {}\n", letter, fields, m_now);
+        m_lastRecord = m_now;
     }
     /// The same call takes the same time in every run with this seed.
     [[nodiscard]] double vary(double mean, int event, std::size_t salt) const {
@@ -231,7 +232,6 @@ private:
 
     void endEvent(int stream) {
         write('e', eventFields(stream));
-        m_lastEventEnd = m_now;
         ++m_eventsEnded[lumiOf(m_streams[stream].event)];
         askForEvent(stream);
         for (; m_eventsEnded[m_lumisDrained] == m_job.eventsPerLumi; ++m_lumisDrained)
@@ -265,7 +265,7 @@ private:
     std::mt19937 m_random{m_job.seed};
     std::string m_log;
     std::int64_t m_now = 0;
-    std::int64_t m_lastEventEnd = 0;
+    std::int64_t m_lastRecord = 0;
     int m_thread = 0;
     int m_eventsRead = 0;
     int m_lumisDrained = 0;

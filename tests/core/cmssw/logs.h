@@ -117,7 +117,8 @@ inline int damagedCopiesRead(const std::string& log) {
                 static_cast<void>(explainer->explain(stall, Explainer::Detail::Full));
             const Budget budget =
                 cmsswFormat().diagnose(trace, TimeRange::all(), {.threads = 1}).budget;
-            if (budget.total() != budget.span * static_cast<Nanos>(budget.resources))
+            const auto threads = static_cast<Nanos>(budget.resources);
+            if (budget.span < kTimeLimit / threads && budget.total() != budget.span * threads)
                 throw std::logic_error("the budget does not add up");
             for (const Panel& panel : cmsswFormat().panels(trace, {0}))
                 panel.compute({}, {.threads = 1});

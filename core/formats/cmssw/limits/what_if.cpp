@@ -36,6 +36,18 @@ double workRemovedWith(const JobModel& model, Limit limit) {
     }
 }
 
+/// A quicker transition also shortens the first lumi's begin and the last one's end.
+Nanos savedOutsideLoop(const JobModel& model, const Scenario& scenario) {
+    std::vector<TimeRange> removed;
+    std::vector<TimeRange> kept{model.outline.loop};
+    for (const TransitionCall& call : model.outline.globalCalls) {
+        if (call.range.overlap(model.outline.loop) < call.range.length())
+            (scenario.lacks(Limit::Kind::Transition, call.module) ? removed : kept)
+                .push_back(call.range);
+    }
+    return IntervalSet(std::move(removed)).without(IntervalSet(std::move(kept))).within(model.span);
+}
+
 std::vector<Limit> limitsToTry(const JobModel& model) {
     using enum Limit::Kind;
     const double leastUnused = kLeastUnusedShare * model.capacity();
@@ -152,11 +164,11 @@ Gain WhatIf::gainWithout(std::vector<Limit> limits) const {
     const Nanos saved = bound ? mostSaved(scenario)
                               : static_cast<Nanos>(static_cast<double>(m_model->loop.length()) *
                                                    std::max(0.0, 1 - 1 / rateFactor(scenario)));
-    return {std::move(scenario.removed), saved, bound};
+    return {scenario.removed, saved + savedOutsideLoop(*m_model, scenario), bound};
 }
 
 double WhatIf::factorOf(const Gain& gain) const {
-    return speedupFrom(m_model->loop.length(), gain.saved);
+    return speedupFrom(m_model->span.length(), gain.saved);
 }
 
 std::vector<Gain> WhatIf::gainsAlone(const std::vector<Limit>& limits) const {
@@ -209,7 +221,8 @@ std::vector<Gain> WhatIf::gainsWorthKnowing() const {
         all.push_back({Limit::Kind::Draining});
 
     Gain set;
-    if (all.size() > 1) {
+    // Over a few events, bounds only add up, which says nothing about limits that hide others.
+    if (all.size() > 1 && m_error) {
         const double best = factorOf(gains.front());
         std::vector<Limit> withoutSizing = all;
         std::erase_if(withoutSizing, isSizing);
