@@ -94,6 +94,8 @@ void FollowedFile::chooseReader(const Job& job) {
     Lookahead copyAhead(copy);
     DecodedStream probe(copyAhead, job);
     const std::string_view head = probe.head();
+    if (const auto damage = probe.damage(false); damage && damage->kind == Damage::Kind::Corrupt)
+        return readRest(job);
     if (head.size() < kFewestBytes && bytes.size() < kMostBytes)
         return;
     const bool isText = !looksBinary(head) && !isArchive(head);

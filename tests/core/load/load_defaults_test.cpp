@@ -140,8 +140,10 @@ void LoadDefaultsTest::aWrongChecksumIsAnError() {
         folder.write("sound", chromeText(7, 2));
         const std::string path = folder.write("packed", bytes);
         QVERIFY_THROWS_EXCEPTION(ChecksumError, loadPaths({path}));
-        QVERIFY_THROWS_EXCEPTION(ChecksumError,
-                                 static_cast<void>(followTrace({.paths = {path}}, {}, {})));
+        const auto giveUp = [](const auto&) { throw Cancelled(); };
+        QVERIFY_THROWS_EXCEPTION(
+            ChecksumError,
+            static_cast<void>(followTrace({.paths = {path}, .onSnapshot = giveUp}, {}, giveUp)));
         const std::string error = errorOf([&] { loadPaths({folder.path()}); });
         QVERIFY2(error.starts_with(path) && error.ends_with("--ignore-checksums"), error.c_str());
         const TracePtr anyway = loadTrace(
