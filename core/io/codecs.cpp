@@ -67,10 +67,17 @@ public:
     ~ZstdDecoder() override { ZSTD_freeDCtx(m_context); }
 
     Status decode(std::string_view& input, std::span<char>& output) override {
-        // A call that fails does not say what it wrote, so each gets room for one block only.
-        ZSTD_inBuffer from{input.data(), input.size(), 0};
-        ZSTD_outBuffer to{output.data(), std::min(output.size(), ZSTD_DStreamOutSize()), 0};
-        const std::size_t result = ZSTD_decompressStream(m_context, &to, &from);
+        // A call that fails does not say what it wrote. So each gets only the input that it asked
+        // for, which is one block or the checksum, and none while output is held back.
+        ZSTD_inBuffer from{input.data(), 0, 0};
+        ZSTD_outBuffer to{output.data(), output.size(), 0};
+        std::size_t result = m_outputWasFull ? ZSTD_decompressStream(m_context, &to, &from) : 1;
+        if (to.pos == 0 && result != 0 && ZSTD_isError(result) == 0) {
+            from.size = std::min(input.size(), m_wantedBytes);
+            result = ZSTD_decompressStream(m_context, &to, &from);
+        }
+        m_wantedBytes = result;
+        m_outputWasFull = to.pos == to.size;
         input.remove_prefix(from.pos);
         output = output.subspan(to.pos);
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
@@ -82,6 +89,8 @@ public:
 
 private:
     ZSTD_DCtx* m_context;
+    std::size_t m_wantedBytes = 1;
+    bool m_outputWasFull = false;
 };
 
 // libarchive's filters for xz and bzip2 are not used. They drop the last 64 KiB that they unpacked

@@ -148,8 +148,7 @@ void LoadDefaultsTest::aWrongChecksumIsAnError() {
         QVERIFY2(error.starts_with(path) && error.ends_with("--ignore-checksums"), error.c_str());
         const TracePtr anyway = loadTrace(
             {.paths = {path, folder.path("sound")}, .options = {.ignoreChecksums = true}});
-        // zstd keeps back the last block of a frame whose checksum is wrong.
-        QVERIFY(anyway->totals.slices == 307 || bytes.starts_with("\x28\xb5"));
+        QCOMPARE(anyway->totals.slices, 307U);
         VERIFY_HOLDS(diagnosticsText(*anyway), "any value in it may be wrong");
     }
 }
