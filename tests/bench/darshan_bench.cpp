@@ -33,7 +33,7 @@ void inflateRegions(std::string_view log) {
     inflateEnd(&stream);
 }
 
-void measureReasoning(const std::string& path, double loadSeconds) {
+void measureCauses(const std::string& path, double loadSeconds) {
     const TracePtr trace = loadTrace({{path}});
     std::shared_ptr<const Explainer> explainer;
     std::vector<Stall> stalls;
@@ -76,6 +76,6 @@ int main() {
         static_cast<double>(load.peakBytes) / static_cast<double>(simulation.segmentCount());
     printRow("Darshan: peak memory", fmt::format("{:.1f} bytes a segment", perSegment),
              "at most 64", perSegment <= 64);
-    measureReasoning(path, load.seconds);
+    measureCauses(path, load.seconds);
     return 0;
 }

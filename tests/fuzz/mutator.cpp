@@ -1,6 +1,6 @@
 #include "tests/fuzz/mutator.h"
 
-#include "core/formats/darshan/encoder.h"
+#include "core/formats/darshan/binary/encoder.h"
 #include "core/sqlite/database.h"
 
 #include <algorithm>

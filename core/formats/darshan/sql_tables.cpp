@@ -1,6 +1,6 @@
 #include "core/formats/darshan/sql_tables.h"
 
-#include "core/formats/darshan/log.h"
+#include "core/formats/darshan/records/log.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
-#include "core/formats/darshan/crowd.h"
-#include "core/formats/darshan/explainer.h"
+#include "core/formats/darshan/causes/concurrency_index.h"
+#include "core/formats/darshan/causes/explainer.h"
 #include "core/model/merge.h"
 #include "tests/core/darshan/darshan_fixtures.h"
 
@@ -16,7 +16,7 @@ private slots:
     void filtersGroupsAndOrdersRecords();
     void findsEachTroubleAndOnlyThat();
     void mergedLogsKeepTheirOwnRecords();
-    void crowdAgreesWithCounting();
+    void concurrencyAgreesWithCounting();
     void putsThePlantedCauseFirst();
     void blamesTheLateRankAsFarAsProven();
     void splitsARecordsTimeWithoutDxt();
@@ -124,28 +124,28 @@ void DarshanAnalysisTest::mergedLogsKeepTheirOwnRecords() {
     QVERIFY(causeTotals(both, 0) == causeTotals(second, 0));
 }
 
-void DarshanAnalysisTest::crowdAgreesWithCounting() {
+void DarshanAnalysisTest::concurrencyAgreesWithCounting() {
     std::mt19937_64 random(1);
     const auto someRange = [&] {
         const Nanos begin = 1'700'000'000 * kSecond + static_cast<Nanos>(random() % 20'000);
         return TimeRange{begin, begin + static_cast<Nanos>(random() % 300)};
     };
     std::vector<TimeRange> operations(5000);
-    Crowd crowd;
+    ConcurrencyIndex index;
     for (TimeRange& operation : operations)
-        crowd.add(operation = someRange());
-    crowd.sortStarts({});
-    crowd.sortEnds({});
+        index.add(operation = someRange());
+    index.sortStarts({});
+    index.sortEnds({});
     for (int round = 0; round < 500; ++round) {
         TimeRange range = someRange();
         ++range.end;
-        Crowd::Load expected;
+        ConcurrencyIndex::Load expected;
         for (const TimeRange operation : operations) {
             expected.operations += operation.begin < range.end && operation.end > range.begin;
             expected.time += operation.overlap(range);
         }
-        QCOMPARE(crowd.loadIn(range).operations, expected.operations);
-        QCOMPARE(crowd.loadIn(range).time, expected.time);
+        QCOMPARE(index.loadIn(range).operations, expected.operations);
+        QCOMPARE(index.loadIn(range).time, expected.time);
     }
 }
 

@@ -1,5 +1,5 @@
-#include "core/formats/darshan/io_figures.h"
-#include "core/formats/darshan/text_lines.h"
+#include "core/formats/darshan/records/io_figures.h"
+#include "core/formats/darshan/text/text_lines.h"
 #include "tests/core/darshan/darshan_fixtures.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"

@@ -1,7 +1,7 @@
 #include "core/formats/darshan/panels/filters.h"
 
 #include "core/base/error.h"
-#include "core/formats/darshan/text_lines.h"
+#include "core/formats/darshan/text/text_lines.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "core/base/units.h"
-#include "core/formats/darshan/io_figures.h"
 #include "core/formats/darshan/panels/panels.h"
+#include "core/formats/darshan/records/io_figures.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/darshan/text_lines.h"
+#include "core/formats/darshan/text/text_lines.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/darshan/log.h"
+#include "core/formats/darshan/records/log.h"
 #include "core/model/panel.h"
 
 namespace stallview::darshan {

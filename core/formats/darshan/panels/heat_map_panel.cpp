@@ -1,6 +1,6 @@
 #include "core/base/units.h"
 #include "core/formats/darshan/panels/panels.h"
-#include "core/formats/darshan/transfers.h"
+#include "core/formats/darshan/records/transfers.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
-#include "core/formats/darshan/io_figures.h"
 #include "core/formats/darshan/panels/filters.h"
 #include "core/formats/darshan/panels/panels.h"
 #include "core/formats/darshan/panels/top_rows.h"
+#include "core/formats/darshan/records/io_figures.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/darshan/encoder.h"
-#include "core/formats/darshan/log.h"
+#include "core/formats/darshan/binary/encoder.h"
+#include "core/formats/darshan/records/log.h"
 
 namespace stallview::darshan {
 

@@ -89,10 +89,10 @@ private:
             clock = begin + static_cast<Nanos>(between(0, 2) * kMillisecond);
         if (troubled)
             m_clocks[m_random() % m_clocks.size()] += about(220 * kMillisecond);
-        const Nanos gathered = latestClock();
+        const Nanos lastArrival = latestClock();
         for (int rank = 0; rank < m_settings.ranks; ++rank) {
             const Segment write{(std::int64_t{step} * m_settings.ranks + rank) * kCheckpointBytes,
-                                kCheckpointBytes, gathered + about(5 * kMillisecond),
+                                kCheckpointBytes, lastArrival + about(5 * kMillisecond),
                                 about(40 * kMillisecond)};
             const Nanos end = write.start + write.duration + about(2 * kMillisecond);
             m_ranks[rank][CheckpointFile][indexOf(Direction::Write)].push_back(write);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/formats/darshan/records/module.h"
+
+#include <charconv>
+
+// The data lines that darshan-parser and darshan-dxt-parser print.
+namespace stallview::darshan {
+
+struct CounterLine {
+    std::string_view module;
+    std::int64_t rank = 0;
+    std::uint64_t id = 0;
+    std::string_view counter;
+    std::string_view value;
+    std::string_view name;
+    std::string_view mount;
+    std::string_view fsType;
+};
+/// Also takes a line whose tabs became spaces on its way through a terminal.
+[[nodiscard]] std::optional<CounterLine> parseCounterLine(std::string_view line);
+
+struct SegmentLine {
+    ModuleId module = ModuleId::DxtPosix;
+    std::int64_t rank = 0;
+    Direction direction = Direction::Read;
+    Segment segment;
+    bool mayBeCut = false; ///< it ends with a time that has fewer digits than the other
+};
+[[nodiscard]] std::optional<SegmentLine> parseSegmentLine(std::string_view line);
+
+/// These take the names that older parsers print, too.
+[[nodiscard]] std::optional<ModuleId> printedModule(std::string_view name);
+[[nodiscard]] std::string currentCounterName(std::string_view name);
+
+template <class Integer = std::int64_t>
+[[nodiscard]] std::optional<Integer> parseInteger(std::string_view text) noexcept {
+    Integer value = 0;
+    const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (result.ec != std::errc() || result.ptr != text.data() + text.size())
+        return {};
+    return value;
+}
+/// The decimal mark is a point or a comma: the parsers never group digits.
+[[nodiscard]] std::optional<double> parseReal(std::string_view text);
+
+/// Removes and returns the first word of `text`.
+std::string_view takeWord(std::string_view& text) noexcept;
+
+} // namespace stallview::darshan
