@@ -125,21 +125,17 @@ public:
 
     std::vector<Panel> panels(const TracePtr& trace, const PanelScope& /*scope*/) const override {
         const auto panel = [&](std::string key, std::string title,
-                               Sections (*sectionsOf)(Form&, const Job&), bool inReport = true) {
-            return Panel{std::move(key), std::move(title),
-                         [trace, sectionsOf](const PanelSettings& settings, const Job& job) {
-                             Form form(*trace, settings);
-                             Sections sections = sectionsOf(form, job);
-                             return PanelContent{std::move(form).controls(), std::move(sections)};
-                         },
-                         inReport};
+                               void (*fill)(PanelBuilder&, const Trace&), bool inReport = true) {
+            return makePanel(
+                std::move(key), std::move(title),
+                [trace, fill](PanelBuilder& builder) { fill(builder, *trace); }, inReport);
         };
-        return {panel("job", "Job", jobSections),
-                panel("findings", "Findings", findingSections),
-                panel("heatmap", "Heat map", heatMapSections),
-                panel("operations", "Operations", operationSections),
-                panel("files", "Files", fileSections),
-                panel("records", "Records", recordSections, false)};
+        return {panel("job", "Job", fillJobPanel),
+                panel("findings", "Findings", fillFindingPanel),
+                panel("heatmap", "Heat map", fillHeatMapPanel),
+                panel("operations", "Operations", fillOperationPanel),
+                panel("files", "Files", fillFilePanel),
+                panel("records", "Records", fillRecordPanel, false)};
     }
 
     std::vector<SqlTable> tables(const TracePtr& trace) const override { return sqlTables(trace); }

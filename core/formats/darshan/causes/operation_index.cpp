@@ -1,5 +1,6 @@
 #include "core/formats/darshan/causes/operation_index.h"
 
+#include "core/base/quantile.h"
 #include "core/formats/darshan/records/io_figures.h"
 
 #include <algorithm>
@@ -44,12 +45,6 @@ struct OperationSample {
         std::erase_if(entries, [&](Entry one) { return hash(one.segment) > limit; });
     }
 };
-
-Nanos durationPercentile(std::vector<Nanos>& durations, std::ptrdiff_t percent) {
-    const auto place = durations.begin() + std::ssize(durations) * percent / 100;
-    std::nth_element(durations.begin(), place, durations.end());
-    return *place;
-}
 
 TimeRange onTraceClock(const LogRef& log, const Segment& segment) noexcept {
     return {log.start + segment.start, log.start + segment.range().end};
@@ -193,10 +188,9 @@ void OperationIndex::measureDurations(const LogRef& log, const Module& module, c
             if (all.empty())
                 continue;
             UsualDuration& usual = m_durations[{&module, mount}][sizeClass];
-            usual = {ofMount[sizeClass].seen, durationPercentile(all, 50),
-                     durationPercentile(all, 10)};
+            usual = {ofMount[sizeClass].seen, quantileOf(all, 0.5), quantileOf(all, 0.1)};
             if (alone.size() >= kFewestAlone)
-                usual.medianAlone = durationPercentile(alone, 50);
+                usual.medianAlone = quantileOf(alone, 0.5);
         }
     }
 }

@@ -1,3 +1,4 @@
+#include "core/base/interval_set.h"
 #include "core/formats/darshan/lanes/slice_ids.h"
 #include "core/formats/darshan/lanes/timeline.h"
 
@@ -75,32 +76,6 @@ void findThreads(RankPlan& plan, const Job& job) {
     plan.threads.assign(threads.begin(), threads.end());
 }
 
-/// The stretches in which one thread was inside MPI-IO.
-class MpiCover {
-public:
-    void add(TimeRange call) { m_calls.push_back(call); }
-    void seal() {
-        std::sort(m_calls.begin(), m_calls.end(),
-                  [](TimeRange a, TimeRange b) { return a.begin < b.begin; });
-        for (std::size_t i = 1; i < m_calls.size(); ++i)
-            m_calls[i].end = std::max(m_calls[i].end, m_calls[i - 1].end);
-    }
-    /// Quickest when asked in order of time.
-    [[nodiscard]] bool covers(TimeRange call) noexcept {
-        const Nanos middle = call.begin + call.length() / 2;
-        const auto hasBegun = [&](TimeRange one) { return one.begin <= middle; };
-        if ((m_begun > 0 && !hasBegun(m_calls[m_begun - 1])) ||
-            (m_begun < m_calls.size() && hasBegun(m_calls[m_begun])))
-            m_begun =
-                std::partition_point(m_calls.begin(), m_calls.end(), hasBegun) - m_calls.begin();
-        return m_begun > 0 && m_calls[m_begun - 1].end > middle;
-    }
-
-private:
-    std::vector<TimeRange> m_calls;
-    std::size_t m_begun = 0; // by the time that was last asked about
-};
-
 /// Merges the runs by time, since slices that arrive in order are laid out quickest. Returns how
 /// many segments end before they start.
 std::uint64_t fillRank(const RankPlan& plan, TraceBuilder& builder, const Job& job) {
@@ -109,16 +84,18 @@ std::uint64_t fillRank(const RankPlan& plan, TraceBuilder& builder, const Job& j
         SegmentRun run;
     };
     std::vector<Cursor> cursors;
-    std::vector<MpiCover> covers(std::max<std::size_t>(plan.threads.size(), 1));
+    std::vector<std::vector<TimeRange>> mpiCalls(std::max<std::size_t>(plan.threads.size(), 1));
     for (const SegmentRun& run : plan.runs) {
         cursors.push_back({run.module->segments.at(run.next), run});
         for (std::size_t i = run.next; run.module->id == ModuleId::DxtMpiIo && i < run.end; ++i) {
             const Segment call = run.module->segments.at(i);
-            covers[plan.threadIndex(call.thread)].add(call.range());
+            mpiCalls[plan.threadIndex(call.thread)].push_back(call.range());
         }
     }
-    for (MpiCover& cover : covers)
-        cover.seal();
+    std::vector<IntervalSet> inMpi;
+    inMpi.reserve(mpiCalls.size());
+    for (std::vector<TimeRange>& calls : mpiCalls)
+        inMpi.emplace_back(std::move(calls));
 
     std::vector<Cursor*> heap;
     heap.reserve(cursors.size());
@@ -144,8 +121,8 @@ std::uint64_t fillRank(const RankPlan& plan, TraceBuilder& builder, const Job& j
             const auto id = static_cast<SliceId>(run.firstId + run.next);
             backwards += cursor.segment.duration < 0;
             builder.addSlice(lane, {time.begin, time.length(), run.label, id, id});
-            if (time.length() > 0 &&
-                (run.module->id == ModuleId::DxtMpiIo || !covers[thread].covers(time)))
+            if (time.length() > 0 && (run.module->id == ModuleId::DxtMpiIo ||
+                                      !inMpi[thread].contains(time.begin + time.length() / 2)))
                 builder.addWait(lane, {time.begin, time.length(), run.waitLabel, id});
             if (++run.next == run.end)
                 break;

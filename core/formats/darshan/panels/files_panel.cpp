@@ -5,15 +5,17 @@
 
 namespace stallview::darshan {
 
-Sections fileSections(Form& form, const Job& job) {
-    const auto modules = form.module(
-        form.logs(), [](const Module& module) { return module.counter("F_META_TIME") != 0; });
+void fillFilePanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const auto modules = chooseModule(panel, chooseLogs(panel, trace), [](const Module& module) {
+        return module.counter("F_META_TIME") != 0;
+    });
     if (modules.empty())
-        return {{"files_note", "", Paragraph{"This log has no counters for any file."}}};
-    const auto names = NameFilter::ofRecords(form.text("name", "Name", "pattern"), modules);
-    const std::string order = form.choice("order", "Order", {"time", "bytes", "log"});
+        return panel.addParagraph("files_note", "This log has no counters for any file.");
+    const auto names = NameFilter::ofRecords(panel.text("name", "Name", "pattern"), modules);
+    const std::string order = panel.choice("order", "Order", {"time", "bytes", "log"});
     TopRows rows(order == "log" ? TopRows::Order::AsGiven : TopRows::Order::Largest,
-                 form.limit(100));
+                 panel.rowLimit(100));
 
     // These name a part of a file: "out.h5:/group/dataset".
     const ModuleId id = modules.front().module->id;
@@ -70,12 +72,10 @@ Sections fileSections(Form& form, const Job& job) {
             });
         }
     }
-    Sections sections;
-    noteIfPartial(sections, modules);
+    noteIfPartial(panel, modules);
     const Column count{"count", hasParts ? columns[1].title + "s" : "Files", ColumnKind::Integer};
-    sections.push_back({"matching", "", Facts{{{count, matching}}}});
-    std::move(rows).appendTo(sections, "files", "", std::move(columns));
-    return sections;
+    panel.add("matching", "", Facts{{{count, matching}}});
+    std::move(rows).appendTo(panel, "files", "", std::move(columns));
 }
 
 } // namespace stallview::darshan

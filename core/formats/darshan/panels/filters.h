@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/pattern.h"
-#include "core/formats/darshan/panels/form.h"
+#include "core/formats/darshan/panels/choices.h"
 
 namespace stallview::darshan {
 

@@ -275,8 +275,9 @@ std::vector<Finding> findingsOf(const LogRef& log, const Job& job) {
 
 } // namespace
 
-Sections findingSections(Form& form, const Job& job) {
-    const std::vector<LogRef> logs = form.logs();
+void fillFindingPanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const std::vector<LogRef> logs = chooseLogs(panel, trace);
     Findings all;
     for (const LogRef& log : logs) {
         for (Finding& finding : findingsOf(log, job)) {
@@ -286,11 +287,11 @@ Sections findingSections(Form& form, const Job& job) {
         }
     }
     if (all.entries.empty())
-        return {{"findings_note", "",
-                 Paragraph{"Findings come from a log's counters, and this file has none."}}};
+        return panel.addParagraph("findings_note",
+                                  "Findings come from a log's counters, and this file has none.");
     std::stable_sort(all.entries.begin(), all.entries.end(),
                      [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
-    return {{"findings", "", std::move(all)}};
+    return panel.add("findings", "", std::move(all));
 }
 
 } // namespace stallview::darshan

@@ -28,31 +28,32 @@ std::vector<std::optional<LaneId>> lanesOfRows(const Trace& trace, SourceId sour
 
 } // namespace
 
-Sections heatMapSections(Form& form, const Job& job) {
-    const LogRef log = form.logs(false).front();
+void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const LogRef log = chooseLogs(panel, trace, false).front();
     std::vector<TransferSource> sources = transferSources(*log.log, TransferSource::Kind::Dxt);
     for (TransferSource& source : sources)
         source.layer += " (DXT)";
     for (TransferSource& source : transferSources(*log.log, TransferSource::Kind::HeatMap))
         sources.push_back(std::move(source));
     if (sources.empty())
-        return {{"heat_map_note", "",
-                 Paragraph{"This log has neither a heat map, which Darshan records from release "
-                           "3.4 on, nor a DXT trace to make one from."}}};
+        return panel.addParagraph(
+            "heat_map_note", "This log has neither a heat map, which Darshan records from release "
+                             "3.4 on, nor a DXT trace to make one from.");
 
     std::vector<std::string> layers;
     layers.reserve(sources.size());
     for (const TransferSource& source : sources)
         layers.push_back(source.layer);
-    const std::string layer = form.choice("layer", "Layer", layers);
-    const std::string operation = form.choice("op", "Operation", {"both", "read", "write"});
+    const std::string layer = panel.choice("layer", "Layer", layers);
+    const std::string operation = panel.choice("op", "Operation", {"both", "read", "write"});
     const TransferSource source =
         sources[std::find(layers.begin(), layers.end(), layer) - layers.begin()];
 
     // The layers of one kind share a time axis, so that they can be compared.
     const TimeBins bins = binsFor(transferSources(*log.log, source.kind), kDxtHeatBins, job);
     if (bins.count == 0)
-        return {{"heat_map_note", "", Paragraph{"This layer moved no data."}}};
+        return panel.addParagraph("heat_map_note", "This layer moved no data.");
     const TransferGrid grid = gridOf({&source, 1}, bins, log.log->job.ranks, kMostHeatRows, job);
     HeatMap map{
         .width = bins.count,
@@ -64,28 +65,26 @@ Sections heatMapSections(Form& form, const Job& job) {
         .value = {fmt::format("Data moved in {}", formatDuration(bins.width)), ColumnKind::Bytes},
         .columnWidth = static_cast<double>(bins.width),
         .colourMap =
-            form.choice("colours", "Colours", {std::begin(kColourMaps), std::end(kColourMaps)})};
+            panel.choice("colours", "Colours", {std::begin(kColourMaps), std::end(kColourMaps)})};
     for (const Direction direction : kDirections)
         if (operation == "both" || operation == nameOf(direction))
             std::transform(map.cells.begin(), map.cells.end(),
                            grid.bytes[indexOf(direction)].begin(), map.cells.begin(),
                            std::plus<>());
     map.link = [start = log.start, width = bins.width,
-                lanes = lanesOfRows(form.trace(), log.source, grid)](std::size_t x, std::size_t y) {
+                lanes = lanesOfRows(trace, log.source, grid)](std::size_t x, std::size_t y) {
         const Nanos begin = start + static_cast<Nanos>(x) * width;
         return Link{.range = TimeRange{begin, begin + width}, .lane = lanes.at(y)};
     };
 
-    Sections sections;
     if (source.module->partial)
-        sections.push_back({"heat_map_note", "",
-                            Paragraph{"This data is partial: where it stops, the ranks may not "
-                                      "have been idle."}});
-    sections.push_back({"heat_map",
-                        fmt::format("{} {} by rank and time", layer,
-                                    operation == "both" ? "reads and writes" : operation + "s"),
-                        std::move(map)});
-    return sections;
+        panel.addParagraph("heat_map_note",
+                           "This data is partial: where it stops, the ranks may not "
+                           "have been idle.");
+    panel.add("heat_map",
+              fmt::format("{} {} by rank and time", layer,
+                          operation == "both" ? "reads and writes" : operation + "s"),
+              std::move(map));
 }
 
 } // namespace stallview::darshan

@@ -139,22 +139,22 @@ Table tableOfMounts(const Log& log) {
 
 } // namespace
 
-Sections jobSections(Form& form, const Job& job) {
-    const std::vector<LogRef> logs = form.logs();
+void fillJobPanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const std::vector<LogRef> logs = chooseLogs(panel, trace);
     if (logs.size() > 1)
-        return {{"jobs", "", tableOfJobs(logs)}};
+        return panel.add("jobs", "", tableOfJobs(logs));
     const LogRef& log = logs.front();
-    Sections sections{{"job", "", factsOfJob(*log.log)}};
+    panel.add("job", "", factsOfJob(*log.log));
     if (Table modules = tableOfModules(log); !modules.rows.empty())
-        sections.push_back({"modules", "Modules", std::move(modules)});
+        panel.add("modules", "Modules", std::move(modules));
     else
-        sections.push_back({"modules_note", "", Paragraph{"Darshan recorded no I/O in this job."}});
+        panel.addParagraph("modules_note", "Darshan recorded no I/O in this job.");
     job.checkpoint();
     if (BarChart cost = chartOfIoCost(log); !cost.categories.empty())
-        sections.push_back({"io_cost", "Time in I/O", std::move(cost)});
+        panel.add("io_cost", "Time in I/O", std::move(cost));
     if (Table mounts = tableOfMounts(*log.log); !mounts.rows.empty())
-        sections.push_back({"mounts", "File systems used", std::move(mounts)});
-    return sections;
+        panel.add("mounts", "File systems used", std::move(mounts));
 }
 
 } // namespace stallview::darshan

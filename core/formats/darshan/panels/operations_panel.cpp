@@ -113,8 +113,9 @@ BarChart operationChart(const std::vector<ModuleRef>& modules) {
 
 } // namespace
 
-Sections operationSections(Form& form, const Job& job) {
-    const std::vector<LogRef> logs = form.logs();
+void fillOperationPanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const std::vector<LogRef> logs = chooseLogs(panel, trace);
     std::vector<std::vector<ModuleRef>> byModule;
     std::vector<std::string> choices{"all"};
     for (const ModuleSpec& spec : moduleSpecs()) {
@@ -128,24 +129,21 @@ Sections operationSections(Form& form, const Job& job) {
         choices.emplace_back(spec.name);
     }
     if (byModule.empty())
-        return {{"operations_note", "", Paragraph{"This log counts no operations."}}};
-    const std::string chosen = form.choice("module", "Module", std::move(choices));
+        return panel.addParagraph("operations_note", "This log counts no operations.");
+    const std::string chosen = panel.choice("module", "Module", std::move(choices));
 
-    Sections sections;
     for (const std::vector<ModuleRef>& modules : byModule) {
         job.checkpoint();
         const ModuleSpec& spec = specOf(modules.front().module->id);
         if (chosen != "all" && chosen != spec.name)
             continue;
         const std::string key = asciiLower(spec.prefix);
-        noteIfPartial(sections, modules);
+        noteIfPartial(panel, modules);
         if (auto sizes = accessSizeChart(modules))
-            sections.push_back(
-                {key + "sizes", fmt::format("{} access sizes", spec.name), std::move(*sizes)});
-        sections.push_back({key + "operations", fmt::format("{} operation counts", spec.name),
-                            operationChart(modules)});
+            panel.add(key + "sizes", fmt::format("{} access sizes", spec.name), std::move(*sizes));
+        panel.add(key + "operations", fmt::format("{} operation counts", spec.name),
+                  operationChart(modules));
     }
-    return sections;
 }
 
 } // namespace stallview::darshan

@@ -1,17 +1,15 @@
 #pragma once
 
-#include "core/formats/darshan/panels/form.h"
+#include "core/formats/darshan/panels/choices.h"
 
-// Each is the body of one Panel: it reads its settings from the form and returns its sections.
+// Each function here is the body of one panel.
 namespace stallview::darshan {
 
-using Sections = std::vector<Section>;
-
-[[nodiscard]] Sections jobSections(Form& form, const Job& job);
-[[nodiscard]] Sections findingSections(Form& form, const Job& job);
-[[nodiscard]] Sections heatMapSections(Form& form, const Job& job);
-[[nodiscard]] Sections operationSections(Form& form, const Job& job);
-[[nodiscard]] Sections fileSections(Form& form, const Job& job);
-[[nodiscard]] Sections recordSections(Form& form, const Job& job);
+void fillJobPanel(PanelBuilder& panel, const Trace& trace);
+void fillFindingPanel(PanelBuilder& panel, const Trace& trace);
+void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace);
+void fillOperationPanel(PanelBuilder& panel, const Trace& trace);
+void fillFilePanel(PanelBuilder& panel, const Trace& trace);
+void fillRecordPanel(PanelBuilder& panel, const Trace& trace);
 
 } // namespace stallview::darshan

@@ -1,3 +1,4 @@
+#include "core/base/quantile.h"
 #include "core/formats/darshan/panels/filters.h"
 #include "core/formats/darshan/panels/panels.h"
 #include "core/formats/darshan/panels/top_rows.h"
@@ -40,12 +41,12 @@ public:
         }
     };
 
-    RecordSelection(Form& form, const std::vector<ModuleRef>& modules, const Job& job)
+    RecordSelection(PanelBuilder& panel, const std::vector<ModuleRef>& modules, const Job& job)
         : m_columnsOfModule(modules.size()) {
-        const auto names = NameFilter::ofRecords(form.text("name", "Name", "pattern"), modules);
-        const RankFilter ranks(form.text("rank", "Rank", "0, 4-7, -1"));
+        const auto names = NameFilter::ofRecords(panel.text("name", "Name", "pattern"), modules);
+        const RankFilter ranks(panel.text("rank", "Rank", "0, 4-7, -1"));
         const auto chosen =
-            NameFilter::ofCounters(form.text("counter", "Counter", "pattern"), modules);
+            NameFilter::ofCounters(panel.text("counter", "Counter", "pattern"), modules);
         std::map<std::string_view, std::size_t> columnOfName;
         for (std::size_t i = 0; i < modules.size(); ++i) {
             const Module& module = *modules[i].module;
@@ -136,22 +137,22 @@ const std::vector<Column> kStatistics{
 
 /// In the order of kStatistics, and as pandas defines them. NaN where there is no answer.
 std::array<double, 9> describeValues(std::vector<double>& values) {
-    std::sort(values.begin(), values.end());
     const auto count = static_cast<double>(values.size());
     const auto sum = static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
     const double mean = sum / count;
     double squares = 0;
     for (const double value : values)
         squares += (value - mean) * (value - mean);
-    const auto quantile = [&](double share) {
-        const double position = share * (count - 1);
-        const auto below = static_cast<std::size_t>(position);
-        return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
-                         position - static_cast<double>(below));
-    };
     const double deviation = count > 1 ? std::sqrt(squares / (count - 1)) : NAN;
-    return {sum,           count,          mean,         deviation, values.front(), quantile(0.25),
-            quantile(0.5), quantile(0.75), values.back()};
+    return {sum,
+            count,
+            mean,
+            deviation,
+            quantileOf(values, 0),
+            quantileOf(values, 0.25),
+            quantileOf(values, 0.5),
+            quantileOf(values, 0.75),
+            quantileOf(values, 1)};
 }
 
 Value statisticCell(double value, bool preferInteger) {
@@ -218,42 +219,43 @@ std::vector<Column> listGroups(const RecordSelection& selection, const std::stri
     return columns;
 }
 
-std::size_t chooseStatistic(Form& form) {
+std::size_t chooseStatistic(PanelBuilder& panel) {
     std::vector<std::string> keys;
     keys.reserve(kStatistics.size());
     for (const Column& column : kStatistics)
         keys.push_back(column.key);
-    const std::string chosen = form.choice("by", "By", keys);
+    const std::string chosen = panel.choice("by", "By", keys);
     return std::find(keys.begin(), keys.end(), chosen) - keys.begin();
 }
 
 } // namespace
 
-Sections recordSections(Form& form, const Job& job) {
-    const auto modules = form.module(form.logs(), [](const Module&) { return true; });
+void fillRecordPanel(PanelBuilder& panel, const Trace& trace) {
+    const Job& job = panel.job();
+    const auto modules =
+        chooseModule(panel, chooseLogs(panel, trace), [](const Module&) { return true; });
     if (modules.empty())
-        return {{"records_note", "", Paragraph{"This log has no records with counters."}}};
-    const RecordSelection selection(form, modules, job);
-    const std::string group = form.choice("group", "Group by", {"none", "counter", "rank", "name"});
+        return panel.addParagraph("records_note", "This log has no records with counters.");
+    const RecordSelection selection(panel, modules, job);
+    const std::string group =
+        panel.choice("group", "Group by", {"none", "counter", "rank", "name"});
     const bool grouped = group != "none";
-    const bool wide = !grouped && form.choice("layout", "Layout", {"wide", "long"}) == "wide";
-    const std::string order = form.choice("order", "Order", {"log", "largest", "smallest"});
-    const std::size_t statistic = grouped && order != "log" ? chooseStatistic(form) : 0;
+    const bool wide = !grouped && panel.choice("layout", "Layout", {"wide", "long"}) == "wide";
+    const std::string order = panel.choice("order", "Order", {"log", "largest", "smallest"});
+    const std::size_t statistic = grouped && order != "log" ? chooseStatistic(panel) : 0;
     TopRows rows(order == "log"       ? TopRows::Order::AsGiven
                  : order == "largest" ? TopRows::Order::Largest
                                       : TopRows::Order::Smallest,
-                 form.limit(1000));
+                 panel.rowLimit(1000));
     std::vector<Column> columns = grouped ? listGroups(selection, group, statistic, rows, job)
                                   : wide  ? listWide(selection, rows, job)
                                           : listLong(selection, rows, job);
-    Sections sections;
-    noteIfPartial(sections, modules);
+    noteIfPartial(panel, modules);
     if (wide && selection.counters.size() > kMostWideColumns)
-        sections.push_back({"columns_note", "",
-                            Paragraph{fmt::format("The first {} of {} counters.", kMostWideColumns,
-                                                  selection.counters.size())}});
-    std::move(rows).appendTo(sections, "records", "", std::move(columns));
-    return sections;
+        panel.addParagraph("columns_note",
+                           fmt::format("The first {} of {} counters.", kMostWideColumns,
+                                       selection.counters.size()));
+    std::move(rows).appendTo(panel, "records", "", std::move(columns));
 }
 
 } // namespace stallview::darshan

@@ -1,6 +1,7 @@
 #include "core/formats/darshan/panels/top_rows.h"
 
 #include "core/base/units.h"
+#include "core/panels/cells.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,26 +29,27 @@ void TopRows::keep(Place place, LinkedRow row) {
     std::push_heap(m_kept.begin(), m_kept.end(), kByPlace);
 }
 
-void TopRows::appendTo(std::vector<Section>& sections, std::string key, std::string title,
+void TopRows::appendTo(PanelBuilder& panel, std::string key, std::string title,
                        std::vector<Column> columns) && {
     static constexpr const char* kWhich[] = {"first", "largest", "smallest"};
     if (m_offered == 0)
-        sections.push_back({key + "_note", "", Paragraph{"Nothing matches the filters."}});
+        panel.addParagraph(key + "_note", "Nothing matches the filters.");
     else if (m_offered > m_kept.size())
-        sections.push_back({key + "_note", "",
-                            Paragraph{fmt::format(
-                                "The {} {} of {}.", kWhich[static_cast<int>(m_order)],
-                                formatCount(std::ssize(m_kept)), formatCount(m_offered, "row"))}});
+        panel.addParagraph(key + "_note",
+                           fmt::format("The {} {} of {}.", kWhich[static_cast<int>(m_order)],
+                                       formatCount(std::ssize(m_kept)),
+                                       formatCount(m_offered, "row")));
 
     std::sort_heap(m_kept.begin(), m_kept.end(), kByPlace);
     Table table{std::move(columns)};
-    auto links = std::make_shared<std::vector<Link>>();
+    std::vector<Link> links;
+    links.reserve(m_kept.size());
     for (auto& entry : m_kept) {
         table.rows.push_back(std::move(entry.second.cells));
-        links->push_back(std::move(entry.second.link));
+        links.push_back(std::move(entry.second.link));
     }
-    table.link = [links](std::size_t row) { return links->at(row); };
-    sections.push_back({std::move(key), std::move(title), std::move(table)});
+    table.link = linksTo(std::move(links));
+    panel.add(std::move(key), std::move(title), std::move(table));
 }
 
 } // namespace stallview::darshan

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/panel.h"
+#include "core/panels/panel_builder.h"
 
 namespace stallview::darshan {
 
@@ -25,7 +25,7 @@ public:
     }
 
     /// Adds the table, after a paragraph if it is empty or was cut.
-    void appendTo(std::vector<Section>& sections, std::string key, std::string title,
+    void appendTo(PanelBuilder& panel, std::string key, std::string title,
                   std::vector<Column> columns) &&;
 
 private:
