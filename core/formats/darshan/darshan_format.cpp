@@ -1,12 +1,15 @@
 #include "core/formats/darshan/darshan_format.h"
 
+#include "core/base/error.h"
 #include "core/formats/darshan/binary/binary_reader.h"
 #include "core/formats/darshan/causes/explainer.h"
+#include "core/formats/darshan/findings/diagnose.h"
+#include "core/formats/darshan/job_identity.h"
 #include "core/formats/darshan/lanes/timeline.h"
 #include "core/formats/darshan/panels/panels.h"
 #include "core/formats/darshan/simulation/simulation.h"
 #include "core/formats/darshan/sql_tables.h"
-#include "core/formats/darshan/text/text_reader.h"
+#include "core/formats/darshan/text/text_splitter.h"
 #include "core/io/line_chunker.h"
 #include "core/io/output_file.h"
 #include "core/io/whole_input.h"
@@ -49,7 +52,7 @@ public:
             return appendRest(m_bytes, source, job);
         }
         if (!m_text)
-            m_text.emplace(*m_log, m_diagnostics);
+            m_text.emplace();
         ResumedSource resumed(std::exchange(m_bytes, {}), source);
         for (std::string chunk; m_chunker.next(resumed, chunk); afterChunk()) {
             job.checkpoint();
@@ -59,15 +62,21 @@ public:
 
     Trace finish(const Job& job) override {
         if (!m_text && isBinaryLog(m_bytes)) {
-            readBinaryLog(m_bytes, m_input.options.chunkBytes, *m_log, m_diagnostics, job);
+            const auto log = std::make_shared<Log>();
+            Diagnostics diagnostics;
+            readBinaryLog(m_bytes, m_input.options.chunkBytes, *log, diagnostics, job);
             std::string().swap(m_bytes);
-        } else {
-            if (!m_text)
-                m_text.emplace(*m_log, m_diagnostics);
-            m_text->read(m_bytes + std::string(m_chunker.unterminated()));
-            m_text->finish();
+            return buildTimeline(log, diagnostics, m_input.path, job);
         }
-        return buildTimeline(m_log, m_diagnostics, m_input.path, job);
+        if (!m_text)
+            m_text.emplace();
+        m_text->read(m_bytes + std::string(m_chunker.unterminated()));
+        const auto& parts = m_text->finish();
+        std::vector<Trace> traces;
+        traces.reserve(parts.size());
+        for (const TextSplitter::Part& part : parts)
+            traces.push_back(buildTimeline(part.log, part.diagnostics, m_input.path, job));
+        return darshanFormat().combine(std::move(traces), job);
     }
 
 private:
@@ -88,11 +97,9 @@ private:
     }
 
     Input m_input;
-    std::shared_ptr<Log> m_log = std::make_shared<Log>();
-    Diagnostics m_diagnostics;
     std::string m_bytes;
     LineChunker m_chunker;
-    std::optional<TextReader> m_text;
+    std::optional<TextSplitter> m_text;
 };
 
 class DarshanFormat final : public Format {
@@ -107,6 +114,7 @@ public:
     }
 
     Trace combine(std::vector<Trace> traces, const Job& job) const override {
+        traces = withoutCopiedLogs(std::move(traces), job);
         const bool mixed = std::any_of(traces.begin(), traces.end(), [&](const Trace& trace) {
             return trace.rule.description != traces.front().rule.description;
         });
@@ -120,21 +128,42 @@ public:
     }
 
     std::vector<std::uint32_t> runOfSources(const Trace& trace) const override {
-        return std::vector<std::uint32_t>(trace.sources.size());
+        return runOfLogs(trace);
     }
 
-    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& /*scope*/) const override {
+    std::string identityOf(const Source& source) const override {
+        const auto* log = dynamic_cast<const Log*>(source.data.get());
+        return log ? identityOfLog(*log) : "";
+    }
+
+    Diagnosis diagnose(const TracePtr& run, TimeRange range, const Job& job) const override {
+        return diagnoseJob(*run, range, job);
+    }
+
+    std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
         const auto panel = [&](std::string key, std::string title,
                                void (*fill)(PanelBuilder&, const Trace&), bool inReport = true) {
             return makePanel(
                 std::move(key), std::move(title),
                 [trace, fill](PanelBuilder& builder) { fill(builder, *trace); }, inReport);
         };
+        const auto panelOfRange = [&](std::string key, std::string title,
+                                      void (*fill)(PanelBuilder&, const TracePtr&, TimeRange),
+                                      bool inReport = true) {
+            return makePanel(
+                std::move(key), std::move(title),
+                [trace, fill, range = scope.range](PanelBuilder& builder) {
+                    fill(builder, trace, range);
+                },
+                inReport);
+        };
         return {panel("job", "Job", fillJobPanel),
-                panel("findings", "Findings", fillFindingPanel),
+                panelOfRange("findings", "Findings", fillFindingPanel),
                 panel("heatmap", "Heat map", fillHeatMapPanel),
                 panel("operations", "Operations", fillOperationPanel),
                 panel("files", "Files", fillFilePanel),
+                panelOfRange("offsets", "Offsets", fillOffsetPanel, false),
+                panelOfRange("osts", "Storage targets", fillTargetPanel),
                 panel("records", "Records", fillRecordPanel, false)};
     }
 
@@ -188,6 +217,18 @@ public:
 
 } // namespace
 } // namespace darshan
+
+std::string darshanJobKey(std::string_view head) {
+    try {
+        if (darshan::isBinaryLog(head))
+            return darshan::jobKey(darshan::readBinaryJob(head));
+        darshan::TextSplitter text;
+        text.read(head);
+        return darshan::jobKey(text.finish().front().log->job);
+    } catch (const Error&) {
+        return {}; // Loading the file will say what is wrong with it.
+    }
+}
 
 const Format& darshanFormat() {
     static const darshan::DarshanFormat format;

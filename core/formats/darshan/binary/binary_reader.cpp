@@ -120,7 +120,8 @@ void readJobRegion(RegionReader& in, const LogVersion& version, Log& log,
         job.runTime =
             std::clamp<Nanos>(*end - *start + (version.wide ? 0 : kSecond), 0, kLongestJob);
     } else {
-        diagnostics.warn("the job's start or end is not a valid time, so its times count from 0");
+        diagnostics.warn({"invalid_job_time",
+                          "the job's start or end is not a valid time, so its times count from 0"});
     }
     const std::size_t commandLength = std::min(text.find('\n'), text.size());
     job.command = validUtf8(trimmed(std::string_view(text).substr(0, commandLength)));
@@ -220,7 +221,9 @@ private:
             return true;
         } catch (const Damage& damage) {
             const std::string where = fmt::format("byte {}: {}", place.offset, damage.what());
-            m_diagnostics.warn(fmt::format("{} is cut or corrupt and was left out", what), where);
+            m_diagnostics.warn(
+                {"damaged_region", fmt::format("{} is cut or corrupt and was left out", what)},
+                where);
             if (m_firstDamage.empty())
                 m_firstDamage = fmt::format("{} at {}", what, where);
             return false;
@@ -236,7 +239,9 @@ private:
         });
         if (spec == specs.end()) {
             if (place.length > 0)
-                m_diagnostics.warn(fmt::format("the unknown module in slot {} was skipped", slot));
+                m_diagnostics.warn(
+                    {"unknown_module",
+                     fmt::format("the unknown module in slot {} was skipped", slot)});
             return;
         }
         Module module;
@@ -247,9 +252,11 @@ private:
         module.storedBytes = place.length;
         if (place.length > 0) {
             if (module.version < 1 || module.version > spec->newestVersion) {
-                m_diagnostics.warn(fmt::format(
-                    "the {} module was skipped: it has version {}, and the newest known is {}",
-                    spec->name, module.version, spec->newestVersion));
+                m_diagnostics.warn(
+                    {"unknown_module_version",
+                     fmt::format(
+                         "the {} module was skipped: it has version {}, and the newest known is {}",
+                         spec->name, module.version, spec->newestVersion)});
                 return;
             }
             Diagnostics ofModule;
@@ -289,6 +296,18 @@ bool isBinaryLog(std::string_view head) noexcept {
     // 1.x logs have no magic number, and a log that is cut or corrupt may have lost its own.
     return storedMagic(head) == kMagic || __builtin_bswap64(storedMagic(head)) == kMagic ||
            version.starts_with("1.2") || findLogVersion(version) != nullptr;
+}
+
+JobInfo readBinaryJob(std::string_view head) {
+    const Job job;
+    const FileHeader header = readFileHeader(head, job);
+    const RegionPlace place = placeOfJob(header, head.size());
+    RegionReader in({head.substr(place.offset, place.length), header.compression, header.bigEndian},
+                    job);
+    Log log;
+    Diagnostics unused;
+    readJobRegion(in, *header.version, log, unused);
+    return std::move(log.job);
 }
 
 void readBinaryLog(std::string_view file, std::size_t chunkBytes, Log& log,

@@ -7,6 +7,9 @@ namespace stallview::darshan {
 /// Also true for the versions that readBinaryLog() refuses by name.
 [[nodiscard]] bool isBinaryLog(std::string_view head) noexcept;
 
+/// Reads only the job's description, which lies in a log's first 8 KiB. Throws Error.
+[[nodiscard]] JobInfo readBinaryJob(std::string_view head);
+
 /// A region that is damaged is left out with a warning. Throws Error if nothing can be read.
 void readBinaryLog(std::string_view file, std::size_t chunkBytes, Log& log,
                    Diagnostics& diagnostics, const Job& job);

@@ -80,8 +80,9 @@ public:
         while (!m_in.atEnd()) {
             RecordKey key = readKey(m_in);
             if (!readWords()) {
-                diagnostics.note("POSIX records of Darshan 3.0 that mix in stdio calls were left "
-                                 "out, as darshan-parser leaves them out");
+                diagnostics.note({"mixed_stdio_records",
+                                  "POSIX records of Darshan 3.0 that mix in stdio calls were left "
+                                  "out, as darshan-parser leaves them out"});
                 continue;
             }
             for (std::size_t i = 0; i < m_cells.size(); ++i)

@@ -77,7 +77,9 @@ void readDxtRecords(const StoredRegion& region, std::size_t pieceBytes, Module& 
                  before + record.firstWrite, before + record.firstRead, before + record.end});
         module.segments.join(std::move(piece.segments));
         if (piece.invalid > 0)
-            diagnostics.warn("DXT segments with impossible times were skipped", {}, piece.invalid);
+            diagnostics.warn(
+                {"impossible_segments", "DXT segments with impossible times were skipped"}, {},
+                piece.invalid);
     }
 }
 

@@ -180,7 +180,7 @@ std::string Log::save() const {
     return std::move(writer).finish();
 }
 
-std::shared_ptr<const Log> Log::restore(std::string_view bytes, const Job& limits) {
+std::shared_ptr<Log> Log::restore(std::string_view bytes, const Job& limits) {
     if (!bytes.starts_with(kArchiveSignature))
         throw Error("the saved Darshan data is not of a version that this release reads");
     auto log = std::make_shared<Log>();
@@ -200,6 +200,9 @@ std::shared_ptr<const Log> Log::restore(std::string_view bytes, const Job& limit
                 one.counterTypes.push_back(counterType(one.counterNames[id]));
             checkRestored(one, log->strings.size());
         }
+        log->maskSecrets();
+        Diagnostics reportedBefore;
+        checkHealth(*log, reportedBefore);
     } catch (const Damage& damage) {
         throw Error(fmt::format("the saved Darshan data is unusable: {}", damage.what()));
     }

@@ -100,7 +100,9 @@ public:
             say(fmt::format("{} spent {} in {} calls on this file.",
                             shared ? "The slowest rank" : fmt::format("Rank {}", record.rank),
                             formatDuration(m_stall.duration), module.name()));
-        const Nanos mean = clampedNanos(io.ioTime(record) / static_cast<double>(log.job.ranks));
+        const ByTimer seconds = usableSeconds(log, io, record);
+        const double total = sumOf(seconds);
+        const Nanos mean = clampedNanos(total / static_cast<double>(log.job.ranks));
         if (shared && mean > 0 && m_stall.duration / 2 >= mean) {
             blame({m_rest.begin, m_rest.end - mean}, kStragglerKind, Evidence::Proven);
             if (m_full)
@@ -109,18 +111,12 @@ public:
                                 log.job.ranks, formatDuration(mean)));
         }
 
-        const std::array kinds{nameOf(Direction::Read), nameOf(Direction::Write), kMetadataKind};
-        std::array seconds{module.amount(record, io.time[0]), module.amount(record, io.time[1]),
-                           module.amount(record, io.metaTime)};
-        for (double& part : seconds)
-            part = std::clamp<double>(part, 0, kLongestJob);
-        const double total = seconds[0] + seconds[1] + seconds[2];
         const TimeRange split = m_rest;
         double sofar = 0;
-        for (std::size_t i = 0; i < kinds.size() && total > 0; ++i) {
+        for (std::size_t i = 0; i < seconds.size() && total > 0; ++i) {
             sofar += seconds[i];
             const Nanos left = clampedInteger((1 - sofar / total) * split.length());
-            blame({m_rest.begin, split.end - left}, kinds[i], Evidence::Proven);
+            blame({m_rest.begin, split.end - left}, kTimerNames[i], Evidence::Proven);
         }
         if (m_full && total > 0)
             say(fmt::format("Of the record's time, {} went to reads, {} to writes and {} to "

@@ -178,8 +178,9 @@ void addSegmentLanes(const Log& log, TraceBuilder& builder, const Job& job) {
                 [&](std::size_t i) { backwards[i] = fillRank(*ranks[i], builder, job); });
     for (const std::uint64_t count : backwards)
         if (count > 0)
-            builder.diagnostics().note("DXT segments that end before they start are drawn with no "
-                                       "duration",
+            builder.diagnostics().note({"backward_segments",
+                                        "DXT segments that end before they start are drawn with no "
+                                        "duration"},
                                        {}, count);
 }
 

@@ -66,12 +66,11 @@ RecordSpans spansOf(const Record& record, const std::array<CallSpan, 4>& calls) 
 void addRecordWait(TraceBuilder& builder, LaneId lane, SliceId id, const std::string& file,
                    const Log& log, const IoCounters& io, const Record& record,
                    const RecordSpans& spans) {
-    const Nanos duration = toNanos(io.blockedTime(record, log.job.ranks)).value_or(0);
+    const Nanos duration = toNanos(slowestSeconds(log, io, record)).value_or(0);
     if (duration <= 0)
         return;
-    const std::array seconds{io.module->amount(record, io.metaTime),
-                             io.module->amount(record, io.time[0]),
-                             io.module->amount(record, io.time[1])};
+    const ByTimer usable = usableSeconds(log, io, record);
+    const std::array seconds{usable[MetadataTimer], usable[ReadTimer], usable[WriteTimer]};
     const auto most = std::max_element(seconds.begin(), seconds.end()) - seconds.begin();
     const std::array kinds{kMetadataKind, nameOf(Direction::Read), nameOf(Direction::Write)};
     const std::array states{OpenSpan, ReadSpan, WriteSpan};
@@ -85,6 +84,9 @@ void addRecordWait(TraceBuilder& builder, LaneId lane, SliceId id, const std::st
 
 void addSpanLanes(const Log& log, TraceBuilder& builder, const Job& job) {
     static constexpr std::array kStates{InUseSpan, OpenSpan, ReadSpan, WriteSpan, CloseSpan};
+    // A span may hold any number of calls, so its name must not read like one call.
+    static constexpr std::array kTitles{"", "first to last open of ", "first to last read of ",
+                                        "first to last write of ", "first to last close of "};
     const WaitingLayers waiting(log);
     bool stackPlotTaken = false;
     std::int64_t order = 0;
@@ -119,9 +121,10 @@ void addSpanLanes(const Log& log, TraceBuilder& builder, const Job& job) {
             const std::string file = log.title(record);
             for (SliceId kind = 0; kind < kSpansPerRecord; ++kind)
                 if (const auto& span = spans[kind])
-                    builder.addSlice(lane, {span->begin, span->length(),
-                                            builder.label(file, category, kStates[kind]),
-                                            firstId + kind, firstId + kind});
+                    builder.addSlice(lane,
+                                     {span->begin, span->length(),
+                                      builder.label(kTitles[kind] + file, category, kStates[kind]),
+                                      firstId + kind, firstId + kind});
             if (waiting.counts(id, record.id))
                 addRecordWait(builder, lane, firstId, file, log, io, record, spans);
         }

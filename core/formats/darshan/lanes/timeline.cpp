@@ -99,7 +99,7 @@ std::vector<std::pair<std::string, Value>> metaOf(const Log& log) {
         {"uid", log.job.uid},
         {"exe", log.job.command},
         {"start_time", log.job.start / kSecond},
-        {"run_time_ns", log.job.runTime}};
+        {"run_time_ns", log.health.unfinished ? log.health.window.length() : log.job.runTime}};
     for (const auto& entry : log.job.metadata)
         if (std::none_of(meta.begin(), meta.end(),
                          [&](const auto& known) { return known.first == entry.first; }))

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/darshan/job_identity.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -19,9 +20,25 @@ std::vector<LogRef> chooseLogs(PanelBuilder& panel, const Trace& trace, bool may
         titles.emplace_back("all");
     for (const LogRef& log : all)
         titles.push_back(log.title);
+    const auto linked =
+        std::find_if(all.begin(), all.end(), [given = panel.given("log")](const LogRef& log) {
+            return log.linkName() == given;
+        });
+    if (linked != all.end()) {
+        panel.addControl({"log", "Log", Control::Kind::Choice, linked->title, std::move(titles)});
+        return {*linked};
+    }
     if (const std::string chosen = panel.choice("log", "Log", std::move(titles)); chosen != "all")
         std::erase_if(all, [&](const LogRef& log) { return log.title != chosen; });
     return all;
+}
+
+std::vector<LogRef> chooseRun(PanelBuilder& panel, const Trace& trace) {
+    const std::vector<std::uint32_t> runs = runOfLogs(trace);
+    const std::uint32_t chosen = runs[chooseLogs(panel, trace, false).front().source];
+    std::vector<LogRef> logs = logsOf(trace);
+    std::erase_if(logs, [&](const LogRef& log) { return runs[log.source] != chosen; });
+    return logs;
 }
 
 std::vector<ModuleRef> chooseModule(PanelBuilder& panel, const std::vector<LogRef>& logs,
@@ -42,12 +59,6 @@ std::vector<ModuleRef> chooseModule(PanelBuilder& panel, const std::vector<LogRe
     const std::string chosen = panel.choice("module", "Module", std::move(names));
     std::erase_if(offered, [&](const ModuleRef& one) { return one.module->name() != chosen; });
     return offered;
-}
-
-Link linkToRecords(const LogRef& log, const Module& module, PanelSettings settings) {
-    settings["log"] = log.title;
-    settings["module"] = module.name();
-    return {"records", std::move(settings)};
 }
 
 void noteIfPartial(PanelBuilder& panel, const std::vector<ModuleRef>& modules) {

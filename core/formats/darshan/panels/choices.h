@@ -14,13 +14,12 @@ struct ModuleRef {
 
 /// Returns the chosen logs. With several there is a control, which offers "all" if `mayBeSeveral`.
 std::vector<LogRef> chooseLogs(PanelBuilder& panel, const Trace& trace, bool mayBeSeveral = true);
+/// Returns all logs of the chosen log's run.
+std::vector<LogRef> chooseRun(PanelBuilder& panel, const Trace& trace);
 /// Returns the chosen module in each log that has it, of those that `isOffered` accepts.
 std::vector<ModuleRef> chooseModule(PanelBuilder& panel, const std::vector<LogRef>& logs,
                                     const std::function<bool(const Module&)>& isOffered);
 
-/// Opens the records panel on one module of a log.
-[[nodiscard]] Link linkToRecords(const LogRef& log, const Module& module,
-                                 PanelSettings settings = {});
 /// Adds a paragraph if any of the modules is partial.
 void noteIfPartial(PanelBuilder& panel, const std::vector<ModuleRef>& modules);
 

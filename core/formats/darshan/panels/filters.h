@@ -9,6 +9,7 @@ namespace stallview::darshan {
 /// ignores case. Empty chooses all. Throws UsageError.
 class NameFilter {
 public:
+    NameFilter(std::string typed, bool isExact);
     [[nodiscard]] static NameFilter ofRecords(std::string typed,
                                               const std::vector<ModuleRef>& modules);
     [[nodiscard]] static NameFilter ofCounters(std::string typed,
@@ -17,8 +18,6 @@ public:
     [[nodiscard]] bool accepts(std::string_view name) const;
 
 private:
-    NameFilter(std::string typed, bool isExact);
-
     std::string m_typed;
     std::optional<Pattern> m_pattern;
 };

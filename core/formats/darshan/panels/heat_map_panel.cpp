@@ -66,6 +66,8 @@ void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace) {
         .columnWidth = static_cast<double>(bins.width),
         .colourMap =
             panel.choice("colours", "Colours", {std::begin(kColourMaps), std::end(kColourMaps)})};
+    map.logarithmic = panel.choice("scale", "Scale", {"logarithmic", "linear"}) == "logarithmic";
+    map.edgeTotals = true;
     for (const Direction direction : kDirections)
         if (operation == "both" || operation == nameOf(direction))
             std::transform(map.cells.begin(), map.cells.end(),

@@ -1,6 +1,7 @@
 #include "core/base/units.h"
 #include "core/formats/darshan/panels/panels.h"
 #include "core/formats/darshan/records/io_figures.h"
+#include "core/panels/cells.h"
 
 #include <algorithm>
 
@@ -21,7 +22,7 @@ std::vector<Value> jobCells(const Log& log) {
     return {job.id,
             job.ranks,
             job.start > 0 ? Value(formatWallClock(job.start)) : Value(),
-            job.runTime,
+            log.health.unfinished ? log.health.window.length() : job.runTime,
             static_cast<std::int64_t>(log.names.size()),
             job.uid,
             job.logVersion,
@@ -64,7 +65,9 @@ Table tableOfModules(const LogRef& log) {
                  {"files", "Files", ColumnKind::Integer},
                  {"bytes_read", "Read", ColumnKind::Bytes},
                  {"bytes_written", "Written", ColumnKind::Bytes},
-                 {"mib_per_second", "MiB/s", ColumnKind::Real}}};
+                 {"mib_per_second", "MiB/s", ColumnKind::Real},
+                 {"read_mib_per_second", "Read MiB/s", ColumnKind::Real},
+                 {"write_mib_per_second", "Write MiB/s", ColumnKind::Real}}};
     std::vector<Link> links;
     for (const Module& module : log.log->modules) {
         if (!module.present)
@@ -81,14 +84,19 @@ Table tableOfModules(const LogRef& log) {
             row.push_back(total ? Value(clampedInteger(*total)) : Value());
         }
         if (io.slowestTime != 0 &&
-            std::count(kRatedModules.begin(), kRatedModules.end(), module.id) > 0)
+            std::count(kRatedModules.begin(), kRatedModules.end(), module.id) > 0) {
             row.emplace_back(estimateRate(module).mebibytesPerSecond());
+            for (const Direction direction : kDirections) {
+                const IoRate rate = estimateRate(module, direction);
+                row.push_back(rate.bytes > 0 ? Value(rate.mebibytesPerSecond()) : Value());
+            }
+        }
         row.resize(table.columns.size());
         table.rows.push_back(std::move(row));
         links.push_back(module.entries.empty() ? Link{"heatmap", {{"log", log.title}}}
                                                : linkToRecords(log, module));
     }
-    table.link = [links](std::size_t row) { return links.at(row); };
+    table.link = linksTo(std::move(links));
     return table;
 }
 
@@ -101,14 +109,17 @@ BarChart chartOfIoCost(const LogRef& log) {
         .horizontal = true};
     for (const Module& module : log.log->modules) {
         const IoCounters io(module);
-        const std::array counters{io.time[0], io.time[1], io.metaTime};
-        if (totalOf(module, counters) <= 0)
+        ByTimer seconds{};
+        for (const Record& record : module.records()) {
+            const ByTimer usable = usableSeconds(*log.log, io, record);
+            for (const Timer timer : kTimers)
+                seconds[timer] += usable[timer] / static_cast<double>(log.log->job.ranks);
+        }
+        if (sumOf(seconds) <= 0)
             continue;
         chart.categories.emplace_back(module.name());
-        for (std::size_t i = 0; i < counters.size(); ++i)
-            chart.series[i].values.push_back(static_cast<double>(
-                clampedNanos(std::max(0.0, totalOf(module, {&counters[i], 1}) /
-                                               static_cast<double>(log.log->job.ranks)))));
+        for (const Timer timer : kTimers)
+            chart.series[timer].values.push_back(static_cast<double>(clampedNanos(seconds[timer])));
     }
     chart.link = [title = log.title, modules = chart.categories](std::size_t bar) {
         return Link{"files", {{"log", title}, {"module", modules.at(bar)}}};

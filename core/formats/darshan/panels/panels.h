@@ -6,10 +6,13 @@
 namespace stallview::darshan {
 
 void fillJobPanel(PanelBuilder& panel, const Trace& trace);
-void fillFindingPanel(PanelBuilder& panel, const Trace& trace);
 void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace);
 void fillOperationPanel(PanelBuilder& panel, const Trace& trace);
 void fillFilePanel(PanelBuilder& panel, const Trace& trace);
 void fillRecordPanel(PanelBuilder& panel, const Trace& trace);
+
+void fillFindingPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange range);
+void fillOffsetPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange range);
+void fillTargetPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange range);
 
 } // namespace stallview::darshan

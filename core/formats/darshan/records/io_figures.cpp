@@ -20,23 +20,21 @@ IoCounters::IoCounters(const Module& of)
                  of.counters("{,INDEP_,COLL_,SPLIT_,NB_}WRITES")};
 }
 
-double IoCounters::blockedTime(const Record& record, std::int64_t ranks) const noexcept {
-    if (record.rank != kAllRanks)
-        return ioTime(record);
-    const double slowest = module->amount(record, slowestTime);
-    return slowest > 0 ? slowest : ioTime(record) / static_cast<double>(ranks);
-}
+namespace {
 
-IoRate estimateRate(const Module& module) {
-    const IoCounters io(module);
+/// Counts the given counters of bytes and of time.
+IoRate rateOfCounters(const IoCounters& io, std::span<const CounterId> bytes,
+                      std::span<const CounterId> times) {
+    const Module& module = *io.module;
     IoRate rate;
     std::map<std::int64_t, double> secondsOfRank;
     for (const Record& record : module.records()) {
-        rate.bytes += io.bytesMoved(record);
-        if (record.rank == kAllRanks)
-            rate.sharedSeconds += module.amount(record, io.slowestTime);
-        else
-            secondsOfRank[record.rank] += io.ioTime(record);
+        rate.bytes += module.amount(record, bytes);
+        const double seconds = module.amount(record, times);
+        if (record.rank != kAllRanks)
+            secondsOfRank[record.rank] += seconds;
+        else if (const double all = io.ioTime(record); all != 0)
+            rate.sharedSeconds += module.amount(record, io.slowestTime) * (seconds / all);
     }
     for (const auto& [rank, seconds] : secondsOfRank) {
         if (seconds > rate.slowestRankSeconds) {
@@ -45,6 +43,19 @@ IoRate estimateRate(const Module& module) {
         }
     }
     return rate;
+}
+
+} // namespace
+
+IoRate estimateRate(const Module& module) {
+    const IoCounters io(module);
+    return rateOfCounters(io, io.bytes, std::array{io.time[0], io.time[1], io.metaTime});
+}
+
+IoRate estimateRate(const Module& module, Direction direction) {
+    const IoCounters io(module);
+    return rateOfCounters(io, {&io.bytes[indexOf(direction)], 1},
+                          {&io.time[indexOf(direction)], 1});
 }
 
 std::vector<FileTotals> totalsByFile(const Module& module, std::int64_t jobRanks) {

@@ -30,8 +30,6 @@ struct IoCounters {
     [[nodiscard]] double ioTime(const Record& record) const noexcept {
         return module->amount(record, time) + module->amount(record, metaTime);
     }
-    /// How long one rank was blocked: for a shared record, the slowest.
-    [[nodiscard]] double blockedTime(const Record& record, std::int64_t ranks) const noexcept;
 };
 
 /// The I/O rate as `darshan-parser --perf` estimates it.
@@ -50,6 +48,8 @@ struct IoRate {
 inline constexpr std::array kRatedModules{ModuleId::Posix, ModuleId::MpiIo, ModuleId::Stdio,
                                           ModuleId::Dfs, ModuleId::Daos};
 [[nodiscard]] IoRate estimateRate(const Module& module);
+/// The same estimate from the bytes and the timer of one direction, without metadata time.
+[[nodiscard]] IoRate estimateRate(const Module& module, Direction direction);
 
 /// The records of one file or dataset, added up.
 struct FileTotals {
@@ -69,6 +69,14 @@ struct FileTotals {
     return recordedTotal(module, counters).value_or(0);
 }
 
+/// Returns how many ranks' calls a record holds.
+[[nodiscard]] inline double ranksIn(const Log& log, const RecordKey& record) noexcept {
+    return record.rank == kAllRanks ? static_cast<double>(log.job.ranks) : 1;
+}
+
+[[nodiscard]] constexpr double secondsOf(Nanos duration) noexcept {
+    return static_cast<double>(duration) / kSecond;
+}
 /// Sums of corrupt counters can be past the range of any integer.
 [[nodiscard]] std::int64_t clampedInteger(double value) noexcept;
 [[nodiscard]] inline Nanos clampedNanos(double seconds) noexcept {

@@ -1,5 +1,6 @@
 #include "core/formats/darshan/records/log.h"
 
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 
 #include <filesystem>
@@ -20,7 +21,16 @@ Log::Log() {
 }
 
 StringId Log::intern(std::string_view bytes) {
-    return strings.intern(validUtf8(bytes));
+    const std::string text = validUtf8(bytes);
+    if (const auto known = strings.find(text))
+        return *known;
+    return strings.intern(mayHoldSecret(text) ? withoutSecrets(text) : text);
+}
+
+void Log::maskSecrets() {
+    job.command = withoutSecrets(job.command);
+    for (auto& [name, value] : job.metadata)
+        value = withoutSecrets(name, value);
 }
 
 void Log::addName(std::uint64_t id, std::string_view bytes) {
@@ -51,21 +61,27 @@ void completeLog(Log& log, Diagnostics& diagnostics) {
         }
         log.job.ranks = std::min<std::int64_t>(highest, INT32_MAX - 1) + 1;
         diagnostics.warn(
-            "the number of processes is missing, so it is taken from the highest rank");
+            {"missing_nprocs",
+             "the number of processes is missing, so it is taken from the highest rank"});
     }
     for (Module& module : log.modules) {
         module.segments.seal();
         if (!module.partial)
             continue;
-        diagnostics.warn(fmt::format(
-            "the {} data is partial: Darshan ran out of memory for it, so {}", module.name(),
-            isDxt(module.id) ? "the trace stops early" : "its totals are lower bounds"));
+        diagnostics.warn(
+            {"partial_data",
+             fmt::format(
+                 "the {} data is partial: Darshan ran out of memory for it, so {}", module.name(),
+                 isDxt(module.id) ? "the trace stops early" : "its totals are lower bounds")});
     }
     if (log.job.logVersion == "3.20")
-        diagnostics.warn("Darshan 3.2.0 wrote this log, and some of its counters can be corrupt, "
-                         "above all those of common access sizes");
+        diagnostics.warn({"suspect_release",
+                          "Darshan 3.2.0 wrote this log, and some of its counters can be corrupt, "
+                          "above all those of common access sizes"});
+    log.maskSecrets();
+    checkHealth(log, diagnostics);
     if (log.segmentCount() == 0)
-        diagnostics.note(adviceOnDxt(log));
+        diagnostics.note({"no_dxt", adviceOnDxt(log)});
 }
 
 std::string adviceOnDxt(const Log& log) {
@@ -73,8 +89,21 @@ std::string adviceOnDxt(const Log& log) {
         log.module(ModuleId::DxtMpiIo).storedBytes > 0)
         return "The job has a DXT trace, but this file gave none of it. Open the whole .darshan "
                "file, or the output of darshan-dxt-parser, to see each read and write.";
+    if (log.health.unfinished)
+        return "Darshan writes its DXT trace only when a job ends, so the timeline of this "
+               "unfinished job shows spans and not single operations.";
     return "This log has no DXT trace, so the timeline shows spans and not single operations. "
            "Run the job with DXT_ENABLE_IO_TRACE=1 to record each read and write.";
+}
+
+std::string LogRef::linkName() const {
+    return fmt::format("job {} at slice {}", log->job.id, sliceIdBase);
+}
+
+Link linkToRecords(const LogRef& log, const Module& module, PanelSettings settings) {
+    settings["log"] = log.linkName();
+    settings["module"] = module.name();
+    return {"records", std::move(settings)};
 }
 
 std::vector<LogRef> logsOf(const Trace& trace) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "core/formats/darshan/records/health.h"
 #include "core/formats/darshan/records/module.h"
+#include "core/model/table.h"
 #include "core/model/trace.h"
 
 #include <unordered_map>
@@ -14,8 +16,8 @@ struct JobInfo {
     std::int64_t uid = 0;
     std::int64_t id = 0;
     std::int64_t ranks = 0;
-    Nanos start = 0; ///< Unix time; 0 if unknown
-    Nanos runTime = 0;
+    Nanos start = 0;   ///< Unix time; 0 if unknown
+    Nanos runTime = 0; ///< 0 if the log has no end
     std::vector<std::pair<std::string, std::string>> metadata;
 };
 
@@ -33,6 +35,7 @@ public:
     Log();
 
     JobInfo job;
+    LogHealth health;          ///< worked out from the rest, and not saved
     std::vector<Mount> mounts; ///< longest first
     StringTable strings;
     std::vector<std::pair<std::uint64_t, StringId>> names; ///< by record id, in the log's order
@@ -49,7 +52,15 @@ public:
                module(ModuleId::DxtMpiIo).segments.size();
     }
 
-    /// `bytes` may be in any encoding.
+    [[nodiscard]] bool hasCounters() const noexcept {
+        return std::any_of(modules.begin(), modules.end(),
+                           [](const Module& one) { return !one.entries.empty(); });
+    }
+
+    /// Masks passwords and keys in the command line and the metadata.
+    void maskSecrets();
+
+    /// `bytes` may be in any encoding. Secrets in them are masked.
     StringId intern(std::string_view bytes);
     /// An id that comes again keeps its first name that is not empty.
     void addName(std::uint64_t id, std::string_view bytes);
@@ -59,8 +70,7 @@ public:
 
     [[nodiscard]] std::string save() const override;
     /// Throws Error.
-    [[nodiscard]] static std::shared_ptr<const Log> restore(std::string_view bytes,
-                                                            const Job& limits);
+    [[nodiscard]] static std::shared_ptr<Log> restore(std::string_view bytes, const Job& limits);
 
 private:
     std::unordered_map<std::uint64_t, std::size_t> m_namePositions;
@@ -69,7 +79,7 @@ private:
 /// The last step of both readers: makes the number of ranks usable and says what the log lacks.
 void completeLog(Log& log, Diagnostics& diagnostics);
 
-/// Why a log without segments has none, and how to get them.
+/// Says why a log without segments has none, and how to get them.
 [[nodiscard]] std::string adviceOnDxt(const Log& log);
 
 /// One of a trace's logs. Good as long as the trace is.
@@ -79,7 +89,14 @@ struct LogRef {
     std::string title; ///< unique in the trace
     Nanos start = 0;   ///< of the job, on the trace's clock
     SliceId sliceIdBase = 0;
+
+    /// Names the log in links. Unlike the title, it is the same in a run and in the whole trace.
+    [[nodiscard]] std::string linkName() const;
 };
 [[nodiscard]] std::vector<LogRef> logsOf(const Trace& trace);
+
+/// Opens the records panel on one module of a log.
+[[nodiscard]] Link linkToRecords(const LogRef& log, const Module& module,
+                                 PanelSettings settings = {});
 
 } // namespace stallview::darshan

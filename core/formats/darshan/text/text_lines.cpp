@@ -26,6 +26,21 @@ std::size_t decimalsOf(std::string_view number) noexcept {
 
 } // namespace
 
+bool dropPrefix(std::string_view& text, std::string_view prefix) noexcept {
+    if (!text.starts_with(prefix))
+        return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+std::pair<std::string_view, std::string_view> splitAt(std::string_view text,
+                                                      std::string_view separator) noexcept {
+    const std::size_t at = text.find(separator);
+    if (at == std::string_view::npos)
+        return {trimmed(text), {}};
+    return {trimmed(text.substr(0, at)), trimmed(text.substr(at + separator.size()))};
+}
+
 std::string_view takeWord(std::string_view& text) noexcept {
     const auto begin = std::find_if_not(text.begin(), text.end(), isBlank);
     const auto end = std::find_if(begin, text.end(), isBlank);

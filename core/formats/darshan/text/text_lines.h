@@ -29,7 +29,7 @@ struct SegmentLine {
 };
 [[nodiscard]] std::optional<SegmentLine> parseSegmentLine(std::string_view line);
 
-/// These take the names that older parsers print, too.
+/// Both functions also accept the names that older parsers print.
 [[nodiscard]] std::optional<ModuleId> printedModule(std::string_view name);
 [[nodiscard]] std::string currentCounterName(std::string_view name);
 
@@ -44,6 +44,14 @@ template <class Integer = std::int64_t>
 /// The decimal mark is a point or a comma: the parsers never group digits.
 [[nodiscard]] std::optional<double> parseReal(std::string_view text);
 
+/// The comment with which both parsers start the text of a log.
+inline constexpr std::string_view kVersionKey = "darshan log version";
+
+/// Removes `prefix` from `text` if it is there, and says whether it was.
+bool dropPrefix(std::string_view& text, std::string_view prefix) noexcept;
+/// Returns what stands before and after the first `separator`, trimmed.
+[[nodiscard]] std::pair<std::string_view, std::string_view>
+splitAt(std::string_view text, std::string_view separator) noexcept;
 /// Removes and returns the first word of `text`.
 std::string_view takeWord(std::string_view& text) noexcept;
 

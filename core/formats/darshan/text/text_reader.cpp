@@ -10,44 +10,6 @@
 namespace stallview::darshan {
 namespace {
 
-constexpr std::string_view kVersionKey = "darshan log version";
-
-bool dropPrefix(std::string_view& text, std::string_view prefix) noexcept {
-    if (!text.starts_with(prefix))
-        return false;
-    text.remove_prefix(prefix.size());
-    return true;
-}
-
-/// What stands before and after the first `separator`, trimmed.
-std::pair<std::string_view, std::string_view> splitAt(std::string_view text,
-                                                      std::string_view separator) noexcept {
-    const std::size_t at = text.find(separator);
-    if (at == std::string_view::npos)
-        return {trimmed(text), {}};
-    return {trimmed(text.substr(0, at)), trimmed(text.substr(at + separator.size()))};
-}
-
-/// Removes the first line with its LF, CRLF or lone CR, and returns it without them.
-std::string_view takeLine(std::string_view& text) noexcept {
-    const auto end =
-        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
-    const std::string_view line(text.begin(), end);
-    text.remove_prefix(line.size());
-    dropPrefix(text, "\r");
-    dropPrefix(text, "\n");
-    return line;
-}
-
-bool startsParserText(std::string_view line) {
-    line = trimmed(line);
-    if (dropPrefix(line, "#"))
-        return trimmed(line).starts_with(kVersionKey) || trimmed(line).starts_with("DXT, file_id:");
-    // Every line of any file's head comes here, so the cheaper test is first.
-    std::string_view words = line;
-    return printedModule(takeWord(words)) && parseCounterLine(line);
-}
-
 std::optional<std::int64_t> parseCell(CounterType type, std::string_view text) {
     if (type == CounterType::Real) {
         const auto real = parseReal(text);
@@ -61,26 +23,8 @@ std::optional<std::int64_t> parseCell(CounterType type, std::string_view text) {
 
 } // namespace
 
-bool isParserText(std::string_view head) {
-    while (!head.empty())
-        if (startsParserText(takeLine(head)))
-            return true;
-    return false;
-}
-
-void TextReader::read(std::string_view lines) {
-    while (!lines.empty() && !m_otherJob) {
-        const std::size_t left = lines.size();
-        const std::string_view line = takeLine(lines);
-        const bool terminated = line.size() < left;
-        ++m_lineNumber;
-        m_started = m_started || startsParserText(line);
-        if (m_started)
-            readLine(line, terminated);
-    }
-}
-
-void TextReader::readLine(std::string_view line, bool terminated) {
+void TextReader::readLine(std::string_view line, std::uint64_t number, bool terminated) {
+    m_lineNumber = number;
     std::string_view content = trimmed(line);
     // Totals follow from the records, so they are not read.
     if (content.empty() || content.starts_with("total_"))
@@ -98,7 +42,7 @@ void TextReader::readLine(std::string_view line, bool terminated) {
         if (!mayBeCut && readCounter(*counter))
             return;
     }
-    warn("lines that are not darshan-parser output were skipped", content);
+    warn({"unreadable_lines", "lines that are not darshan-parser output were skipped"}, content);
 }
 
 void TextReader::readComment(std::string_view comment) {
@@ -123,11 +67,6 @@ void TextReader::readComment(std::string_view comment) {
         readModuleEntry(splitAt(key, " ").first, value);
     } else if (m_headers == 1) {
         readJobField(key, value);
-    } else if (m_headers > 1 &&
-               ((key == "jobid" && parseInteger(value) != m_log.job.id) ||
-                (key == "start_time" && parseInteger(value) != m_log.job.start / kSecond))) {
-        warn("the text of a second job was not read: give each job a file of its own", comment);
-        m_otherJob = true;
     }
 }
 
@@ -136,7 +75,8 @@ void TextReader::readJobField(std::string_view key, std::string_view value) {
     const auto number = [&] {
         const auto parsed = parseReal(value);
         if (!parsed)
-            warn("a field of the job is not a number", fmt::format("{}: {}", key, value));
+            warn({"invalid_job_field", "a field of the job is not a number"},
+                 fmt::format("{}: {}", key, value));
         return parseInteger(value).value_or(0);
     };
     if (key == "exe") {
@@ -178,7 +118,7 @@ bool TextReader::readCounter(const CounterLine& line) {
     const auto id =
         m_module && m_module->name() == line.module ? m_module->id : printedModule(line.module);
     if (!id || isDxt(*id)) {
-        warn("lines of an unknown module were skipped", line.module);
+        warn({"unknown_module", "lines of an unknown module were skipped"}, line.module);
         return true;
     }
     Module& module = m_log.module(*id);
@@ -276,7 +216,7 @@ bool TextReader::readSegment(const SegmentLine& line) {
 
 void TextReader::finishDxtBlock() {
     if (m_segmentsAnnounced && *m_segmentsAnnounced != m_segmentsSeen)
-        warn("DXT blocks do not have as many segments as their headings say",
+        warn({"missing_segments", "DXT blocks do not have as many segments as their headings say"},
              fmt::format("{} of {} for {}", m_segmentsSeen, *m_segmentsAnnounced,
                          m_log.title(m_block)));
     m_segmentsAnnounced.reset();
@@ -290,29 +230,28 @@ void TextReader::warnOfMissingModules() {
         const bool expected = isDxt(module.id) ? m_sawDxt : m_sawCounters || !m_sawDxt;
         if (expected && module.storedBytes > 0 && module.recordCount() == 0 &&
             module.id != ModuleId::Apxc)
-            m_diagnostics.warn("the text lists modules but has none of their records: it is cut "
-                               "short, or was printed without --base or --show-incomplete",
+            m_diagnostics.warn({"missing_modules",
+                                "the text lists modules but has none of their records: it is cut "
+                                "short, or was printed without --base or --show-incomplete"},
                                module.name());
     }
 }
 
 void TextReader::finish() {
-    if (!m_started)
-        throw Error("no line is the output of darshan-parser or darshan-dxt-parser");
     const Module* last = m_module;
     finishRecord();
     if (last && last->records().size() > 1 && last->id != ModuleId::Lustre &&
         last->id != ModuleId::Heatmap && last->id != ModuleId::Mdhim &&
         last->countersOf(last->records().back()).size() <
             last->countersOf(last->records().front()).size())
-        warn("the text ends in the middle of a record", last->name());
+        warn({"cut_record", "the text ends in the middle of a record"}, last->name());
     finishDxtBlock();
     warnOfMissingModules();
     completeLog(m_log, m_diagnostics);
 }
 
-void TextReader::warn(std::string_view message, std::string_view example) {
-    m_diagnostics.warn(message, fmt::format("line {}: {}", m_lineNumber,
+void TextReader::warn(Trouble trouble, std::string_view example) {
+    m_diagnostics.warn(trouble, fmt::format("line {}: {}", m_lineNumber,
                                             elided(validUtf8(example.substr(0, 400)), 120)));
 }
 

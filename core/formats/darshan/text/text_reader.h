@@ -5,20 +5,19 @@
 
 namespace stallview::darshan {
 
-[[nodiscard]] bool isParserText(std::string_view head);
-
-/// Reads what darshan-parser and darshan-dxt-parser print, or both one after the other.
+/// Reads one log from what darshan-parser or darshan-dxt-parser prints, or both.
 class TextReader {
 public:
     TextReader(Log& log, Diagnostics& diagnostics) : m_log(log), m_diagnostics(diagnostics) {}
 
-    /// Whole lines, but the last of the file may lack its newline.
-    void read(std::string_view lines);
-    /// Throws Error if the text held nothing of a log.
+    /// `terminated` is false for a last line that has no newline, and so may be cut.
+    void readLine(std::string_view line, std::uint64_t number, bool terminated);
     void finish();
 
+    [[nodiscard]] bool sawCounters() const noexcept { return m_sawCounters; }
+    [[nodiscard]] bool sawDxt() const noexcept { return m_sawDxt; }
+
 private:
-    void readLine(std::string_view line, bool terminated);
     void readComment(std::string_view comment);
     void readJobField(std::string_view key, std::string_view value);
     void readModuleEntry(std::string_view name, std::string_view description);
@@ -28,14 +27,12 @@ private:
     void finishRecord();
     void finishDxtBlock();
     void warnOfMissingModules();
-    void warn(std::string_view message, std::string_view example);
+    void warn(Trouble trouble, std::string_view example);
 
     Log& m_log;
     Diagnostics& m_diagnostics;
     std::uint64_t m_lineNumber = 0;
     int m_headers = 0;
-    bool m_started = false;  ///< what comes before is other output
-    bool m_otherJob = false; ///< the rest belongs to another log
     bool m_sawCounters = false;
     bool m_sawDxt = false;
 

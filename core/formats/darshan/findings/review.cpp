@@ -1,0 +1,196 @@
+#include "core/formats/darshan/findings/review.h"
+
+#include "core/diagnosis/diagnosis.h"
+
+#include <algorithm>
+#include <cassert>
+#include <fmt/format.h>
+
+namespace stallview::darshan {
+namespace {
+
+constexpr double kLeastShare = 0.01;
+constexpr double kLeastSeconds = 0.01;
+/// Once more than this of a timer is explained, the rest is left alone.
+constexpr double kMostlyExplained = 0.5;
+constexpr std::size_t kMostNamedFiles = 3;
+
+bool savesMore(const Saving::OnFile& a, const Saving::OnFile& b) {
+    return a.seconds > b.seconds;
+}
+
+/// Returns the files that have more than a trifle of the saving, worst first.
+std::vector<Saving::OnFile> notableFiles(const Saving& saving) {
+    std::vector<Saving::OnFile> files = saving.files;
+    std::erase_if(files, [least = saving.worst().seconds / 100](const Saving::OnFile& one) {
+        return one.seconds < least;
+    });
+    std::stable_sort(files.begin(), files.end(), savesMore);
+    return files;
+}
+
+/// Adds to the file's entry if it is the last one, as it is when both directions are offered.
+void noteFile(Saving& saving, const FileUse& file, const ByTimer& shares, double seconds) {
+    if (saving.files.empty() || saving.files.back().file != &file)
+        saving.files.push_back({&file});
+    saving.files.back().seconds += seconds;
+    for (const Timer timer : kTimers)
+        saving.files.back().shares[timer] += shares[timer];
+}
+
+} // namespace
+
+const Saving::OnFile& Saving::worst() const {
+    assert(!files.empty());
+    return *std::min_element(files.begin(), files.end(), savesMore);
+}
+
+std::string Saving::label() const {
+    const std::vector<OnFile> notable = notableFiles(*this);
+    const std::string& first = notable.front().file->name;
+    if (notable.size() == 1)
+        return baseName(first);
+    const std::string pattern = filePattern(first);
+    if (!pattern.ends_with("/*") &&
+        std::all_of(notable.begin(), notable.end(),
+                    [&](const OnFile& one) { return filePattern(one.file->name) == pattern; }))
+        return fmt::format("{} ({})", baseName(pattern), formatCount(notable.size(), "file"));
+    return fmt::format("{} and {}", baseName(first), formatCount(notable.size() - 1, "other file"));
+}
+
+Review::Review(const RunIo& ofRun, const Job& limits)
+    : run(ofRun), job(limits),
+      m_toWall(run.seconds() / std::max({run.seconds(), run.wallSeconds(run.io), kLeastSeconds})) {}
+
+ByTimer Review::unexplained(const FileUse& file) const {
+    const auto found = m_unexplained.find(&file);
+    ByTimer shares = found == m_unexplained.end() ? kAllTimers : found->second;
+    for (double& share : shares)
+        share = share < kMostlyExplained ? 0 : share;
+    return shares;
+}
+
+void Review::offer(Saving& saving, const FileUse& file, ByTimer shares) const {
+    const ByTimer left = unexplained(file);
+    for (const Timer timer : kTimers)
+        shares[timer] = shares[timer] > 0 ? std::min(shares[timer], left[timer]) : 0;
+    if (sumOf(shares) == 0)
+        return;
+    if (const double seconds = file.main().slowest(shares); seconds > 0) {
+        saving.time.add(file.main(), shares);
+        noteFile(saving, file, shares, seconds);
+    }
+}
+
+void Review::offerWallTime(Saving& saving, const FileUse& file, std::size_t timer,
+                           double seconds) const {
+    seconds *= unexplained(file)[timer];
+    if (seconds <= 0)
+        return;
+    saving.time.shared += seconds;
+    noteFile(saving, file,
+             only(timer, seconds / std::max(seconds, file.main().slowest(only(timer)))), seconds);
+}
+
+bool Review::matters(const RankSeconds& time) const {
+    return run.wallSeconds(time) * m_toWall >= std::max(kLeastSeconds, kLeastShare * run.seconds());
+}
+
+double Review::secondsGained(const RankSeconds& saved) const {
+    RankSeconds left = run.io;
+    left.shared -= saved.shared;
+    for (const auto& [rank, seconds] : saved.own)
+        left.own[rank] -= seconds;
+    return std::max(0.0, run.wallSeconds(run.io) - run.wallSeconds(left)) * m_toWall;
+}
+
+double Review::speedupOf(double gainedSeconds) const {
+    return speedupFrom(run.span.length(), clampedNanos(gainedSeconds));
+}
+
+Finding Review::findingOf(const Saving& saving, CauseText cause) const {
+    const double cost = std::min(run.seconds(), run.wallSeconds(saving.time) * m_toWall);
+    Finding finding{std::move(cause.key),
+                    Finding::Severity::Information,
+                    std::move(cause.title),
+                    fmt::format("{} This costs {}, {} of the run.", cause.detail, secondsText(cost),
+                                formatShare(run.shareOf(cost))),
+                    std::move(cause.link),
+                    std::move(cause.name),
+                    std::move(cause.advice),
+                    clampedNanos(cost)};
+    finding.evidence = cause.evidence;
+    if (finding.name.empty()) {
+        const std::vector<Saving::OnFile> files = notableFiles(saving);
+        for (std::size_t i = 0; i < std::min(files.size(), kMostNamedFiles); ++i)
+            finding.name.append(i > 0 ? ", " : "").append(files[i].file->name);
+    }
+    return finding;
+}
+
+void Review::report(const Saving& saving, CauseText cause) {
+    const double gained = secondsGained(saving.time);
+    Finding finding = findingOf(saving, cause);
+    finding.speedup = speedupOf(gained);
+    // Timers that were scaled to fit the job say only how long calls may have held it up.
+    finding.bound =
+        cause.bound || run.logs.size() > 1 || !run.logs.front().log->health.overlapScales.empty();
+    add(std::move(finding), std::move(cause.remedy));
+    for (const Saving::OnFile& one : saving.files) {
+        ByTimer& left = m_unexplained.try_emplace(one.file, kAllTimers).first->second;
+        for (const Timer timer : kTimers)
+            left[timer] -= one.shares[timer];
+    }
+    m_gainedApart += gained;
+    m_allSaved.shared += saving.time.shared;
+    for (const auto& [rank, seconds] : saving.time.own)
+        m_allSaved.add(rank, seconds);
+}
+
+void Review::mention(const Saving& saving, CauseText cause) {
+    add(findingOf(saving, std::move(cause)));
+}
+
+void Review::add(Finding finding, std::string remedy) {
+    m_remedies[finding.title] = std::move(remedy);
+    findings.push_back(std::move(finding));
+}
+
+void Review::reportCombination() {
+    constexpr double kMuchMore = 1.5;
+    constexpr double kLeastGain = 0.1;
+    const double gained = secondsGained(m_allSaved);
+    if (gained < kMuchMore * m_gainedApart || run.shareOf(gained) < kLeastGain)
+        return;
+    std::vector<std::string_view> names;
+    std::vector<std::string_view> titles;
+    for (const Finding& finding : findings) {
+        if (!finding.speedup)
+            continue;
+        names.push_back(finding.name);
+        titles.push_back(finding.title);
+    }
+    add({.key = "combined",
+         .title = fmt::format("{} causes hold up different ranks at the same time", names.size()),
+         .detail = fmt::format(
+             "Fixing one alone gains little, because the job then waits for the next: {}.",
+             fmt::join(titles, "; ")),
+         .link = findings.front().link,
+         .name = fmt::format("{}", fmt::join(names, ", ")),
+         .advice = "Follow the advice of each of these findings.",
+         .cost = clampedNanos(gained),
+         .speedup = speedupOf(gained),
+         .bound = true},
+        "Fixing them together");
+}
+
+double shareInMainLayer(const FileUse& file, const ByTimer& timers, double share) {
+    constexpr double kSetsThePace = 0.25;
+    if (!file.usesMpiIo())
+        return share;
+    const double above = file.mpi.slowest(timers);
+    const double part = above > 0 ? file.system.slowest(timers) / above : 0;
+    return part >= kSetsThePace ? share : share * part;
+}
+
+} // namespace stallview::darshan

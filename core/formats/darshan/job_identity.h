@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/formats/darshan/records/log.h"
+
+// Tells which logs belong to one job, and which are the same log in two forms.
+namespace stallview::darshan {
+
+/// Returns what the logs of one job's processes have in common. The log of an MPI program is a run
+/// by itself even if its batch job ran others, so its key includes its start.
+[[nodiscard]] std::string jobKey(const JobInfo& job);
+
+/// See Format::identityOf(). It is equal only for forms of a log that hold the same, so that
+/// withoutCopiedLogs() gets to choose among the others.
+[[nodiscard]] std::string identityOfLog(const Log& log);
+
+/// See Format::runOfSources().
+[[nodiscard]] std::vector<std::uint32_t> runOfLogs(const Trace& trace);
+
+/// Keeps the fullest form of each log, with a note for each that is left out. The texts of a log's
+/// counters and of its trace become one log.
+[[nodiscard]] std::vector<Trace> withoutCopiedLogs(std::vector<Trace> traces, const Job& job);
+
+} // namespace stallview::darshan
