@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/formats/answers.h"
 #include "core/formats/darshan/darshan_format.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"
@@ -60,6 +61,16 @@ void measureCauses(const std::string& path, double loadSeconds) {
              "under 50 ms", slowest < 0.05);
 }
 
+void measureDiagnosis(const std::string& path, double loadSeconds) {
+    const TracePtr trace = loadTrace({{path}});
+    std::vector<Diagnosis> diagnoses;
+    const double seconds = bestSeconds(2, [&] { diagnoses = diagnoseRuns(trace); });
+    printRow("Darshan: verdict, budget and findings",
+             fmt::format("{:.2f} s, {:.2f}× the load", seconds, seconds / loadSeconds),
+             "at most 0.5× the load",
+             !diagnoses.front().findings.empty() && seconds <= loadSeconds / 2);
+}
+
 } // namespace
 
 int main() {
@@ -77,5 +88,6 @@ int main() {
     printRow("Darshan: peak memory", fmt::format("{:.1f} bytes a segment", perSegment),
              "at most 64", perSegment <= 64);
     measureCauses(path, load.seconds);
+    measureDiagnosis(path, load.seconds);
     return 0;
 }

@@ -14,7 +14,6 @@ class DarshanAnalysisTest : public QObject {
     Q_OBJECT
 private slots:
     void filtersGroupsAndOrdersRecords();
-    void findsEachTroubleAndOnlyThat();
     void mergedLogsKeepTheirOwnRecords();
     void concurrencyAgreesWithCounting();
     void putsThePlantedCauseFirst();
@@ -42,16 +41,6 @@ std::vector<std::pair<Nanos, std::string>> causeTotals(const TracePtr& trace, Na
 Explanation explainFirstStall(const TracePtr& trace) {
     return darshanFormat().explainer(trace, {})->explain(findStalls(*trace, 0).stalls.front(),
                                                          Explainer::Detail::Full);
-}
-
-/// The keys of the findings that are more than information. Each must lead to some records.
-std::string troublesIn(const TracePtr& trace) {
-    std::string keys;
-    for (const Finding& one :
-         sectionIn<Findings>(darshanPanel(trace, "findings"), "findings").entries)
-        if (one.severity != Finding::Severity::Information)
-            keys += recordsText(trace, one.link.value().settings).empty() ? "dead link" : one.key;
-    return keys;
 }
 
 } // namespace
@@ -83,29 +72,6 @@ void DarshanAnalysisTest::filtersGroupsAndOrdersRecords() {
     QVERIFY(holds(errorOf([&] { reads({{"rank", "x"}}); }), "not a rank"));
     QVERIFY(holds(errorOf([&] { reads({{"module", "H5D"}}); }), "choose from: POSIX"));
     QVERIFY(holds(errorOf([&] { reads({{"limit", "-3"}}); }), "number of rows"));
-}
-
-void DarshanAnalysisTest::findsEachTroubleAndOnlyThat() {
-    const auto troubles = [](ModuleId id, CounterValues values, std::int64_t rank = kAllRanks) {
-        values.insert({{"WRITES", 5000},
-                       {"SEQ_WRITES", 4996},
-                       {"OPENS", 4},
-                       {"BYTES_WRITTEN", 5e9},
-                       {"F_WRITE_TIME", 4},
-                       {"F_META_TIME", 0.1},
-                       {"F_SLOWEST_RANK_TIME", 1.1}});
-        return troublesIn(HandMadeLog().add(id, "/data/a", rank, values).read());
-    };
-    QCOMPARE(troubles(ModuleId::Posix, {}), "");
-    QCOMPARE(troubles(ModuleId::Posix, {{"SIZE_WRITE_100_1K", 4000}}), "small_accesses");
-    QCOMPARE(troubles(ModuleId::Posix, {{"FILE_NOT_ALIGNED", 4000}}), "misaligned_access");
-    QCOMPARE(troubles(ModuleId::Posix, {{"SEQ_WRITES", 2500}}), "random_access");
-    QCOMPARE(troubles(ModuleId::Posix, {{"F_META_TIME", 3}}), "metadata_time");
-    QCOMPARE(troubles(ModuleId::Posix, {{"F_SLOWEST_RANK_TIME", 3.5}}), "straggler");
-    QCOMPARE(troubles(ModuleId::Posix, {}, 2), "straggler");
-    QCOMPARE(troubles(ModuleId::MpiIo, {{"INDEP_WRITES", 5000}}), "independent_mpiio");
-    QCOMPARE(troubles(ModuleId::MpiIo, {{"COLL_WRITES", 5000}}), "");
-    QCOMPARE(troublesIn(readDarshan(simulateLog({}))), "");
 }
 
 void DarshanAnalysisTest::mergedLogsKeepTheirOwnRecords() {

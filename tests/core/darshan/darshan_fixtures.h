@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/formats/answers.h"
 #include "core/formats/darshan/darshan_format.h"
 #include "core/formats/darshan/simulation/simulation.h"
 #include "tests/support/traces.h"
@@ -58,6 +59,13 @@ inline std::string warningsOf(const TracePtr& trace) {
         if (diagnostic.severity == Diagnostic::Severity::Warning)
             text += diagnostic.summary() + "\n";
     return text;
+}
+
+inline std::string diagnosticKeys(const TracePtr& trace) {
+    std::string keys;
+    for (const Diagnostic& diagnostic : trace->diagnostics.all())
+        keys += (keys.empty() ? "" : " ") + diagnostic.key;
+    return keys;
 }
 
 inline bool holds(std::string_view text, std::string_view part) {

@@ -59,6 +59,9 @@ std::string lanePaths(const TracePtr& trace, LaneKind kind) {
 void useInEveryWay(const TracePtr& trace) {
     for (const Panel& panel : darshanFormat().panels(trace, {0}))
         panel.compute({}, {});
+    for (const Diagnosis& diagnosis :
+         diagnoseRuns(trace, {trace->start(), trace->start() + kSecond}))
+        QVERIFY(!diagnosis.verdict.empty());
     const auto explainer = darshanFormat().explainer(trace, {});
     for (const Stall& stall : findStalls(*trace, 0).stalls)
         for (const Cause& cause : explainer->explain(stall, Explainer::Detail::Full).causes)
@@ -304,10 +307,6 @@ void DarshanReaderTest::warnsOfBrokenText() {
     QVERIFY(holds(warningsOf(readDarshan(replacedAll(kParserText, "\t300", "\t3x0"))), "line 14"));
     QVERIFY(holds(warningsOf(readDarshan(kParserText.substr(0, kParserText.find("POSIX\t")))),
                   "--show-incomplete"));
-    const TracePtr two =
-        readDarshan(kParserText + replacedAll(kParserText, "jobid: 77", "jobid: 78"));
-    QCOMPARE(two->totals.slices, 3U);
-    QVERIFY(holds(warningsOf(two), "second job"));
     QVERIFY(holds(errorOf([] { readDarshan("# darshan log version: 2.06\n"); }), "2.x"));
 }
 

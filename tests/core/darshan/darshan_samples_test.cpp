@@ -7,7 +7,6 @@
 #include <QTest>
 #include <cmath>
 #include <filesystem>
-#include <set>
 
 using namespace stallview;
 using namespace stallview::darshan;
@@ -23,6 +22,8 @@ private slots:
     void layoutsMatchTheFieldTable();
     void redoesTheNotebook();
     void findsTheKnownTroubles();
+    void predictsTheRecordedGains();
+    void callsAKilledJobUnfinished();
 };
 
 namespace {
@@ -141,14 +142,6 @@ std::string compareSegments(const TracePtr& trace, std::string_view expected) {
     return row == table.rowCount() ? "" : "segments that the parser does not print";
 }
 
-std::string findingKeys(const TracePtr& trace) {
-    std::set<std::string> keys;
-    for (const Finding& one :
-         sectionIn<Findings>(darshanPanel(trace, "findings"), "findings").entries)
-        keys.insert(one.key);
-    return fmt::format("{}", fmt::join(keys, " "));
-}
-
 } // namespace
 
 void DarshanSamplesTest::matchesTheParsers_data() {
@@ -208,7 +201,8 @@ void DarshanSamplesTest::matchesTheParsers() {
         QCOMPARE(compareSegments(trace, segments), "");
         const TracePtr fromDxtText = readDarshan(segments);
         QCOMPARE(compareSegments(fromDxtText, segments), "");
-        QCOMPARE(warningsOf(fromDxtText), warningsOf(trace));
+        if (!holds(warningsOf(trace), "timers")) // which only the other parser prints
+            QCOMPARE(warningsOf(fromDxtText), warningsOf(trace));
     }
     for (const Panel& panel : darshanFormat().panels(trace, {0}))
         QVERIFY(!panel.compute({}, {}).sections.empty());
@@ -293,9 +287,23 @@ void DarshanSamplesTest::redoesTheNotebook() {
 
 void DarshanSamplesTest::findsTheKnownTroubles() {
     REQUIRE_SHARED();
-    QVERIFY(holds(findingKeys(readSample("imbalanced-io")), "straggler"));
-    QVERIFY(holds(findingKeys(readSample("hdf5-iotest-22156")), "independent_mpiio"));
-    QVERIFY(holds(findingKeys(readSample("hdf5-iotest-22156")), "small_accesses"));
+    const std::array<std::array<const char*, 3>, 8> causes{
+        {{"sample-badost", "slow_ost", "OST 14 is"},
+         {"imbalanced-io", "few_stripes", "1 Lustre stripe"},
+         {"skew-app", "few_stripes", "65,536 ranks"},
+         {"e3sm_io_heatmap_only", "unrequested_reads", "can_I_out_h0.nc"},
+         {"mpi-io-test-dxt-32", "serialised_writes", "test.out"},
+         {"partial_data_dxt", "repeated_reads", "1,000,000 times"},
+         {"hdf5-iotest-22156", "small_accesses", "out-1.h5"},
+         {"diagnosis/apmpi-64", "mpi_wait", "MPI_Allreduce"}}};
+    for (const auto& [sample, key, words] : causes) {
+        const Diagnosis diagnosis = diagnoseRuns(readSample(sample)).front();
+        QCOMPARE(diagnosis.findings.at(0).key, key);
+        QVERIFY2(holds(diagnosis.findings[0].title, words), sample);
+        QVERIFY2(diagnosis.findings.at(1).speedup.value_or(1) < 1.1, sample);
+    }
+    QVERIFY(holds(diagnoseRuns(readSample("skew-app")).front().verdict, "does not matter"));
+    QVERIFY(holds(diagnoseRuns(readSample("dxt-long-command")).front().verdict, "cannot say"));
 
     // Each rank writes one byte, in turn.
     const TracePtr diagonal = readSample("heatmap-and-dxt-diagonal");
@@ -311,6 +319,38 @@ void DarshanSamplesTest::findsTheKnownTroubles() {
             previous = peak - row.begin();
         }
     }
+}
+
+void DarshanSamplesTest::predictsTheRecordedGains() {
+    REQUIRE_SHARED();
+    const auto diagnosisOf = [](const std::string& run) {
+        return diagnoseRuns(readDarshan(readFile(
+                                sharedPath("samples/recorded/darshan/" + run + "/job.darshan"))))
+            .front();
+    };
+    for (const auto& [name, key] :
+         std::map<std::string, std::string>{{"late-to-collective", "late_rank"},
+                                            {"metadata-storm", "metadata_time"},
+                                            {"re-reads", "repeated_reads"},
+                                            {"tiny-writes", "small_accesses"}}) {
+        const Diagnosis slow = diagnosisOf(name + "/slow");
+        const Diagnosis fixed = diagnosisOf(name + "/fixed");
+        QCOMPARE(slow.findings.at(0).key, key);
+        const double gain = secondsOf(slow.pace.steady) / secondsOf(fixed.pace.steady);
+        QVERIFY2(std::abs(slow.findings[0].speedup.value_or(0) / gain - 1) < 0.1, name.c_str());
+        QCOMPARE(fixed.findings.at(0).severity, Finding::Severity::Information);
+    }
+}
+
+void DarshanSamplesTest::callsAKilledJobUnfinished() {
+    REQUIRE_SHARED();
+    const TracePtr trace =
+        readDarshan(readGzipFile(sharedPath("cases/darshan/killed-job.darshan.gz")));
+    QVERIFY(holds(warningsOf(trace), "unfinished"));
+    const Diagnosis diagnosis = diagnoseRuns(trace).front();
+    QVERIFY(diagnosis.unfinished && diagnosis.budget.span >= 980 * kMillisecond);
+    for (const Finding& finding : diagnosis.findings)
+        QVERIFY(!holds(finding.detail + finding.advice, "DXT_ENABLE"));
 }
 
 QTEST_GUILESS_MAIN(DarshanSamplesTest)

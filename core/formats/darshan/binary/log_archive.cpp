@@ -1,4 +1,5 @@
 // Log::save() and Log::restore(): a signature with a version, then zlib streams of 64-bit words.
+#include "core/base/secrets.h"
 #include "core/formats/darshan/binary/encoder.h"
 #include "core/formats/darshan/binary/region_reader.h"
 #include "core/formats/darshan/records/log.h"
@@ -84,6 +85,9 @@ public:
         for (std::uint64_t id = 1, size = m_in.u64(); id < size; ++id) {
             std::string value;
             text(value);
+            // Older exports hold secrets. Two names that differ only in one must stay two names.
+            if (std::string masked = withoutSecrets(value); masked != value)
+                value = table.find(masked) ? fmt::format("{} {}", masked, id) : std::move(masked);
             requireIntact(table.intern(value) == id);
         }
     }
