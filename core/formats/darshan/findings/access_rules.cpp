@@ -69,7 +69,7 @@ CauseText metadataCause(const Saving& saving) {
     CauseText cause{.key = "metadata_time",
                     .detail = fmt::format("The job makes {}, {} and {} on {}.",
                                           countText(opens, "open"), countText(stats, "stat"),
-                                          countText(seeks, "seek"), countText(files, "such file")),
+                                          countText(seeks, "seek"), countText(files, "file")),
                     .link = file.link("F_META_TIME|OPENS|STATS|SEEKS")};
     const auto say = [&](std::string title, std::string advice, std::string remedy) {
         cause.title = std::move(title);
@@ -83,12 +83,12 @@ CauseText metadataCause(const Saving& saving) {
             "storage.",
             "A local copy of the environment");
     else if (seeks > kFewestCalls * (opens + stats))
-        say(fmt::format("Many seeks in {}", saving.label()),
+        say(fmt::format("The job keeps seeking in {}", saving.label()),
             "Use `pread` and `pwrite`, which need no seek, and move more data in each call.",
             "Leaving out the seeks");
     else if (metadataCalls(use) >= kOften * use.ranks)
-        say(fmt::format("{} {} of {}", countText(std::max(opens, stats)),
-                        opens >= stats ? "opens" : "stats", saving.label()),
+        say(fmt::format("The job {} {} {} times", opens >= stats ? "opens" : "stats",
+                        saving.label(), countText(std::max(opens, stats))),
             "Open the file once and keep it open, or keep what it holds in memory. If all ranks "
             "need the same, let one read it and broadcast it.",
             "Opening it once");
@@ -147,10 +147,12 @@ void findFrequentSyncs(Review& review) {
     review.report(
         saving,
         {.key = "frequent_syncs",
-         .title = fmt::format("{} of {}", countText(saving.sum(syncsOf), "sync"), saving.label()),
-         .detail = fmt::format("They follow {}. Darshan counts the time of a sync as writing, so "
-                               "it cannot tell the two apart.",
-                               countText(callsBehind(saving, &Traffic::calls), "write")),
+         .title = fmt::format("The job syncs {} {} times", saving.label(),
+                              countText(saving.sum(syncsOf))),
+         .detail =
+             fmt::format("The syncs follow {}. Darshan counts the time of a sync as writing, so "
+                         "it cannot tell the two apart.",
+                         countText(callsBehind(saving, &Traffic::calls), "write")),
          .advice =
              "Call `fsync`, `MPI_File_sync` or `H5Fflush` only when a checkpoint is complete.",
          .remedy = "Syncing once",
@@ -170,15 +172,16 @@ void findSmallAccesses(Review& review) {
     const FileUse& file = *saving.worst().file;
     const double calls = callsBehind(saving, &Traffic::calls);
     review.report(
-        saving, {.key = "small_accesses",
-                 .title = fmt::format("Many small {} on {}", costlierCalls(saving), saving.label()),
-                 .detail = fmt::format(
-                     "{} of {} {} calls move 100 KiB or less, and the mean is {}.",
-                     countText(small), countText(calls), layerName(file.system),
-                     bytesText(callsBehind(saving, &Traffic::bytes) / std::max(calls, small))),
-                 .advice = adviceOnSmallCalls(file),
-                 .remedy = "Moving 1 MiB or more in a call",
-                 .link = file.link("SIZE_.*_(0_100|100_1K|1K_10K|10K_100K)$", &file.system)});
+        saving,
+        {.key = "small_accesses",
+         .title = fmt::format("The {} of {} are too small", costlierCalls(saving), saving.label()),
+         .detail =
+             fmt::format("{} of {} {} calls move 100 KiB or less, and the mean is {}.",
+                         countText(small), countText(calls), layerName(file.system),
+                         bytesText(callsBehind(saving, &Traffic::bytes) / std::max(calls, small))),
+         .advice = adviceOnSmallCalls(file),
+         .remedy = "Moving 1 MiB or more in a call",
+         .link = file.link("SIZE_.*_(0_100|100_1K|1K_10K|10K_100K)$", &file.system)});
 }
 
 void findRandomAccess(Review& review) {
@@ -198,7 +201,8 @@ void findRandomAccess(Review& review) {
     review.report(
         saving,
         {.key = "random_access",
-         .title = fmt::format("Random {} on {}", costlierCalls(saving), saving.label()),
+         .title =
+             fmt::format("The {} of {} are in random order", costlierCalls(saving), saving.label()),
          .detail =
              fmt::format("{} of {} calls go back to an earlier offset, so the file system can "
                          "neither read ahead nor merge writes.",
@@ -229,7 +233,7 @@ void findMisalignedWrites(Review& review) {
     review.report(
         saving,
         {.key = "misaligned_access",
-         .title = fmt::format("Misaligned writes on {}", saving.label()),
+         .title = fmt::format("The writes of {} are misaligned", saving.label()),
          .detail = fmt::format("{} of {} calls do not start on a {} block of the file system, so "
                                "ranks share blocks and their locks.",
                                countText(file.system.misalignedCalls),
@@ -255,7 +259,7 @@ void findMetadataStorms(Review& review) {
                     use.seconds[MetadataTimer] >= kLeastMetadataShare * sumOf(use.seconds) ? 1 : 0);
     });
     if (review.matters(saving.time))
-        review.report(saving, metadataCause(saving));
+        review.report(saving, metadataCause({{}, saving.notable()}));
 }
 
 void findSlowStdio(Review& review) {
@@ -272,7 +276,7 @@ void findSlowStdio(Review& review) {
     const double meanSize = bytes / std::max(calls, 1.0);
     CauseText cause{
         .key = "stdio_data",
-        .title = fmt::format("{} go through STDIO on {}", bytesText(bytes), saving.label()),
+        .title = fmt::format("The {} of {} go through STDIO", bytesText(bytes), saving.label()),
         .detail = fmt::format("The job makes {} of {} on average.", countText(calls, "call"),
                               bytesText(meanSize)),
         .advice = "Give each stream a buffer of 1 MiB or more with `setvbuf`, and store numbers in "

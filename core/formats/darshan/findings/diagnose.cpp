@@ -87,7 +87,10 @@ std::string largestIoSentence(const RunIo& run) {
         }
     }
     return fmt::format("Its largest part is {} {}{}.", kDoing[timer], baseName(largest.name),
-                       largest.bytes > 0 ? fmt::format(" ({})", bytesText(largest.bytes)) : "");
+                       largest.bytes > 0
+                           ? fmt::format(" ({}, at {} for a rank)", bytesText(largest.bytes),
+                                         rateText(largest.bytes, largest.seconds))
+                           : "");
 }
 
 std::string verdictOf(const Review& review, const Budget& budget) {
@@ -117,6 +120,9 @@ std::string verdictOf(const Review& review, const Budget& budget) {
                                  describeGain(*best));
     if (gaps.killed || gaps.timersSetAside)
         return verdict;
+    if (share < kMinorShare && best != review.findings.end() && best->key != "mpi_wait" &&
+        run.shareOf(secondsOf(best->cost)) > share / 2)
+        verdict += fmt::format(" {}, which is most of that.", best->title);
     if (share < kMinorShare)
         return verdict + (budget.shareOf("mpi") > 0
                               ? fmt::format(" MPI takes {}, and the rest is computing or waiting "

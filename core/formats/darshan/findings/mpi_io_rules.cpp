@@ -1,4 +1,3 @@
-#include "core/base/interval_set.h"
 #include "core/formats/darshan/findings/rules.h"
 
 #include <cmath>
@@ -9,7 +8,6 @@ namespace {
 
 /// A layer moves more than it was asked for from this ratio on.
 constexpr double kInflated = 1.5;
-constexpr double kFewestRanksInTurns = 3;
 /// The aggregators to advise where the file system gives no hint.
 constexpr double kUsualAggregators = 16;
 
@@ -28,60 +26,20 @@ double surplusShare(const FileUse& file, Timer timer) {
     return done > kInflated * asked ? 1 - asked / done : 0;
 }
 
-struct Concurrency {
-    double busySeconds = 0; ///< in which any rank was in a write
-    double writers = 0;     ///< the mean number of ranks in a write during that time
-    TimeRange extent;
-    std::size_t calls = 0;
-};
-
-Concurrency writeConcurrency(const Review& review, const LayerUse& layer) {
-    std::vector<TimeRange> calls;
-    double sum = 0;
-    for (const RankTrace& trace : layer.traces)
-        trace.forEach(Direction::Write, review.run.range, review.job,
-                      [&](const Segment& one, std::size_t) {
-                          calls.push_back(one.range().clipped(review.run.range));
-                          sum += secondsOf(calls.back().length());
-                      });
-    const std::size_t count = calls.size();
-    const IntervalSet busy(std::move(calls));
-    if (busy.total() == 0)
-        return {};
-    return {secondsOf(busy.total()),
-            sum / secondsOf(busy.total()),
-            {busy.ranges().front().begin, busy.ranges().back().end},
-            count};
-}
-
-/// Returns the wall time in which a file's writers went one at a time, or 0 if they did not.
-double secondsInTurns(const Review& review, const FileUse& file) {
-    constexpr double kOneAtATime = 1.02;
-    constexpr double kQueue = 2;
-    constexpr double kMostlyWaiting = 4;
-    if (file.system.activeRanks() < kFewestRanksInTurns ||
-        file.mpi.traffic[WriteTimer].isCollective())
-        return 0;
-    // MPI-IO locks each write on NFS, which shows without a trace as time outside POSIX.
-    if (!file.system.isFullyTraced())
-        return file.hasBothLayers() && file.fsType.starts_with("nfs") &&
-                       file.mpi.seconds[WriteTimer] >
-                           kMostlyWaiting * file.system.seconds[WriteTimer]
-                   ? file.mpi.slowest(only(WriteTimer))
-                   : 0;
-    const Concurrency below = writeConcurrency(review, file.system);
-    if (below.calls == 0 || below.writers > kOneAtATime)
-        return 0;
-    if (const Concurrency above = writeConcurrency(review, file.mpi); above.writers >= kQueue)
-        return above.busySeconds;
-    // No queue is in sight, but one write follows another as when ranks pass a token.
-    return below.busySeconds >= secondsOf(below.extent.length()) / 2 ? below.busySeconds : 0;
-}
-
 double advisedAggregators(const FileUse& file) {
     const double stripes = file.stripeCount();
     return std::floor(std::min(stripes > 0 ? stripes : kUsualAggregators, file.mpi.ranks / 2));
 }
+
+/// Returns the slowest rank's time in the layer below MPI-IO's reads and writes. Its seeks count as
+/// metadata there, although they are part of a read or write above.
+double secondsBelowMpiIo(const FileUse& file) {
+    const ByTimer metadata = only(MetadataTimer);
+    return file.system.slowest(kDataTimers) +
+           std::max(0.0, file.system.slowest(metadata) - file.mpi.slowest(metadata));
+}
+
+} // namespace
 
 std::string collectiveAdvice(const FileUse& file) {
     const std::string_view library = file.library.module ? layerName(file.library) : "";
@@ -95,8 +53,6 @@ std::string collectiveAdvice(const FileUse& file) {
     return "Use `MPI_File_write_at_all` and `MPI_File_read_at_all`, with the hints "
            "`romio_cb_write=enable` and `romio_cb_read=enable`.";
 }
-
-} // namespace
 
 void findUnrequestedReads(Review& review) {
     const Saving saving = review.savingOf([](const FileUse& file) {
@@ -152,45 +108,6 @@ void findUnrequestedReads(Review& review) {
                                     bytesText(file.mpi.traffic[WriteTimer].bytes));
     if (!file.mpi.isCollective() && file.mpi.ranks > 1)
         cause.advice += " " + collectiveAdvice(file);
-    review.report(saving, std::move(cause));
-}
-
-void findWritesInTurns(Review& review) {
-    Saving saving;
-    for (const FileUse& file : review.run.files)
-        if (const double seconds = secondsInTurns(review, file); seconds > 0)
-            review.offerWallTime(saving, file, WriteTimer,
-                                 seconds * (1 - 1 / file.system.activeRanks()));
-    if (!review.matters(saving.time))
-        return;
-    const FileUse& file = *saving.worst().file;
-    const bool isTraced = file.system.isFullyTraced();
-    const bool isNfs = file.fsType.starts_with("nfs");
-    CauseText cause{
-        .key = "serialised_writes",
-        .title = fmt::format("The writes to {} take turns, one rank at a time", saving.label()),
-        .detail = fmt::format(fmt::runtime(isTraced ? "The {} of {} hardly ever overlap."
-                                                    : "The {} of {} seem to wait for each other."),
-                              countText(file.system.traffic[WriteTimer].calls, "POSIX write"),
-                              countText(file.system.ranks, "rank")),
-        .advice =
-            isNfs ? "MPI-IO locks a file on NFS for each write. Write to a parallel file system, "
-                    "or give each rank a file of its own."
-                  : "Remove the lock or token that orders the ranks (`MPI_File_set_atomicity`, a "
-                    "shared file pointer, `fcntl`), and let each write at an offset of its own. " +
-                        collectiveAdvice(file),
-        .remedy = isNfs ? "Writing to a parallel file system instead of NFS"
-                        : "Letting the ranks write at the same time",
-        .link = isTraced ? Link{.range = writeConcurrency(review, file.system).extent}
-                         : file.link("F_WRITE_TIME"),
-        .evidence = Evidence::Coincident};
-    if (file.usesMpiIo())
-        cause.detail += fmt::format(" A rank spends {} in MPI-IO writes and {} of that in POSIX.",
-                                    secondsText(file.mpi.seconds[WriteTimer] / file.mpi.ranks),
-                                    secondsText(file.system.seconds[WriteTimer] / file.mpi.ranks));
-    if (isNfs)
-        cause.detail += " NFS sends the data when a lock is released, so part of that wait is the "
-                        "transfer itself.";
     review.report(saving, std::move(cause));
 }
 
@@ -255,7 +172,7 @@ void findIndependentCalls(Review& review) {
         file.mpi.traffic[ReadTimer].collectiveCalls + file.mpi.traffic[WriteTimer].collectiveCalls;
     CauseText cause{
         .key = "independent_mpiio",
-        .title = fmt::format("Independent MPI-IO on the shared file {}", saving.label()),
+        .title = fmt::format("The ranks share {} but call MPI-IO independently", saving.label()),
         .detail =
             fmt::format("{} of the {} MPI-IO reads and writes are independent, so MPI-IO cannot "
                         "merge those of different ranks.{}",
@@ -272,15 +189,13 @@ void findIndependentCalls(Review& review) {
 
 void findMpiIoOverhead(Review& review) {
     const Saving saving = review.savingOf([&](const FileUse& file) {
-        ByTimer shares{};
-        for (const Timer timer : {ReadTimer, WriteTimer}) {
-            const double above = file.hasBothLayers() ? file.mpi.slowest(only(timer)) : 0;
-            const double outside = above > 0 ? review.unexplained(file)[timer] -
-                                                   file.system.slowest(only(timer)) / above
-                                             : 0;
-            shares[timer] = outside >= 0.5 ? outside : 0;
-        }
-        return shares;
+        const double above = file.hasBothLayers() ? file.mpi.slowest(kDataTimers) : 0;
+        if (above <= 0)
+            return ByTimer{};
+        const double left = file.mpi.slowest(
+            {review.unexplained(file)[ReadTimer], review.unexplained(file)[WriteTimer], 0});
+        const double outside = (left - secondsBelowMpiIo(file)) / above;
+        return outside >= 0.5 ? ByTimer{outside, outside, 0} : ByTimer{};
     });
     if (!review.matters(saving.time))
         return;
@@ -293,14 +208,15 @@ void findMpiIoOverhead(Review& review) {
         .detail = fmt::format("The slowest rank spends {} in MPI-IO reads and writes, but none "
                               "spends over {} in {}. The log does not say whether the rest is {}.",
                               secondsText(file.mpi.slowest(kDataTimers)),
-                              secondsText(file.system.slowest(kDataTimers)), layerName(file.system),
+                              secondsText(secondsBelowMpiIo(file)), layerName(file.system),
                               collective ? "the exchange of data or waiting for other ranks"
                                          : "waiting for locks or packing data"),
-        .advice = collective ? "Make fewer and larger collective calls, and raise the hint "
-                               "`cb_buffer_size` so that each takes fewer rounds."
-                             : "Make fewer and larger calls, and try the hint "
-                               "`romio_ds_write=disable`, which avoids locks.",
-        .remedy = "Fewer and larger MPI-IO calls",
+        .advice = collective
+                      ? "Raise the hint `cb_buffer_size`, so that a call takes fewer rounds of "
+                        "exchange. A barrier before each call would show how much is waiting."
+                      : "Try the hint `romio_ds_write=disable`, which avoids locks. " +
+                            collectiveAdvice(file),
+        .remedy = "Removing that time",
         .link = file.link("F_(READ|WRITE)_TIME"),
         .evidence = Evidence::None};
     if (file.mpi.traces.empty())

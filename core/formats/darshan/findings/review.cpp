@@ -19,16 +19,6 @@ bool savesMore(const Saving::OnFile& a, const Saving::OnFile& b) {
     return a.seconds > b.seconds;
 }
 
-/// Returns the files that have more than a trifle of the saving, worst first.
-std::vector<Saving::OnFile> notableFiles(const Saving& saving) {
-    std::vector<Saving::OnFile> files = saving.files;
-    std::erase_if(files, [least = saving.worst().seconds / 100](const Saving::OnFile& one) {
-        return one.seconds < least;
-    });
-    std::stable_sort(files.begin(), files.end(), savesMore);
-    return files;
-}
-
 /// Adds to the file's entry if it is the last one, as it is when both directions are offered.
 void noteFile(Saving& saving, const FileUse& file, const ByTimer& shares, double seconds) {
     if (saving.files.empty() || saving.files.back().file != &file)
@@ -45,17 +35,25 @@ const Saving::OnFile& Saving::worst() const {
     return *std::min_element(files.begin(), files.end(), savesMore);
 }
 
+std::vector<Saving::OnFile> Saving::notable() const {
+    std::vector<OnFile> some = files;
+    std::erase_if(
+        some, [least = worst().seconds / 100](const OnFile& one) { return one.seconds < least; });
+    std::stable_sort(some.begin(), some.end(), savesMore);
+    return some;
+}
+
 std::string Saving::label() const {
-    const std::vector<OnFile> notable = notableFiles(*this);
-    const std::string& first = notable.front().file->name;
-    if (notable.size() == 1)
+    const std::vector<OnFile> named = notable();
+    const std::string& first = named.front().file->name;
+    if (named.size() == 1)
         return baseName(first);
     const std::string pattern = filePattern(first);
-    if (!pattern.ends_with("/*") &&
-        std::all_of(notable.begin(), notable.end(),
-                    [&](const OnFile& one) { return filePattern(one.file->name) == pattern; }))
-        return fmt::format("{} ({})", baseName(pattern), formatCount(notable.size(), "file"));
-    return fmt::format("{} and {}", baseName(first), formatCount(notable.size() - 1, "other file"));
+    if (!pattern.ends_with("/*") && std::all_of(named.begin(), named.end(), [&](const OnFile& one) {
+            return filePattern(one.file->name) == pattern;
+        }))
+        return fmt::format("{} ({})", baseName(pattern), formatCount(named.size(), "file"));
+    return fmt::format("{} and {}", baseName(first), formatCount(named.size() - 1, "other file"));
 }
 
 Review::Review(const RunIo& ofRun, const Job& limits)
@@ -121,7 +119,7 @@ Finding Review::findingOf(const Saving& saving, CauseText cause) const {
                     clampedNanos(cost)};
     finding.evidence = cause.evidence;
     if (finding.name.empty()) {
-        const std::vector<Saving::OnFile> files = notableFiles(saving);
+        const std::vector<Saving::OnFile> files = saving.notable();
         for (std::size_t i = 0; i < std::min(files.size(), kMostNamedFiles); ++i)
             finding.name.append(i > 0 ? ", " : "").append(files[i].file->name);
     }

@@ -18,6 +18,8 @@ struct Saving {
     std::vector<OnFile> files;
 
     [[nodiscard]] const OnFile& worst() const;
+    /// Returns the files that have more than a trifle of the saving, worst first.
+    [[nodiscard]] std::vector<OnFile> notable() const;
     /// Names the files for a title: "out.h5", "out.*.dat (85 files)", "a.dat and 2 other files".
     [[nodiscard]] std::string label() const;
     /// Returns the sum of `amountOf(file)` over the files.

@@ -17,6 +17,9 @@ inline constexpr double kFewestCalls = 100;
                      : 0;
 }
 
+/// Says how to make calls collective in the library through which the file is used.
+[[nodiscard]] std::string collectiveAdvice(const FileUse& file);
+
 // The rules about storage.
 void findSlowTargets(Review& review);
 void findFewStripes(Review& review);

@@ -153,7 +153,7 @@ void findSlowTargets(Review& review) {
                        "nearly full or busy with another job. "
                        "Until then, put the files in a pool without it (`lfs setstripe --pool POOL "
                        "{}`), or create each on a healthy target (`lfs setstripe -i INDEX FILE`).",
-                       name, folderArgument(worst.name)),
+                       name, folderArgument(worst)),
                    .remedy = fmt::format("Keeping the files off {}", name),
                    .link = {"osts", {{"log", worst.system.log->linkName()}}},
                    .name = name,
@@ -180,7 +180,7 @@ void findFewStripes(Review& review) {
     const LayerUse& use = file.main();
     const double advised = advisedStripes(file);
     const std::string command =
-        fmt::format("`lfs setstripe -c {:.0f} {}`", advised, folderArgument(file.name));
+        fmt::format("`lfs setstripe -c {:.0f} {}`", advised, folderArgument(file));
     CauseText cause{
         .key = "few_stripes",
         .title = fmt::format("{} share {} of {}", countText(use.ranks, "rank"),

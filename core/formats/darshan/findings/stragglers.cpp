@@ -15,8 +15,8 @@ CauseText stragglerCause(std::int64_t rank, std::string_view files, std::string 
     const bool hasMoreData = dataShare * ranks >= std::min(kStraggling, 0.75 * ranks);
     return {.key = "straggler",
             .title = hasMoreData
-                         ? fmt::format("Rank {} moves {} of the data, on {}", rank,
-                                       formatShare(std::min(dataShare, 1.0)), files)
+                         ? fmt::format("Rank {} does far more than its share of the I/O on {}",
+                                       rank, files)
                          : fmt::format("Rank {} is slower than the others on {}", rank, files),
             .detail = std::move(detail),
             .advice = hasMoreData

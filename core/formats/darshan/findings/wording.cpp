@@ -28,9 +28,10 @@ std::string baseName(std::string_view path) {
     return std::string(std::all_of(name.begin(), name.end(), isAsciiDigit) ? path : name);
 }
 
-std::string folderArgument(std::string_view path) {
+std::string folderArgument(const FileUse& file) {
+    const std::string_view path = file.name;
     const std::size_t slash = path.rfind('/');
-    if (!path.starts_with('/') || slash == 0)
+    if (!path.starts_with('/') || slash <= file.mount.size())
         return "FOLDER";
     const std::string_view folder = path.substr(0, slash);
     const bool isPlain = std::all_of(folder.begin(), folder.end(), [](char c) {

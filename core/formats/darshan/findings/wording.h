@@ -26,8 +26,9 @@ namespace stallview::darshan {
 
 /// Returns a path without its folder.
 [[nodiscard]] std::string baseName(std::string_view path);
-/// Returns the folder of a path as one word for a shell, so that advice is safe to paste.
-[[nodiscard]] std::string folderArgument(std::string_view path);
+/// Returns the file's folder for a command in advice, or "FOLDER" if that would not be safe to
+/// paste.
+[[nodiscard]] std::string folderArgument(const FileUse& file);
 /// Returns a path with `*` for each number in its base name, which is the same for all ranks'
 /// files.
 [[nodiscard]] std::string filePattern(std::string_view path);
