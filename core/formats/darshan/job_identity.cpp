@@ -19,10 +19,6 @@ constexpr Nanos kLongestPause = 3600 * kSecond;
 constexpr Nanos kRunTimeRounding = 100 * kMicrosecond;
 constexpr double kTimestampRounding = 1e-6;
 
-bool isOneProcessOfJob(const JobInfo& job) {
-    return job.ranks == 1 && job.id > 0;
-}
-
 /// Compares two logs whose job, user, size and starting second are equal. So are those of a job's
 /// worker processes, which differ only in their times and contents.
 bool isSameLog(const Log& a, const Log& b) {
@@ -101,17 +97,14 @@ void absorbCopy(Trace& kept, Trace copy, const Job& job) {
 } // namespace
 
 std::string jobKey(const JobInfo& job) {
-    const std::string key = fmt::format("job {} of user {}", job.id, job.uid);
-    return isOneProcessOfJob(job)
-               ? key
-               : fmt::format("{}, {} ranks from {}", key, job.ranks, job.start / kSecond);
+    return job.ranks == 1 && job.id > 0 ? fmt::format("job {} of user {}", job.id, job.uid) : "";
 }
 
 std::string identityOfLog(const Log& log) {
     if (log.job.start == 0)
         return {};
     std::string identity =
-        fmt::format("{} at {} for {}:", jobKey(log.job), log.job.start, log.job.runTime);
+        fmt::format("job {} at {} for {}:", log.job.id, log.job.start, log.job.runTime);
     for (const Module& module : log.modules) {
         const std::string_view cells(reinterpret_cast<const char*>(module.cells.data()),
                                      module.cells.size() * sizeof(std::int64_t));
@@ -135,9 +128,10 @@ std::vector<std::uint32_t> runOfLogs(const Trace& trace) {
     std::map<std::string, OpenRun> open;
     for (const LogRef& ref : logs) {
         const JobInfo& job = ref.log->job;
-        if (!isOneProcessOfJob(job))
+        const std::string key = jobKey(job);
+        if (key.empty())
             continue;
-        OpenRun& run = open.try_emplace(jobKey(job), OpenRun{ref.source, job.start}).first->second;
+        OpenRun& run = open.try_emplace(key, OpenRun{ref.source, job.start}).first->second;
         if (job.start - run.end > kLongestPause)
             run.number = ref.source;
         run.end = std::max(run.end, job.start + ref.log->health.window.length());

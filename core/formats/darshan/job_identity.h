@@ -5,8 +5,8 @@
 // Tells which logs belong to one job, and which are the same log in two forms.
 namespace stallview::darshan {
 
-/// Returns what the logs of one job's processes have in common. The log of an MPI program is a run
-/// by itself even if its batch job ran others, so its key includes its start.
+/// Returns what the logs of one job's processes have in common. It is empty for the log of an MPI
+/// program, which is a run by itself even if its batch job ran others.
 [[nodiscard]] std::string jobKey(const JobInfo& job);
 
 /// See Format::identityOf(). It is equal only for forms of a log that hold the same, so that

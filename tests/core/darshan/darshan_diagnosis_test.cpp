@@ -335,12 +335,14 @@ void DarshanDiagnosisTest::tellsJobsFromProcesses() {
 
     QCOMPARE(darshanJobKey(processText(7, 1000, 0.1)), darshanJobKey(processText(7, 1002, 0.1)));
     QVERIFY(darshanJobKey(processText(7, 1000, 0.1)) != darshanJobKey(processText(8, 1000, 0.1)));
+    HandMadeLog serial;
+    serial.writer.job.ranks = 1;
+    QCOMPARE(darshanJobKey(serial.writer.finish()), "job 77 of user 1000");
     HandMadeLog step;
     const std::string first = step.writer.finish();
     step.writer.job.start += 20 * kSecond;
     const std::string second = step.writer.finish();
-    QVERIFY(darshanJobKey(first) != darshanJobKey(second));
-    QCOMPARE(darshanJobKey("{}") + darshanJobKey(first.substr(0, 100)), "");
+    QCOMPARE(darshanJobKey(first) + darshanJobKey("{}") + darshanJobKey(first.substr(0, 100)), "");
     const Trace steps = darshanFormat().combine({*readDarshan(first), *readDarshan(second)}, {});
     QCOMPARE(darshanFormat().runOfSources(steps), std::vector<std::uint32_t>({0, 1}));
 }
