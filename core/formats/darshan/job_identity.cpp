@@ -27,7 +27,8 @@ bool isSameLog(const Log& a, const Log& b) {
     for (const ModuleSpec& spec : moduleSpecs()) {
         const Module& one = a.module(spec.id);
         const Module& other = b.module(spec.id);
-        if (one.records().empty() || other.records().empty() || !one.counter("F_META_TIME"))
+        if (one.records().empty() || other.records().empty() ||
+            !one.counter("F_OPEN_START_TIMESTAMP"))
             continue;
         const auto differs = [&](std::string_view counter) {
             return std::abs(one.amount(one.records()[0], one.counter(counter)) -

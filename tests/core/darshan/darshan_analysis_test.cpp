@@ -71,7 +71,7 @@ void DarshanAnalysisTest::filtersGroupsAndOrdersRecords() {
     QCOMPARE(reads({{"name", "[BC]$"}, {"rank", "-1"}}), "/data/c -1 POSIX_READS 9\n");
     QVERIFY(holds(errorOf([&] { reads({{"rank", "x"}}); }), "not a rank"));
     QVERIFY(holds(errorOf([&] { reads({{"module", "H5D"}}); }), "choose from: POSIX"));
-    QVERIFY(holds(errorOf([&] { reads({{"limit", "-3"}}); }), "number of rows"));
+    QVERIFY(holds(errorOf([&] { reads({{"limit", "-3"}}); }), "limit is a whole number"));
 }
 
 void DarshanAnalysisTest::mergedLogsKeepTheirOwnRecords() {
@@ -189,6 +189,9 @@ void DarshanAnalysisTest::splitsARecordsTimeWithoutDxt() {
                                               {750 * kMillisecond, "write"},
                                               {250 * kMillisecond, "metadata"}}));
     QVERIFY(holds(explainFirstStall(shared).sentence, "rank 2"));
+    const TracePtr printed =
+        HandMadeLog().add(ModuleId::Stdio, "<STDOUT>", kAllRanks, values).read();
+    QCOMPARE(causeTotals(printed, 0).front().second, "write");
 }
 
 QTEST_GUILESS_MAIN(DarshanAnalysisTest)

@@ -103,7 +103,9 @@ public:
         const ByTimer seconds = usableSeconds(log, io, record);
         const double total = sumOf(seconds);
         const Nanos mean = clampedNanos(total / static_cast<double>(log.job.ranks));
-        if (shared && mean > 0 && m_stall.duration / 2 >= mean) {
+        // One rank usually does all the printing, which makes it no straggler.
+        if (shared && !isStandardStream(log.strings[record.name]) && mean > 0 &&
+            m_stall.duration / 2 >= mean) {
             blame({m_rest.begin, m_rest.end - mean}, kStragglerKind, Evidence::Proven);
             if (m_full)
                 say(fmt::format("That was rank {}; the mean over all {} ranks is {}.",

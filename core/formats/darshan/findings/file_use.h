@@ -134,7 +134,7 @@ struct FileUse {
     [[nodiscard]] bool isStdio() const noexcept {
         return system.module && system.module->id == ModuleId::Stdio;
     }
-    [[nodiscard]] bool isStandardStream() const noexcept { return name.starts_with("<STD"); }
+    [[nodiscard]] bool isStandardStream() const noexcept { return darshan::isStandardStream(name); }
     [[nodiscard]] bool usesMpiIo() const noexcept { return &main() == &mpi; }
     /// True if the layer below MPI-IO has the file's data, which a partial module may not.
     [[nodiscard]] bool hasBothLayers() const noexcept {

@@ -69,6 +69,11 @@ struct FileTotals {
     return recordedTotal(module, counters).value_or(0);
 }
 
+/// True for the names that Darshan gives stdin, stdout and stderr.
+[[nodiscard]] constexpr bool isStandardStream(std::string_view name) noexcept {
+    return name.starts_with("<STD");
+}
+
 /// Returns how many ranks' calls a record holds.
 [[nodiscard]] inline double ranksIn(const Log& log, const RecordKey& record) noexcept {
     return record.rank == kAllRanks ? static_cast<double>(log.job.ranks) : 1;
