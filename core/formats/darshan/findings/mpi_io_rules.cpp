@@ -188,6 +188,7 @@ void findIndependentCalls(Review& review) {
 }
 
 void findMpiIoOverhead(Review& review) {
+    constexpr double kLeastOutside = 0.4;
     const Saving saving = review.savingOf([&](const FileUse& file) {
         const double above = file.hasBothLayers() ? file.mpi.slowest(kDataTimers) : 0;
         if (above <= 0)
@@ -195,7 +196,7 @@ void findMpiIoOverhead(Review& review) {
         const double left = file.mpi.slowest(
             {review.unexplained(file)[ReadTimer], review.unexplained(file)[WriteTimer], 0});
         const double outside = (left - secondsBelowMpiIo(file)) / above;
-        return outside >= 0.5 ? ByTimer{outside, outside, 0} : ByTimer{};
+        return outside >= kLeastOutside ? ByTimer{outside, outside, 0} : ByTimer{};
     });
     if (!review.matters(saving.time))
         return;
@@ -203,7 +204,7 @@ void findMpiIoOverhead(Review& review) {
     const bool collective = file.mpi.isCollective();
     CauseText cause{
         .key = "mpiio_overhead",
-        .title = fmt::format("MPI-IO spends most of its time on {} outside the file system",
+        .title = fmt::format("MPI-IO spends much of its time on {} outside the file system",
                              saving.label()),
         .detail = fmt::format("The slowest rank spends {} in MPI-IO reads and writes, but none "
                               "spends over {} in {}. The log does not say whether the rest is {}.",
@@ -219,6 +220,13 @@ void findMpiIoOverhead(Review& review) {
         .remedy = "Removing that time",
         .link = file.link("F_(READ|WRITE)_TIME"),
         .evidence = Evidence::None};
+    if (collective && file.system.activeRanks() < file.mpi.ranks / 2)
+        cause.detail += fmt::format(
+            " The data goes through about {} for {}, and each round waits for the slowest of them.",
+            countText(file.system.activeRanks(), "aggregator"), countText(file.mpi.ranks, "rank"));
+    if (collective && file.mpi.bytes() >= kMebibyte * file.mpi.calls())
+        cause.advice += " If each call is one contiguous piece, calls this large need no "
+                        "aggregation: try `romio_cb_read=disable` and `romio_cb_write=disable`.";
     if (file.mpi.traces.empty())
         cause.advice += " Record with DXT_ENABLE_IO_TRACE=1 to see which rank the others wait for.";
     review.report(saving, std::move(cause));

@@ -10,7 +10,7 @@ namespace stallview::darshan {
 namespace {
 
 constexpr double kLeastShare = 0.01;
-constexpr double kLeastSeconds = 0.01;
+constexpr double kLeastSeconds = 0.05;
 /// Once more than this of a timer is explained, the rest is left alone.
 constexpr double kMostlyExplained = 0.5;
 constexpr std::size_t kMostNamedFiles = 3;

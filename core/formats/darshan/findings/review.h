@@ -73,7 +73,7 @@ public:
         return saving;
     }
 
-    /// True if the time is worth a finding: 1% of the run, and 10 ms.
+    /// True if the time is worth a finding: 1% of the run, and 50 ms.
     [[nodiscard]] bool matters(const RankSeconds& time) const;
     /// Adds a finding with the saving's cost and gain, and marks its time as explained.
     void report(const Saving& saving, CauseText cause);
