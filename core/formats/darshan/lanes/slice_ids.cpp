@@ -1,7 +1,7 @@
 #include "core/formats/darshan/lanes/slice_ids.h"
 
 #include "core/formats/darshan/records/io_figures.h"
-#include "core/write/json_writer.h"
+#include "core/io/json_writer.h"
 
 namespace stallview::darshan {
 namespace {
