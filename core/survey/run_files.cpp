@@ -70,8 +70,13 @@ void tieByHead(RunFiles& files, const ListedFile& file, const fs::path& fullPath
     if (files.format == nullptr) {
         if (file.inFolder && !stream.damage(false))
             files.tie = RunFiles::Tie::NoTrace;
-    } else if (files.format != &darshanFormat() && files.format->id() != "cmssw" &&
-               files.format != &exportFormat()) {
+    } else if (files.format == &darshanFormat()) {
+        const std::string jobKey = darshanJobKey(stream.bytes().peek(kDarshanHeadBytes));
+        if (!jobKey.empty()) {
+            files.tie = RunFiles::Tie::Job;
+            files.key = "darshan " + jobKey;
+        }
+    } else if (files.format->id() != "cmssw" && files.format != &exportFormat()) {
         files.tie = RunFiles::Tie::Folder;
         files.key =
             fmt::format("{} {}", files.format->id(),

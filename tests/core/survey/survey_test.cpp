@@ -9,6 +9,7 @@
 #include "tests/support/small_trace.h"
 
 #include <QTest>
+#include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
 
@@ -23,6 +24,7 @@ private slots:
     void eachRunHasOneRowWithItsDiagnosis();
     void anUnreadableFileCostsOnlyItsRow();
     void filesThatMayBeOneRunStayTogether();
+    void theLogsOfOneJobsProcessesAreOneRun();
     void shardsTogetherEqualOneSurvey();
     void aShardDependsOnNoOtherFileNorOnSpelling();
     void shardsAreParsed();
@@ -93,7 +95,6 @@ void SurveyTest::anUnreadableFileCostsOnlyItsRow() {
     folder.write("good.darshan", smallDarshanLog(1));
     folder.write("cut.darshan", smallDarshanLog(2).substr(0, 100));
     folder.write("job/a.json", smallTrace());
-    folder.write("job/b.json", R"({"traceEvents":[{"ph":"X","na)");
     std::string garbled = gzipped(smallTrace() + "\n");
     garbled[garbled.size() - 6] ^= 1;
     folder.write("job/c.json.gz", garbled);
@@ -103,8 +104,9 @@ void SurveyTest::anUnreadableFileCostsOnlyItsRow() {
     for (const SurveyRow& row : survey.rows)
         (row.error.empty() ? readable : unreadable) << fs::path(row.source).filename().c_str();
     readable.sort();
-    QVERIFY(readable.contains("a.json") && readable.contains("good.darshan"));
-    QVERIFY(unreadable.contains("absent") && unreadable.contains("cut.darshan"));
+    unreadable.sort();
+    QCOMPARE(readable, (QStringList{"a.json", "good.darshan"}));
+    QCOMPARE(unreadable, (QStringList{"absent", "c.json.gz", "cut.darshan"}));
     QVERIFY(csvLines(survey).back().contains(",,,,,,,unreadable,,,"));
 }
 
@@ -120,6 +122,22 @@ void SurveyTest::filesThatMayBeOneRunStayTogether() {
              (QStringList{"a/0.darshan a/0.darshan.gz", "a/0.json a/1.json", "a/1.darshan",
                           "b/0.json", "c/rank0/t.json c/rank1/t.json",
                           "d/framework/pevents/17/t.json d/framework/pevents/18/t.json"}));
+}
+
+void SurveyTest::theLogsOfOneJobsProcessesAreOneRun() {
+    const Scratch folder;
+    // A simulated job's id repeats with every 1,000 seeds.
+    for (const std::uint64_t seed : {1, 1001, 2001, 2})
+        folder.write(fmt::format("{}/process.darshan", seed),
+                     darshan::simulateLog({.seed = seed, .ranks = 1, .steps = 2}));
+    std::vector<std::size_t> filesOfRuns;
+    for (std::uint64_t index = 0; index < 5; ++index) {
+        for (const SurveyRow& row :
+             surveyRuns({.paths = {folder.path()}, .shard = {index, 5}}).rows)
+            filesOfRuns.push_back(row.paths.size());
+    }
+    std::sort(filesOfRuns.begin(), filesOfRuns.end());
+    QCOMPARE(filesOfRuns, (std::vector<std::size_t>{1, 3}));
 }
 
 void SurveyTest::shardsTogetherEqualOneSurvey() {
