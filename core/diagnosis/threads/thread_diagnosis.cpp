@@ -65,14 +65,48 @@ std::vector<Finding> findingsFrom(Suspects suspects) {
     return findings;
 }
 
+/// A run can have too many short waits to search them all. If they add up to much, an excerpt
+/// stands for the run, and its findings are scaled by its share of those waits.
+void suspectShortWaits(const ThreadRun& run, Suspects& suspects, const Job& job) {
+    constexpr Nanos kLeastShare = 50;
+    if (run.unsearched == 0 || run.unsearched < run.budget.total() / kLeastShare)
+        return;
+    const ThreadRun excerpt = accountForThreads(run.trace, run.attribution, excerptOf(run), job);
+    double shortWaits = 0;
+    for (const Pause& pause : excerpt.pauses)
+        shortWaits += pause.range.length() < run.shortestSearched
+                          ? static_cast<double>(pause.range.length())
+                          : 0;
+    if (shortWaits == 0)
+        return;
+    const auto length = static_cast<double>(excerpt.span.length());
+    const double scale = std::min(static_cast<double>(run.unsearched) / shortWaits,
+                                  static_cast<double>(run.span.length()) / length);
+    Suspects found;
+    for (const auto suspect : {suspectLocks, suspectLateRanks, suspectHoldUps, suspectOwnWaits})
+        suspect(excerpt, found, job);
+    for (Suspect& suspect : found) {
+        Finding& finding = suspect.finding;
+        finding.cost = static_cast<Nanos>(static_cast<double>(finding.cost) * scale);
+        if (finding.speedup)
+            finding.speedup = speedupFrom(
+                run.span.length(), static_cast<Nanos>(length * scale * (1 - 1 / *finding.speedup)));
+        finding.detail +=
+            fmt::format(" Those figures are of an excerpt of {}, from which the gain is scaled up.",
+                        formatDuration(excerpt.span.length()));
+        suspects.push_back(std::move(suspect));
+    }
+}
+
 std::vector<Finding> findLimits(const ThreadRun& run, const Job& job) {
     Suspects suspects;
     if (run.isBuild) {
         suspectBuildSteps(run, suspects, job);
     } else {
         // Those that say most about a piece of code come first.
-        for (const auto suspect : {suspectLocks, suspectLateRanks, suspectHoldUps, suspectOwnWaits,
-                                   suspectSlowSteps, suspectCompileCosts})
+        for (const auto suspect :
+             {suspectShortWaits, suspectLocks, suspectLateRanks, suspectHoldUps, suspectOwnWaits,
+              suspectSlowSteps, suspectCompileCosts})
             suspect(run, suspects, job);
     }
     return findingsFrom(std::move(suspects));

@@ -55,11 +55,15 @@ void findWorkers(ThreadRun& run, TimeRange range) {
     });
 }
 
+std::size_t mostSearchesIn(const ThreadRun& run) {
+    constexpr std::size_t kMostSearches = 20'000;
+    constexpr std::size_t kMostLaneVisits = 1'000'000;
+    return std::min(kMostSearches, kMostLaneVisits / run.attribution.lanesCompared());
+}
+
 /// Returns the shortest wait that is worth a search for its reason. The searches of all longer ones
 /// take a bounded time together.
 Nanos shortestSearched(const ThreadRun& run, const Job& job) {
-    constexpr std::size_t kMostSearches = 50'000;
-    constexpr std::size_t kMostLaneVisits = 1'000'000;
     std::array<std::size_t, 65> byMagnitude{};
     for (const WorkerTime& worker : run.workers) {
         job.checkpoint();
@@ -67,8 +71,7 @@ Nanos shortestSearched(const ThreadRun& run, const Job& job) {
             ++byMagnitude[std::bit_width(static_cast<std::uint64_t>(wait.duration))];
         });
     }
-    const std::size_t most =
-        std::min(kMostSearches, kMostLaneVisits / run.attribution.lanesCompared());
+    const std::size_t most = mostSearchesIn(run);
     std::size_t count = 0;
     for (int bits = 62; bits > 0; --bits) {
         if ((count += byMagnitude[bits]) > most)
@@ -96,7 +99,7 @@ class WorkerAccount {
 public:
     WorkerAccount(const ThreadRun& run, WorkerTime& worker) : m_run(run), m_worker(worker) {}
 
-    void bookLife(Nanos shortest, const Job& job) {
+    void bookLife(const Job& job) {
         const Trace& trace = m_run.trace;
         const Lane& lane = trace.lanes[m_worker.lane];
         Nanos reach = m_worker.life.begin;
@@ -114,10 +117,10 @@ public:
             const std::string_view category = trace.category(wait.label);
             gapsAreWaits = gapsAreWaits || category == kind::kIdle;
             waitedOutsideSlices += wait.slice == 0 || category == kind::kFlow ? range.length() : 0;
-            if (wait.duration >= shortest)
-                bookWait(wait, range);
-            else
-                book(m_run.attribution.kindOf(m_worker.lane, wait), {}, range);
+            if (wait.duration >= m_run.shortestSearched)
+                return bookWait(wait, range);
+            book(m_run.attribution.kindOf(m_worker.lane, wait), {}, range);
+            unsearched += range.length();
         });
         const Nanos rest = m_worker.life.length() - waited;
         const Nanos untraced = gapsAreWaits
@@ -152,6 +155,7 @@ public:
 
     Ledger ledger;
     std::vector<Pause> pauses;
+    Nanos unsearched = 0;
 
 private:
     /// A build's slot is idle before its first step, but a thread does not exist yet.
@@ -241,7 +245,7 @@ ThreadRun accountForThreads(const Trace& trace, const WaitAttribution& attributi
                             const Job& job) {
     ThreadRun run{trace, attribution, {}, hasRole(trace, SliceRole::BuildStep)};
     findWorkers(run, range);
-    const Nanos shortest = shortestSearched(run, job);
+    run.shortestSearched = shortestSearched(run, job);
     std::vector<WorkerAccount> accounts;
     accounts.reserve(run.workers.size());
     for (WorkerTime& worker : run.workers)
@@ -250,18 +254,43 @@ ThreadRun accountForThreads(const Trace& trace, const WaitAttribution& attributi
         run.workers.begin(), run.workers.end(),
         [](const WorkerTime& a, const WorkerTime& b) { return a.life.end < b.life.end; });
     parallelFor(job, accounts.size(), [&](std::size_t i) {
-        accounts[i].bookLife(shortest, job);
+        accounts[i].bookLife(job);
         accounts[i].bookMargins(*last);
     });
     Ledger ledger;
     for (const WorkerAccount& account : accounts) {
         ledger.add(account.ledger);
+        run.unsearched = saturatingAdd(run.unsearched, account.unsearched);
         run.pauses.insert(run.pauses.end(), account.pauses.begin(), account.pauses.end());
     }
     sortRecords(run.pauses, job,
                 [](const Pause& a, const Pause& b) { return a.range.end < b.range.end; });
     run.budget = {resourceOf(run), run.workers.size(), run.span.length(), partsOf(ledger)};
     return run;
+}
+
+TimeRange excerptOf(const ThreadRun& run) {
+    const WaitList* fullest = nullptr;
+    IndexRange indices;
+    std::size_t all = 0;
+    for (const WorkerTime& worker : run.workers) {
+        const WaitList& waits = run.trace.lanes[worker.lane].waits;
+        const IndexRange own{waits.firstStartingFrom(run.span.begin),
+                             waits.firstStartingFrom(run.span.end)};
+        all += own.size();
+        if (own.size() > indices.size()) {
+            indices = own;
+            fullest = &waits;
+        }
+    }
+    if (fullest == nullptr)
+        return run.span;
+    // Half of the searches are left over, in case the other workers wait more often there.
+    const std::size_t count =
+        std::clamp<std::size_t>(indices.size() * mostSearchesIn(run) / all / 2, 1, indices.size());
+    const std::size_t first = indices.first + (indices.size() - count) / 2;
+    return TimeRange{fullest->at(first).start, fullest->at(first + count - 1).end()}.clipped(
+        run.span);
 }
 
 } // namespace stallview

@@ -38,6 +38,8 @@ struct ThreadRun {
     /// In order of end. Of very many only the longest are here, though the budget has them all.
     std::vector<Pause> pauses;
     Budget budget;
+    Nanos shortestSearched = 0; ///< waits under this are not among the pauses
+    Nanos unsearched = 0;       ///< their time, summed over the workers
 
     /// Null for a lane that is none of the workers.
     [[nodiscard]] const WorkerTime* worker(LaneId lane) const noexcept;
@@ -53,5 +55,8 @@ inline constexpr std::string_view kAbsent = "absent"; ///< the worker had not st
 /// The trace and the attribution must outlive the result.
 [[nodiscard]] ThreadRun accountForThreads(const Trace& trace, const WaitAttribution& attribution,
                                           TimeRange range, const Job& job);
+
+/// Returns a stretch of the span amid its waits, with few enough of them for all to be searched.
+[[nodiscard]] TimeRange excerptOf(const ThreadRun& run);
 
 } // namespace stallview

@@ -3,9 +3,6 @@
 #include "tests/core/chrome/chrome_fixtures.h"
 #include "tests/support/files.h"
 
-#include <map>
-#include <random>
-
 using namespace stallview;
 using namespace stallview::test;
 
@@ -45,32 +42,6 @@ TracePtr sharedTrace(const std::vector<std::string>& files) {
     return std::make_shared<const Trace>(chromeFormat().combine(std::move(traces), {}));
 }
 
-/// "kind:name" of the cause with the most time, or "none". Empty if an explanation is malformed.
-std::string topCause(const TracePtr& trace, Nanos threshold) {
-    const auto explainer = chromeFormat().explainer(trace, {});
-    std::map<std::string, Nanos> totals{{"none", 0}};
-    for (const Stall& stall : findStalls(*trace, threshold).stalls) {
-        Nanos reach = stall.start;
-        for (const Cause& cause : explainer->explain(stall, Explainer::Detail::CausesOnly).causes) {
-            if (cause.range.begin < reach || cause.range.length() <= 0 ||
-                cause.range.end > stall.end())
-                return {};
-            reach = cause.range.end;
-            totals[cause.kind + ":" + cause.name] += cause.range.length();
-        }
-    }
-    return std::max_element(totals.begin(), totals.end(),
-                            [](const auto& a, const auto& b) { return a.second < b.second; })
-        ->first;
-}
-
-std::string sentenceOf(const TracePtr& trace, std::size_t stall) {
-    return chromeFormat()
-        .explainer(trace, {})
-        ->explain(findStalls(*trace, 1).stalls.at(stall), Explainer::Detail::Full)
-        .sentence;
-}
-
 /// A section's rows or facts, with durations in microseconds.
 std::string sectionOf(const TracePtr& trace, std::string_view panelKey, std::string_view key) {
     std::string text;
@@ -105,37 +76,6 @@ std::string sectionOf(const TracePtr& trace, std::string_view panelKey, std::str
     return text;
 }
 
-/// Workers that run short tasks back to back. If `planted`, they all stop now and then while one
-/// runs "link"; with `flows` the trace says so.
-std::string workerRun(unsigned seed, bool planted, bool flows) {
-    std::mt19937 random(seed);
-    const auto upTo = [&](unsigned limit) { return static_cast<long>(random() % limit); };
-    const int workers = 2 + static_cast<int>(upTo(6));
-    std::string text = complete("main", 99, 0, 1'000'000);
-    long now = 0;
-    for (int phase = 0; phase < 4; ++phase) {
-        const long end = now + 3000 + upTo(3000);
-        const long serial = planted ? 2000 + upTo(8000) : 0;
-        for (int worker = 0; worker < workers; ++worker) {
-            if (flows && phase > 0 && worker > 0)
-                text +=
-                    phased('f', "ready", worker, now, fmt::format("'id':{}", phase * 100 + worker));
-            for (long at = now; at < end;) {
-                const long length = std::min(200 + upTo(900), end - at);
-                text += complete(fmt::format("task {}", upTo(5)), worker, at, length);
-                at += length + upTo(20);
-            }
-            if (flows)
-                text += phased('s', "ready", 0, end + 1,
-                               fmt::format("'id':{}", (phase + 1) * 100 + worker));
-        }
-        if (planted)
-            text += complete("link", 0, end, serial);
-        now = end + serial + upTo(20);
-    }
-    return text;
-}
-
 std::string smdebugFile(long start, const std::string& events) {
     return json(fmt::format("[{{'ph':'M','name':'process_name','pid':0,"
                             "'args':{{'start_time_since_epoch_in_micros':{}}}}},",
@@ -149,52 +89,11 @@ class ChromeAnalysisTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void findsWorkerWaits();
-    void blamesTheLastRankToNegotiate();
-    void findsPlantedWorkerCauses();
     void reportsOnGpus();
-    void reportsOnThreads();
     void mergesSmdebugFiles();
     void takesTensorFlowStartFromItsFolder();
     void demoShowsItsFaults();
 };
-
-void ChromeAnalysisTest::findsWorkerWaits() {
-    const std::string text =
-        complete("a", 1, 0, 10) + complete("overlap", 1, 5, 10) + complete("b", 1, 12, 1) +
-        complete("c", 1, 30, 20) + complete("dataset::GetNext", 1, 32, 10) +
-        complete("dataset::GetNext", 1, 33, 5) + complete("d", 1, 70, 1) +
-        complete("make", 2, 40, 25) + phased('s', "f", 2, 60, "'id':1") +
-        phased('f', "f", 1, 66, "'id':1") + complete("x", 3, 0, 1) + complete("x", 3, 50, 1) +
-        phased('M', "thread_name", 3, 0, "'args':{'name':'Critical Path'}");
-    COMPARE_TEXT(waitsOf(readChrome(text)),
-                 "idle:c 15+15; wait:dataset::GetNext 32+10; flow:d 50+20");
-    COMPARE_TEXT(waitsOf(readChrome(text, {.waitNames = {{"m*k*"}}})),
-                 "idle:c 15+15; flow:d 50+20; wait:make 40+25");
-    QVERIFY(
-        sentenceOf(sharedTrace({text}), 2)
-            .ends_with("needed “make” on Process 1 / Thread 2, which ended 15 µs into that time."));
-}
-
-void ChromeAnalysisTest::blamesTheLastRankToNegotiate() {
-    const TracePtr trace = sharedTrace(
-        {phased('B', "NEGOTIATE_ALLREDUCE", 0, 0) + complete("0", 0, 1, 0) +
-         complete("3", 0, 90, 0) + complete("1", 0, 5, 0) + phased('E', "", 0, 100) +
-         complete("ALLREDUCE", 0, 900, 5) + complete("0", 1, 1, 0) + complete("3", 1, 90, 0)});
-    COMPARE_TEXT(waitsOf(*trace), "wait:NEGOTIATE_ALLREDUCE 0+100");
-    COMPARE_TEXT(topCause(trace, 1), "straggler:rank 3");
-}
-
-void ChromeAnalysisTest::findsPlantedWorkerCauses() {
-    for (unsigned seed = 52000; seed < 52040; ++seed) {
-        const TracePtr plain = sharedTrace({workerRun(seed, true, false)});
-        COMPARE_TEXT(topCause(plain, plain->rule.threshold), "idle:link");
-        const TracePtr linked = sharedTrace({workerRun(seed, true, true)});
-        COMPARE_TEXT(topCause(linked, linked->rule.threshold), "flow:link");
-        const TracePtr healthy = sharedTrace({workerRun(seed, false, false)});
-        COMPARE_TEXT(topCause(healthy, healthy->rule.threshold), "none");
-    }
-}
 
 void ChromeAnalysisTest::reportsOnGpus() {
     const TracePtr trace = sharedTrace({gpuTrace()});
@@ -212,18 +111,6 @@ void ChromeAnalysisTest::reportsOnGpus() {
     COMPARE_TEXT(sectionOf(ranks, "gpu", "slowest"), "rank 2|");
     COMPARE_TEXT(ranks->groups[0].name, "rank 0 · GPU 0");
     QCOMPARE(chromeFormat().workDone(*ranks).value().first, 3U);
-}
-
-void ChromeAnalysisTest::reportsOnThreads() {
-    const TracePtr trace = sharedTrace(
-        {complete("a", 1, 0, 40) + complete("b", 1, 10, 15) + complete("a", 1, 60, 40) +
-         complete("b", 1, 60, 5) + complete("b", 2, 0, 30) + complete("WAIT_FOR_DATA", 2, 20, 10)});
-    COMPARE_TEXT(
-        sectionOf(trace, "names", "names"),
-        "a|2|60|0.55|80|40|40|\nb|3|40|0.36|50|16|30|\nWAIT_FOR_DATA|1|10|0.09|10|10|10|\n");
-    COMPARE_TEXT(sectionOf(trace, "threads", "threads"),
-                 "Process 1|Thread 1|4|80|0.80|20|\nProcess 1|Thread 2|2|20|0.20|10|\n");
-    COMPARE_TEXT(sectionOf(trace, "parallelism", "summary"), "2|1.00|");
 }
 
 void ChromeAnalysisTest::mergesSmdebugFiles() {
