@@ -47,6 +47,7 @@ std::unique_ptr<Chart> Chart::make(const Section& section, const ChartLook& look
 Chart::Chart(ChartLook look) : m_look(std::move(look)), m_metrics(m_look.font) {
     setAttribute(Qt::WA_NoMousePropagation, false);
     setFocusPolicy(Qt::NoFocus);
+    setMinimumSize(1, 1); // QCustomPlot cannot paint an empty buffer.
     setFont(m_look.font);
     setBackground(m_look.print ? QBrush(Qt::NoBrush) : QBrush(m_look.theme.background));
     setPlottingHints({});
