@@ -10,7 +10,7 @@ struct ReportTimeline {
     Picture picture;
 };
 
-/// Returns timelines of the whole run and of the top finding's best example, `width` wide.
+/// Returns timelines of the whole run and of the first finding that has an example on it.
 /// A report without a verdict has none. Any thread.
 [[nodiscard]] std::vector<ReportTimeline> reportTimelines(const Report& report,
                                                           const TracePtr& trace, double width,

@@ -71,7 +71,8 @@ QString findingMarkup(const Finding& finding, std::size_t index, const MarkupLoo
     return QString("<table cellspacing=0 width='100%' style='margin-top:%1px'><tr><td width=3 "
                    "style='font-size:1px' bgcolor='%2'></td><td "
                    "style='padding-left:8px'>%3</td></tr></table>")
-        .arg(index > 0 ? "8" : "0", look.theme.colour(hueOf(finding.severity)).name(), markup);
+        .arg(index > 0 || look.onPaper ? "8" : "0",
+             look.theme.colour(hueOf(finding.severity)).name(), markup);
 }
 
 QString findingsMarkup(const Findings& findings, const MarkupLook& look) {
