@@ -156,7 +156,7 @@ Trace EventSink::finish(const FileFacts& facts, const Job& job) {
     update(facts, true, job);
     if (!facts.recordedRule)
         m_rules->checkHealth({m_builder, m_flows, m_launches});
-    m_launches = {};
+    m_graphFlows = std::exchange(m_launches, {}).graphFlows();
     return assemble(std::move(m_builder), facts, job);
 }
 

@@ -60,6 +60,7 @@ private:
     Pairing<AsyncMark> m_asyncPairs;
     Flows m_flows;
     Launches m_launches;
+    std::vector<Flow> m_graphFlows; // found once the file has ended
     /// For each use, by the ids of the name and the category.
     std::array<std::unordered_map<std::uint64_t, KnownLabel>,
                static_cast<std::size_t>(BatchLabel::Use::Wait)>

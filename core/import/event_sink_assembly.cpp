@@ -1,6 +1,8 @@
 #include "core/base/units.h"
 #include "core/import/event_sink.h"
 
+#include <unordered_set>
+
 // The last step of an EventSink, which it takes on a copy of its builder for each snapshot.
 namespace stallview {
 namespace {
@@ -16,6 +18,23 @@ void reportDropped(TraceBuilder& builder, const std::vector<PlacedMark>& ends, T
     builder.diagnostics().warn(
         trouble, "ts " + formatScaled(end.time, 3) + (name.empty() ? "" : ": " + name),
         ends.size());
+}
+
+using FlowFinder = std::function<std::vector<Flow>()>;
+
+/// Profilers draw a flow to only some of a graph's kernels, or to none. This adds the rest.
+FlowFinder withGraphFlows(FlowFinder recorded, std::vector<Flow> graphs, LabelId label) {
+    return [own = std::move(recorded), added = std::make_shared<const std::vector<Flow>>(std::move(graphs)), label] {
+        std::vector<Flow> flows = own ? own() : std::vector<Flow>();
+        std::unordered_set<SliceId> reached;
+        for (const Flow& flow : flows)
+            reached.insert(flow.to);
+        for (const Flow& flow : *added) {
+            if (!reached.contains(flow.to))
+                flows.push_back({flow.from, flow.to, label});
+        }
+        return flows;
+    };
 }
 
 const Producer* recogniseProducer(const FileFacts& facts, const StringTable& strings,
@@ -67,7 +86,8 @@ Trace EventSink::assemble(TraceBuilder builder, const FileFacts& facts, const Jo
                            : std::make_shared<ArgumentStore>(std::move(arguments));
     if (std::vector<LooseEnd> ends = looseEnds(facts, builder); !ends.empty())
         source.data = looseEndData(std::move(ends));
-    source.flows = m_flows.finder();
+    source.flows = m_graphFlows.empty() ? m_flows.finder()
+                                        : withGraphFlows(m_flows.finder(), m_graphFlows, builder.label("graph launch", {}, state::Running));
     builder.setTimeBase(facts.timeBase);
 
     Trace trace = std::move(builder).build(job);

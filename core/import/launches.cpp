@@ -99,6 +99,22 @@ std::vector<Launches::Lost> Launches::lostIn(TimeRange range, std::uint64_t befo
     return lost;
 }
 
+std::vector<Flow> Launches::graphFlows() const {
+    std::vector<std::uint64_t> shared;
+    for (std::size_t i = 1; i < m_workCorrelations.size(); ++i) {
+        if (m_workCorrelations[i] == m_workCorrelations[i - 1] && (shared.empty() || shared.back() != m_workCorrelations[i]))
+            shared.push_back(m_workCorrelations[i]);
+    }
+    std::vector<Flow> flows;
+    for (const Entry& work : m_work) {
+        if (!std::binary_search(shared.begin(), shared.end(), work.correlation))
+            continue;
+        if (const std::optional<Launch> launch = find(work.correlation, work.start))
+            flows.push_back({launch->slice, work.slice});
+    }
+    return flows;
+}
+
 std::uint64_t Launches::countEarlyWork(Nanos tolerance) const {
     return static_cast<std::uint64_t>(
         std::count_if(m_work.begin(), m_work.end(), [&](const Entry& work) {

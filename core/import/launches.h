@@ -46,6 +46,8 @@ public:
     /// latest first. It looks back from the call with the id `before`, or from the last if that is
     /// 0.
     [[nodiscard]] std::vector<Lost> lostIn(TimeRange range, std::uint64_t before) const;
+    /// Returns a flow from each launch that queued several pieces of work to each of those.
+    [[nodiscard]] std::vector<Flow> graphFlows() const;
     /// Returns how many pieces of work start over `tolerance` before their launch.
     [[nodiscard]] std::uint64_t countEarlyWork(Nanos tolerance) const;
 

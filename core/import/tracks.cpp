@@ -129,8 +129,8 @@ void Tracks::findMeanings(const FileFacts& facts, const TraceBuilder& builder) {
             meaning.role = LaneRole::Summary;
         } else if (isDeviceStream(track.signs, hostProcesses.contains(track.pid))) {
             meaning.role = LaneRole::Device;
-            // ONNX Runtime has its kernels in the host's process.
-            meaning.device = hostProcesses.contains(track.pid) ? "GPU 0" : "";
+            // ONNX Runtime has its kernels in the process -1, or in the host's.
+            meaning.device = track.pid == "-1" || hostProcesses.contains(track.pid) ? "GPU 0" : "";
         } else {
             meaning.role = track.signs.role.value_or(LaneRole::Worker);
         }

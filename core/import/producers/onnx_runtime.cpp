@@ -2,7 +2,7 @@
 
 namespace stallview {
 
-/// ONNX Runtime. Its kernels are in the host's process, and have no launch.
+/// ONNX Runtime. Its kernels have the category "Kernel", and no launch.
 Producer onnxRuntimeProducer() {
     return {
         "ONNX Runtime",

@@ -13,8 +13,9 @@ Producer pytorchProducer() {
         {
             // These are on a device's streams, but are no work of the device.
             {"gpu_user_annotation", "", state::Span, Annotation},
+            {"cuda_profiler_range|xpu_scope_profiler", "", state::Span},
             {"cuda_sync", "Stream Wait Event", state::Waiting, DeviceWait},
-            {"cuda_sync|cuda_event", "", state::Waiting},
+            {"cuda_sync|cuda_event|xpu_sync", "", state::Waiting},
 
             {"overhead", "Lazy .*|.*Module Loading", state::Running, LazyLoading,
              LaneRole::Overhead},

@@ -10,6 +10,7 @@ Producer rocprofProducer() {
         {},
         {
             {R"(GPU ?(\d+))", "", LaneRole::Device, R"(GPU \1)"},
+            {R"(GPU Barriers\d+)", "", LaneRole::Summary},
             {"COPY", "", LaneRole::Device, "GPU 0", state::Transfer},
         },
     };
