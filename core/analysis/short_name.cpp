@@ -56,6 +56,7 @@ std::string shortSignature(std::string_view signature) {
 
 std::string shortName(std::string_view name) {
     static const RE2 kKinetoFrame(R"((?:.*/)?([^/]+)\((\d+)\): (.+))");
+    static const RE2 kCanonicalFrame(R"((?:\S*/)?([^/\s]+\.py): (.+))");
     static const RE2 kVizTracerFrame(R"((\S+) \((?:.*/)?([^/]+:\d+)\))");
     static const RE2 kBuiltIn(R"(<built-in (?:function|method) (\w+)(?: of (\S+) object.*)?>)");
     static const RE2 kSignature(R"((?s)(?:void .*|[\w:]+[<(].*)[)>](?: \[clone [^\]]*\])?)");
@@ -71,6 +72,9 @@ std::string shortName(std::string_view name) {
             abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
         return signature ? shortSignature(signature.get()) : std::string(name);
     }
+    if (name.find(".py: ") != std::string_view::npos &&
+        RE2::FullMatch(text, kCanonicalFrame, &first, &second))
+        return fmt::format("{} ({})", second, first);
     if (name.find_first_of("(<") == std::string_view::npos)
         return std::string(name);
     if (RE2::FullMatch(text, kBuiltIn, &first, &second))

@@ -3,8 +3,8 @@
 namespace stallview {
 
 std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane, TimeRange range) {
-    // Slices that overlap without nesting leave holes in a stack, so rows are tried in fours.
-    constexpr std::size_t kBand = 4;
+    // Slices that overlap without nesting leave holes in a stack, so rows are tried in bands.
+    constexpr std::size_t kBand = 64;
     const std::vector<Row>& rows = trace.lanes[lane].rows;
     const Nanos half = range.length() / 2;
     std::optional<SliceRef> deepest;

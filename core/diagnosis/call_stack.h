@@ -7,7 +7,8 @@
 namespace stallview {
 
 /// Returns the deepest slice of the lane that covers more than half of `range`.
-/// O(log depth × log slices).
+/// It looks at a few
+/// hundred rows at most.
 [[nodiscard]] std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane,
                                                       TimeRange range);
 

@@ -8,7 +8,7 @@
 namespace stallview {
 
 std::string mention(std::string_view name) {
-    constexpr std::size_t kLongest = 72;
+    constexpr std::size_t kLongest = 56;
     return "“" + elided(shortName(name), kLongest) + "”";
 }
 

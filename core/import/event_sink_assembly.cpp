@@ -24,7 +24,8 @@ using FlowFinder = std::function<std::vector<Flow>()>;
 
 /// Profilers draw a flow to only some of a graph's kernels, or to none. This adds the rest.
 FlowFinder withGraphFlows(FlowFinder recorded, std::vector<Flow> graphs, LabelId label) {
-    return [own = std::move(recorded), added = std::make_shared<const std::vector<Flow>>(std::move(graphs)), label] {
+    return [own = std::move(recorded),
+            added = std::make_shared<const std::vector<Flow>>(std::move(graphs)), label] {
         std::vector<Flow> flows = own ? own() : std::vector<Flow>();
         std::unordered_set<SliceId> reached;
         for (const Flow& flow : flows)
@@ -86,8 +87,10 @@ Trace EventSink::assemble(TraceBuilder builder, const FileFacts& facts, const Jo
                            : std::make_shared<ArgumentStore>(std::move(arguments));
     if (std::vector<LooseEnd> ends = looseEnds(facts, builder); !ends.empty())
         source.data = looseEndData(std::move(ends));
-    source.flows = m_graphFlows.empty() ? m_flows.finder()
-                                        : withGraphFlows(m_flows.finder(), m_graphFlows, builder.label("graph launch", {}, state::Running));
+    source.flows = m_graphFlows.empty()
+                       ? m_flows.finder()
+                       : withGraphFlows(m_flows.finder(), m_graphFlows,
+                                        builder.label("graph launch", {}, state::Running));
     builder.setTimeBase(facts.timeBase);
 
     Trace trace = std::move(builder).build(job);

@@ -102,7 +102,8 @@ std::vector<Launches::Lost> Launches::lostIn(TimeRange range, std::uint64_t befo
 std::vector<Flow> Launches::graphFlows() const {
     std::vector<std::uint64_t> shared;
     for (std::size_t i = 1; i < m_workCorrelations.size(); ++i) {
-        if (m_workCorrelations[i] == m_workCorrelations[i - 1] && (shared.empty() || shared.back() != m_workCorrelations[i]))
+        if (m_workCorrelations[i] == m_workCorrelations[i - 1] &&
+            (shared.empty() || shared.back() != m_workCorrelations[i]))
             shared.push_back(m_workCorrelations[i]);
     }
     std::vector<Flow> flows;

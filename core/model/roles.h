@@ -35,6 +35,7 @@ enum class SliceRole : std::uint8_t {
     Step,
     Annotation,    ///< a range that the program marked
     Operator,      ///< a framework's operator, such as "aten::addmm"
+    CompiledCode,  ///< a region that a compiler of models has fused
     Module,        ///< a layer of a model
     OwnCode,       ///< a frame of the user's program or model
     LibraryCode,   ///< a frame of a library, which says what is being done

@@ -27,6 +27,14 @@ Nanos endOfCall(const Trace& trace, const Launch& launch) {
     return call ? call->end() : launch.start;
 }
 
+/// Where a flow comes from an operator, that only asked for the work, and another thread launched
+/// it.
+bool isOperator(const Trace& trace, const Launch& launch) {
+    const std::optional<Slice> call =
+        sliceWithId(trace.lanes[launch.lane].rows, launch.start, launch.slice);
+    return call && trace.labels[call->label].role == SliceRole::Operator;
+}
+
 /// Returns the slice to name for what the one at `ref` is doing. A frame that only passes a call on
 /// tells nothing, and neither does a step, which covers everything.
 std::optional<SliceRef> tellingSlice(const Trace& trace, std::optional<SliceRef> ref) {
@@ -208,7 +216,9 @@ void GapAttribution::addIdle(TimeRange idle, const Parts& parts) const {
         parts.add({{lostFrom, call.begin}, Kind::Lost});
         addHost(call, launcher, parts);
     }
-    if (next != nullptr)
+    if (launch && idle.end - call.end > m_timing.latency && isOperator(m_trace, *launch))
+        addHost({call.end, idle.end}, {}, parts);
+    else if (next != nullptr)
         addAfterLaunch({call.end, idle.end}, *next, parts);
 }
 
@@ -268,12 +278,18 @@ std::optional<SliceRef> GapAttribution::busiestIn(TimeRange hostRange,
             return tellingSlice(m_trace, own);
     }
     // A thread such as autograd's is idle until another hands it work, so that other one is asked.
+    // One that is in the runtime is most to the point, and then the one that has changed course
+    // last.
+    const auto relevance = [this](SliceRef ref) {
+        return std::pair(m_trace.row(ref).state(ref.index) == state::Runtime,
+                         m_trace.row(ref).start(ref.index));
+    };
     std::optional<SliceRef> latest;
     for (const LaneId lane : m_device.hosts) {
         const std::optional<SliceRef> ref =
             lane != launcher ? tellingSlice(m_trace, deepestCovering(m_trace, lane, hostRange))
                              : std::nullopt;
-        if (ref && (!latest || m_trace.slice(*ref).start > m_trace.slice(*latest).start))
+        if (ref && (!latest || relevance(*ref) > relevance(*latest)))
             latest = ref;
     }
     return latest;

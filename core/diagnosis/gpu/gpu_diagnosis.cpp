@@ -2,7 +2,7 @@
 
 #include "core/analysis/short_name.h"
 #include "core/base/units.h"
-#include "core/diagnosis/gpu/gpu_findings.h"
+#include "core/diagnosis/gpu/loss_review.h"
 #include "core/diagnosis/phrases.h"
 #include "core/import/runs.h"
 
@@ -130,6 +130,11 @@ std::optional<Finding> missingRanks(const Trace& run, std::uint64_t present) {
                    .evidence = Evidence::Proven};
 }
 
+std::string firstSentence(const std::string& text) {
+    const std::size_t stop = text.find(". ");
+    return stop == std::string::npos ? text : text.substr(0, stop + 1);
+}
+
 std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>& times,
                        const std::vector<GpuFinding>& losses,
                        const std::optional<Finding>& kernels) {
@@ -161,7 +166,7 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
     const std::string cost = fmt::format("The {}. {}", computes, lead.title);
     if (lead.remedy.empty())
         return fmt::format("{}: {} of the time. {}", cost, percentOf(lead.cost, budget.span),
-                           lead.advice.empty() ? lead.detail : lead.advice);
+                           firstSentence(lead.advice.empty() ? lead.detail : lead.advice));
     Nanos steady = 0;
     for (const DeviceTime& time : times)
         steady = saturatingAdd(steady, time.steady.length());
@@ -187,7 +192,7 @@ Diagnosis diagnoseGpus(const TracePtr& run, TimeRange range, const Job& job) {
         // The ranks' clocks may differ, so a job's length is not the union of their spans.
         if (diagnosis.pace.durations.empty())
             diagnosis.pace.steady = diagnosis.budget.span;
-        const std::vector<GpuFinding> losses = findGpuLosses(gpus, times, job);
+        const std::vector<GpuFinding> losses = LossReview(gpus, times, job).findings();
         const std::optional<Finding> kernels = topKernels(gpus, times, diagnosis.budget.resources);
         diagnosis.verdict = gpuVerdict(diagnosis, times, losses, kernels);
         diagnosis.findings.assign(losses.begin(), losses.end());

@@ -11,6 +11,8 @@ namespace {
 
 /// A launch takes the host tens of microseconds, so a wait this long is for some other work.
 constexpr Nanos kLongPause = 500 * kMicrosecond;
+/// An idle device starts work sooner than this after its launch.
+constexpr Nanos kLongestFirstDelay = 5 * kMillisecond;
 
 /// The kind and description of each Loss, in its order.
 constexpr std::pair<std::string_view, std::string_view> kLossWords[] = {
@@ -212,6 +214,12 @@ void measure(const GpuRun& gpus, const StepWindow& steps, TimeRange range, Devic
     TimeRange whole = steps.range.value_or(work.all.front().range);
     for (const DeviceSlice& slice : work.all)
         whole = whole.united(slice.range);
+    // A host can run many steps ahead. If its first work here waited in the queue, the device was
+    // still busy with work from before the recording, and its own time in these steps starts later.
+    if (const std::optional<Launch> first =
+            gpus.attribution(*time.device).launchOf(work.all.front());
+        first && work.all.front().range.begin - first->start - first->duration > kLongestFirstDelay)
+        whole.begin = work.all.front().range.begin;
     time.span = whole.clipped(range);
     time.steady = {std::clamp(steps.warmUpEnd, time.span.begin, time.span.end), time.span.end};
     time.host = findHostCalls(gpus, *time.device, job);

@@ -33,6 +33,7 @@ Producer pytorchProducer() {
              state::Span, Step},
             {"*", R"(enumerate\(DataLoader\).*)", state::Loading},
             {kHost, R"(.*\(dynamo_timed\)|CachingAutotuner\..*)", state::Running, Compilation},
+            {kHost, "Torch-Compiled Region.*", state::Running, CompiledCode},
             {kHost, "record_param_comms", state::Running, Collective},
             {"user_annotation", "", state::Span, Annotation},
             {kHost, "", state::Running, Operator},

@@ -206,7 +206,9 @@ private slots:
     }
 
     void everyKernelOfAGraphLinksToItsLaunch() {
-        const TracePtr trace = traceOfFiles({runtimeCall("hipGraphLaunch", 1, 2, 5) + onGpu("kernel", "a", 7, 10, 10, 5) + onGpu("kernel", "b", 7, 20, 10, 5)});
+        const TracePtr trace =
+            traceOfFiles({runtimeCall("hipGraphLaunch", 1, 2, 5) +
+                          onGpu("kernel", "a", 7, 10, 10, 5) + onGpu("kernel", "b", 7, 20, 10, 5)});
         COMPARE_TEXT(rowsOf(trace, "select from_slice_id, to_slice_id from flow"), "1|2;1|3;");
     }
 

@@ -174,13 +174,13 @@ private slots:
         QTest::newRow("BERT") << "diagnosis/bert-h100"
                               << "launch_bound" << 7;
         QTest::newRow("TimeSformer") << "diagnosis/timesformer-h100"
-                                     << "host_work" << 41;
+                                     << "host_work" << 40;
         QTest::newRow("vLLM with graphs") << "diagnosis/vllm-graphs"
                                           << "top_kernels" << 99;
         QTest::newRow("SGLang") << "diagnosis/sglang-decode"
                                 << "unexplained_delay" << 2;
         QTest::newRow("ResNet-50") << "kineto-2021-resnet50-loader-bound"
-                                   << "data_loading" << 50;
+                                   << "data_loading" << 56;
     }
 
     void answersRealRuns() {

@@ -124,7 +124,7 @@ private slots:
             const TracePtr copy = traceOfFiles({text});
             const std::string sql = "select ts, dur, kind, name from stall order by 1, 2, 3";
             COMPARE_TEXT(rowsOf(copy, sql), rowsOf(trace, sql));
-            COMPARE_TEXT(causesOf(copy).causes.front().kind, causesOf(trace).causes.front().kind);
+            QCOMPARE(causesOf(copy).stalled, causesOf(trace).stalled);
         }
     }
 
