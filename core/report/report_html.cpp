@@ -43,7 +43,9 @@ tbody tr:hover{background:var(--raised)}
 .finding p{margin:2px 0 0}
 .warning{border-color:#e69f00}
 .problem{border-color:#c8283c}
-svg{display:block;width:100%;max-width:880px;height:auto}
+svg{display:block;width:100%;max-width:880px;height:auto;margin:0 0 10px}
+figure{max-width:880px;margin:0;padding-top:8px;border-radius:6px;
+background:#fff;overflow:hidden}
 svg text{font-family:'Liberation Sans',Arial,Helvetica,sans-serif}
 @media print{nav{display:none}.table{max-height:none}h2,h3{break-after:avoid}}
 )css";
@@ -176,7 +178,7 @@ std::string toHtml(const Report& report, const HtmlCharts& charts) {
         for (const Section& section : panel.sections) {
             if (&section == verdictFindings(report)) {
                 for (const auto& [title, svg] : charts.timelines)
-                    html += htmlHeading(title) + svg;
+                    html += fmt::format("{}<figure>{}</figure>\n", htmlHeading(title), svg);
             }
             html += htmlHeading(section.title);
             html += std::visit(HtmlWriter{&section, &report, &charts}, section.content);

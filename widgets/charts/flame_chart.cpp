@@ -4,6 +4,7 @@
 #include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <iterator>
 
@@ -12,6 +13,12 @@ namespace {
 
 /// A page cannot be zoomed, so it has no rows for frames under this share of the whole.
 constexpr double kLeastPrintedShare = 0.004;
+
+/// A narrow frame shows only the start of its label, so a Python function goes before its file.
+QString frameLabel(std::string_view name) {
+    static const QRegularExpression pythonFrame(R"(^(?:.*/)?([^/]+\.py): (.+)$)");
+    return displayName(shortName(name)).replace(pythonFrame, R"(\2 (\1))");
+}
 
 /// Roots are at the top, under one frame for the whole. That is item 0, and the frames follow it.
 class FlamePlot final : public Chart {
@@ -128,9 +135,9 @@ private:
             if (area.width() < lines(2) || area.height() < lines(0.8))
                 continue;
             const QRectF room = area.adjusted(4, 0, -4, -1);
-            const QString name = displayName(shortName(nameOf(i)));
+            const QString name = frameLabel(nameOf(i));
             const QString both = name + "  " + toQt(formatDuration(totalOf(i)));
-            painter.setPen(fill == look().theme.grid ? look().theme.mutedText : look().theme.text);
+            painter.setPen(Theme::textOn(fill));
             painter.drawText(
                 room, Qt::AlignVCenter | Qt::TextDontClip,
                 metrics().horizontalAdvance(both) <= room.width()

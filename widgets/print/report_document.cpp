@@ -33,17 +33,18 @@ std::string pictureAsSvg(const Picture& picture) {
 }
 
 /// Charts are drawn in the light theme. These rules turn its greys into the dark theme's.
+/// Timelines have too many colours for that, so they stay on white in a <figure>.
 std::string darkChartRules() {
     const Theme light = Theme::make(false);
     const Theme dark = Theme::make(true);
-    std::string rules = "svg g[fill='#ffffff']{fill:none}";
+    std::string rules = "section>svg g[fill='#ffffff']{fill:none}";
     for (const auto colour :
          {&Theme::background, &Theme::grid, &Theme::border, &Theme::text, &Theme::mutedText}) {
         const std::string from = (light.*colour).name().toStdString();
         const std::string to = (dark.*colour).name().toStdString();
-        rules += fmt::format("svg g[stroke='{}']{{stroke:{}}}", from, to);
+        rules += fmt::format("section>svg g[stroke='{}']{{stroke:{}}}", from, to);
         if (colour == &Theme::text || colour == &Theme::mutedText)
-            rules += fmt::format("svg text[fill='{}']{{fill:{}}}", from, to);
+            rules += fmt::format("section>svg text[fill='{}']{{fill:{}}}", from, to);
     }
     return rules;
 }

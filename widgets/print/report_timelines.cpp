@@ -1,7 +1,7 @@
 #include "widgets/print/report_timelines.h"
 
 #include "core/analysis/analysed_trace.h"
-#include "widgets/figure/figure_frame.h"
+#include "widgets/paint/track_layout.h"
 #include "widgets/state/view_figure.h"
 
 #include <algorithm>

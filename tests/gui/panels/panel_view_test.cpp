@@ -1,13 +1,16 @@
 #include "core/base/error.h"
+#include "tests/support/files.h"
 #include "tests/support/sample_sections.h"
 #include "widgets/panels/control_bar.h"
 #include "widgets/panels/panel_browser.h"
+#include "widgets/panels/panel_exports.h"
 #include "widgets/panels/panel_view.h"
 #include "widgets/panels/section_board.h"
 #include "widgets/panels/section_text.h"
 #include "widgets/tables/table_view.h"
 
 #include <QComboBox>
+#include <QFile>
 #include <QLineEdit>
 #include <QSignalSpy>
 #include <QTest>
@@ -95,6 +98,22 @@ private slots:
         QCOMPARE(wide[0].top(), wide[1].top());
         const std::vector<QRect> narrow = cardsAt(board, {500, 300});
         QVERIFY(narrow[1].top() > narrow[0].bottom());
+    }
+
+    void theReportAndAllMapsAreExported() {
+        const Scratch scratch;
+        QWidget window;
+        const auto pathOf = [&](const char* name) {
+            return QString::fromStdString(scratch.path(name));
+        };
+        exportReport(&window, pathOf("r.html"), std::make_shared<Trace>(), 0,
+                     {fixedPanel("all", sampleSections())});
+        exportAllMaps(&window, pathOf(""), recordsPanel(), {{"module", "STDIO"}});
+        QTRY_VERIFY_WITH_TIMEOUT(
+            QFile::exists(pathOf("r.html")) && QFile::exists(pathOf("STDIO_WRITES.png")), 60'000);
+        QVERIFY(QFile::exists(pathOf("STDIO_READS.png")));
+        QVERIFY(readFile(scratch.path("r.html")).find("Offset (KiB)") != std::string::npos);
+        BackgroundTask::waitForAll();
     }
 
     void computesOnlyWhileVisible() {
