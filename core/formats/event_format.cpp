@@ -106,7 +106,11 @@ Diagnosis events::diagnose(const TracePtr& run, TimeRange range, const Job& job)
                 *original),
             .pace = paceOf(findSteps(*run, job), run->extent().clipped(range), range)};
     }
-    return hasDevices(*run) ? diagnoseGpus(run, range, job) : diagnoseThreads(run, range, job);
+    Diagnosis diagnosis =
+        hasDevices(*run) ? diagnoseGpus(run, range, job) : diagnoseThreads(run, range, job);
+    for (const Diagnostic& diagnostic : run->diagnostics.all())
+        diagnosis.unfinished = diagnosis.unfinished || diagnostic.key.starts_with("cut_");
+    return diagnosis;
 }
 
 std::shared_ptr<const Explainer> events::explainer(const TracePtr& run, const Job& job) {

@@ -18,6 +18,9 @@ struct LaneMeaning {
     LaneRole role = LaneRole::Worker;
     std::string device;
     StateId work = state::Compute;
+    /// Its slices are a device's work. That is so of every Device lane, and of a worker that only
+    /// copies or communicates in a file where nothing computes.
+    bool holdsDeviceWork = false;
     friend bool operator==(const LaneMeaning&, const LaneMeaning&) = default;
 };
 

@@ -172,17 +172,18 @@ void EventSink::update(const FileFacts& facts, bool isLast, const Job& job) {
     Changes changes{m_builder.layOut(job)};
     m_tracks.describe(facts, m_builder);
     std::vector<LaneId> laneOfTrack;
-    for (const Tracks::Track& track : m_tracks.all()) {
+    for (TrackId id = 0; id < m_tracks.all().size(); ++id) {
+        const Tracks::Track& track = m_tracks[id];
         laneOfTrack.push_back(track.lane);
         if (track.lane == kNoLane)
             continue;
         changes.roles |= track.isChanged;
-        const bool isDevice = track.meaning.role == LaneRole::Device;
         if (track.isChanged)
             changes.lanes[track.lane] = -kTimeLimit;
         // Most lanes' slices have had the right states all along, from their categories.
-        if (isDevice ? track.signs.hostWork : track.signs.deviceWork || track.wasDevice)
-            relabel(track, changes.lanes[track.lane]);
+        if (track.isRelabelled ||
+            (track.meaning.holdsDeviceWork ? track.signs.hostWork : track.signs.deviceWork))
+            relabel(m_tracks[id], changes.lanes[track.lane]);
     }
     m_builder.layOut(job);
     changes.flowPoints = m_flows.attachTo(m_builder, std::move(laneOfTrack));
@@ -222,7 +223,8 @@ void EventSink::updatePairs(bool isLast, const Job& job) {
         m_builder.setOpen(lane, std::move(open[lane]));
 }
 
-void EventSink::relabel(const Tracks::Track& track, Nanos from) {
+void EventSink::relabel(Tracks::Track& track, Nanos from) {
+    track.isRelabelled = true;
     std::unordered_map<LabelId, LabelId> fitting;
     const auto fittingLabel = [&](LabelId id) {
         Label label = m_builder.labels()[id];
@@ -230,7 +232,7 @@ void EventSink::relabel(const Tracks::Track& track, Nanos from) {
             return id;
         const std::string_view name = m_builder.strings()[label.name];
         SliceMeaning meaning = m_classifier.slice(name, m_builder.strings()[label.category]);
-        const bool isDevice = track.meaning.role == LaneRole::Device;
+        const bool isDevice = track.meaning.holdsDeviceWork;
         // A label that its name does not explain got its state from the slice's arguments.
         if (isDevice ? isDeviceWork(meaning.state) && isDeviceWork(label.state)
                      : label.role == SliceRole::Step)

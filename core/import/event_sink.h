@@ -42,7 +42,7 @@ private:
     void update(const FileFacts& facts, bool isLast, const Job& job);
     void updatePairs(bool isLast, const Job& job);
     /// Gives a thread's slices from `from` on the states that its role calls for.
-    void relabel(const Tracks::Track& track, Nanos from);
+    void relabel(Tracks::Track& track, Nanos from);
 
     [[nodiscard]] Trace assemble(TraceBuilder builder, const FileFacts& facts,
                                  const Job& job) const;

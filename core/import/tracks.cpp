@@ -143,10 +143,10 @@ void Tracks::findMeanings(const FileFacts& facts, const TraceBuilder& builder) {
         if (isThread(track) && hasCompute && meanings[i].role == LaneRole::Worker)
             meanings[i].role =
                 track.signs.drivesDevice || !hasDriver ? LaneRole::Host : LaneRole::Background;
+        meanings[i].holdsDeviceWork = meanings[i].role == LaneRole::Device;
         // Without a device that computes, a name such as "COPY" is only a name.
         if (!hasCompute && meanings[i].role == LaneRole::Device)
-            meanings[i] = {};
-        track.wasDevice = track.meaning.role == LaneRole::Device;
+            meanings[i] = {.holdsDeviceWork = track.signs.deviceWork};
         track.isChanged = track.meaning != meanings[i];
         track.meaning = std::move(meanings[i]);
     }

@@ -27,9 +27,10 @@ public:
     struct Track : TrackKey {
         LaneId lane = kNoLane;
         ThreadSigns signs;
-        LaneMeaning meaning;    ///< as of the last describe()
-        bool wasDevice = false; ///< it had that role before the last describe()
-        bool isChanged = false; ///< the last describe() gave it another meaning
+        LaneMeaning meaning; ///< as of the last describe()
+
+        bool isRelabelled = false; ///< the states of its slices have had to follow its meaning
+        bool isChanged = false;    ///< the last describe() gave it another meaning
     };
 
     TrackId idOf(const TrackKey& key);
