@@ -172,7 +172,7 @@ struct CostKind {
 
 constexpr CostKind kCostKinds[] = {
     {SliceRole::Header, "costly_header", "Parsing",
-     "Include it in fewer files, declare what is needed instead, or precompile it."},
+     "Declare what is needed instead of including it, trim what it includes, or precompile it."},
     {SliceRole::Template, "costly_template", "Instantiating",
      "Instantiate it once with extern template, or for fewer types."},
     {SliceRole::BuildCommand, "costly_command", "Running",

@@ -1,3 +1,4 @@
+#include "core/analysis/canonical_name.h"
 #include "core/base/quantile.h"
 #include "core/base/units.h"
 #include "core/diagnosis/cause_kinds.h"
@@ -104,6 +105,16 @@ Finding describeLateRanks(const ThreadRun& run, const LateRanks& late) {
     return finding;
 }
 
+/// The first step of another kind, such as evaluation after training, is warm-up too.
+void dropFirstOfNewKinds(const Trace& trace, std::vector<Slice>& steps) {
+    std::set<LabelId> labels;
+    std::set<std::string> kinds;
+    std::erase_if(steps, [&](const Slice& step) {
+        return labels.insert(step.label).second &&
+               kinds.insert(canonicalName(trace.name(step.label))).second && kinds.size() > 1;
+    });
+}
+
 /// Horovod's lanes are tensors, so there is no rank's work to replay.
 void suspectLateNegotiators(const ThreadRun& run, Suspects& suspects) {
     std::map<std::string_view, PauseGroup> ranks;
@@ -167,6 +178,7 @@ void suspectSlowSteps(const ThreadRun& run, Suspects& suspects, const Job& job) 
         return;
     std::vector<Slice>& steps = ranks.front().steps;
     steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(warmUpSteps(steps)));
+    dropFirstOfNewKinds(trace, steps);
     std::erase_if(steps, [&run](const Slice& step) {
         return run.span.overlap(step.range()) < step.duration;
     });

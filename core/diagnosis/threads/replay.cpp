@@ -9,6 +9,18 @@
 namespace stallview {
 namespace {
 
+/// When each worker lives, by node.
+using Lives = std::map<std::size_t, std::vector<TimeRange>>;
+
+/// Ranks start their recordings at different times, and on different clocks. So a run is as long
+/// as the time for which its longest node has workers.
+Nanos lengthOf(const Lives& lives) {
+    Nanos longest = 0;
+    for (const auto& [node, ranges] : lives)
+        longest = std::max(longest, IntervalSet(ranges).total());
+    return longest;
+}
+
 /// Tracks each worker's lead: how much earlier than in the recording it reaches a point of its
 /// work.
 class Replay {
@@ -46,18 +58,17 @@ public:
             }
             playUntil(pause.lane, pause.range.end);
         }
-        std::vector<TimeRange> before;
-        std::vector<TimeRange> after;
-        before.reserve(m_run.workers.size());
+        Lives before;
+        Lives after;
         for (const WorkerTime& worker : m_run.workers) {
-            before.push_back(worker.life);
+            const std::size_t node = m_run.attribution.nodeOf(worker.lane);
+            before[node].push_back(worker.life);
             if (!isBystander(worker))
-                after.push_back(
+                after[node].push_back(
                     {worker.life.begin - leadAt(worker.lane, worker.life.begin), newEndOf(worker)});
         }
-        const Nanos length = IntervalSet(std::move(before)).total();
-        return after.empty() ? 1
-                             : speedupFrom(length, length - IntervalSet(std::move(after)).total());
+        const Nanos length = lengthOf(before);
+        return after.empty() ? 1 : speedupFrom(length, length - lengthOf(after));
     }
 
 private:

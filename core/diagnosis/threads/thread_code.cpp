@@ -46,9 +46,11 @@ SliceRef tellingFrame(const Trace& trace, SliceRef slice) {
             return outermost && isMainLoop(*frame) ? *outermost : *frame;
         if (label.role == SliceRole::FrameworkCode || label.role == SliceRole::Step)
             continue;
+        // A wait is known by its caller.
+        if (trace.states[label.state].role == StateRole::Waiting)
+            continue;
         outermost = frame;
-        if (!innermost && trace.states[label.state].role != StateRole::Waiting)
-            innermost = frame;
+        innermost = innermost.value_or(*frame);
     }
     return innermost.value_or(slice);
 }

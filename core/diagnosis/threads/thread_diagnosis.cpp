@@ -182,7 +182,7 @@ std::string verdictOn(const ThreadRun& run, const std::vector<Finding>& findings
         return verdictWithoutLimit(run, findings);
     const Finding& first = findings.front();
     const std::string gain = first.speedup
-                                 ? fmt::format("Without that, the {} would be {}.",
+                                 ? fmt::format("Fixing that would make the {} {}.",
                                                run.isBuild ? "build" : "run", describeGain(first))
                                  : first.detail;
     return fmt::format("{}. {} {}", first.title, gain, first.advice);

@@ -80,14 +80,20 @@ Nanos shortestSearched(const ThreadRun& run, const Job& job) {
     return 0;
 }
 
-Nanos timeInSlices(const Lane& lane, TimeRange range, const Job& job) {
+Nanos timeInSlices(const Trace& trace, const Lane& lane, TimeRange range, const Job& job) {
+    // An event loop's task that never ends has lost its end, and says nothing about the time after.
+    const bool hasLostEnd =
+        std::any_of(lane.rows.begin(), lane.rows.end(), [&trace](const Row& row) {
+            const Label last = row.empty() ? Label{} : trace.labels[row.label(row.size() - 1)];
+            return last.role == SliceRole::EventTask && last.has(Label::Unfinished);
+        });
     std::vector<TimeRange> outermost;
     Checkpoints checkpoints(job);
     for (const Row& row : lane.rows) {
         const IndexRange indices = row.touching(range);
         for (std::size_t i = indices.first; i < indices.last; ++i) {
             checkpoints.step();
-            if (&row == &lane.rows.front() || row.nesting(i).depth == 0)
+            if (hasLostEnd ? !trace.isUnfinished(row.label(i)) : row.nesting(i).depth == 0)
                 outermost.push_back({row.start(i), row.end(i)});
         }
     }
@@ -123,12 +129,12 @@ public:
             unsearched += range.length();
         });
         const Nanos rest = m_worker.life.length() - waited;
-        const Nanos untraced = gapsAreWaits
-                                   ? 0
-                                   : std::clamp<Nanos>(m_worker.life.length() -
-                                                           timeInSlices(lane, m_worker.life, job) -
-                                                           waitedOutsideSlices,
-                                                       0, rest);
+        const Nanos untraced =
+            gapsAreWaits ? 0
+                         : std::clamp<Nanos>(m_worker.life.length() -
+                                                 timeInSlices(trace, lane, m_worker.life, job) -
+                                                 waitedOutsideSlices,
+                                             0, rest);
         m_worker.working = rest - untraced;
         ledger.add({kind::kWorking, {}}, m_worker.working, {m_worker.life, m_worker.lane});
         ledger.add({kind::kUntraced, {}}, untraced, {m_worker.life, m_worker.lane});
@@ -142,8 +148,8 @@ public:
             bookMargin({lane, before, m_run.attribution.reasonForLateStart(lane, before),
                         Pause::Place::BeforeFirstSlice});
         const TimeRange after{m_worker.life.end, m_run.span.end};
-        const bool isBlamed =
-            last.life.end > after.begin && m_run.attribution.shareClock(lane, last.lane);
+        const bool isBlamed = last.life.end > after.begin &&
+                              m_run.attribution.nodeOf(lane) == m_run.attribution.nodeOf(last.lane);
         const TimeRange blamed =
             isBlamed ? last.life.clipped(after) : TimeRange{after.end, after.end};
         if (blamed.length() > 0)

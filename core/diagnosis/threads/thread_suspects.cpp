@@ -38,16 +38,39 @@ struct LockQueue : PauseGroup {
 };
 
 struct HoldUp : PauseGroup {
-    std::set<LaneId> blamedLanes;
+    TotalsBy<LaneId> blame;
     CodeProfile code;
     TotalsBy<std::string_view> kinds;
 
     void addBlaming(const Trace& trace, const Pause& pause) {
         const SliceRef blamed = *pause.reason.blamed;
         add(pause, pause.explained());
-        blamedLanes.insert(blamed.lane);
+        blame.add(blamed.lane, pause.explained().length());
         code.add(labelAt(trace, blamed).name, pause.explained().length(), blamed);
         kinds.add(pause.reason.kind, pause.explained().length());
+    }
+
+    /// The lanes that have more than a trifling part of the blame.
+    [[nodiscard]] std::vector<LaneId> blamedLanes() const {
+        constexpr Nanos kLeastPart = 10;
+        const auto ranked = blame.ranked();
+        std::vector<LaneId> blamed;
+        for (const auto& lane : ranked) {
+            if (lane.total >= ranked.front().total / kLeastPart)
+                blamed.push_back(lane.key);
+        }
+        return blamed;
+    }
+
+    /// Whether the blamed lanes wait for each other for much of the time.
+    [[nodiscard]] bool takeTurns() const {
+        const std::vector<LaneId> blamed = blamedLanes();
+        const Nanos least = wallTime() / 4;
+        return blamed.size() > 1 && std::all_of(blamed.begin(), blamed.end(), [&](LaneId lane) {
+                   const auto own = withoutThem.removed.find(lane);
+                   return own != withoutThem.removed.end() &&
+                          IntervalSet(own->second).total() >= least;
+               });
     }
 };
 
@@ -59,11 +82,12 @@ bool isHeldUp(const Pause& pause) {
 /// Some thread always waits in a pipeline, and a spare one always does. Waiting is a fault only
 /// where those who wait are many beside those who work, and have real work of their own.
 bool wastesWorkers(const ThreadRun& run, const HoldUp& holdUp) {
-    constexpr Nanos kMostWorkPerWait = 3;
+    // A bounded queue is there to hold its producers back.
+    const Nanos mostWorkPerWait = holdUp.kinds.ranked().front().key == kind::kQueueFull ? 2 : 3;
     constexpr Nanos kMostWorkPerWaitersWork = 10;
     const IntervalSet waiting(holdUp.ranges);
     Nanos blamedWork = 0;
-    for (const LaneId lane : holdUp.blamedLanes) {
+    for (const LaneId lane : holdUp.blamedLanes()) {
         const WorkerTime* worker = run.worker(lane);
         blamedWork =
             saturatingAdd(blamedWork, worker != nullptr ? waiting.within(worker->life) : 0);
@@ -78,15 +102,15 @@ bool wastesWorkers(const ThreadRun& run, const HoldUp& holdUp) {
         if (isOwnTime && !pause.reason.wakeUp && holdUp.lanes.contains(pause.lane))
             waitersWork = saturatingAdd(waitersWork, pause.range.length());
     }
-    return holdUp.total >= blamedWork / kMostWorkPerWait &&
+    return holdUp.total >= blamedWork / mostWorkPerWait &&
            waitersWork >= blamedWork / kMostWorkPerWaitersWork;
 }
 
 Finding describeHoldUp(const ThreadRun& run, const HoldUp& holdUp, StringId code) {
     const std::string_view how = holdUp.kinds.ranked().front().key;
-    const std::string where = holdUp.blamedLanes.size() == 1
-                                  ? workerName(run, *holdUp.blamedLanes.begin())
-                                  : formatCount(holdUp.blamedLanes.size(), run.budget.resource);
+    const std::vector<LaneId> blamed = holdUp.blamedLanes();
+    const std::string where = blamed.size() == 1 ? workerName(run, blamed.front())
+                                                 : formatCount(blamed.size(), run.budget.resource);
     const std::string name = mention(run.trace.strings[code]);
     const std::string who = holdUp.who(run);
     Finding finding{.link = holdUp.longest->link(),
@@ -97,7 +121,14 @@ Finding describeHoldUp(const ThreadRun& run, const HoldUp& holdUp, StringId code
     finding.detail = fmt::format(
         "That takes {} of the time of {}. For {} of it, the work waited for is {}.",
         holdUp.share(run), who, percentOf(holdUp.code.totalOf(code), holdUp.code.total()), name);
-    if (how == kind::kStarved || how == kind::kQueueFull) {
+    if (holdUp.takeTurns()) {
+        finding.key = "serial_work";
+        finding.title =
+            fmt::format("{} runs on {} that mostly take turns, while the others wait", name, where);
+        finding.advice = fmt::format(
+            "Hand out several calls of {} at once instead of waiting for each, or make it quicker.",
+            name);
+    } else if (how == kind::kStarved || how == kind::kQueueFull) {
         const bool starves = how == kind::kStarved;
         finding.key = starves ? "slow_producer" : "slow_consumer";
         finding.title = fmt::format("{} on {} {} {}", name, where,
@@ -166,18 +197,22 @@ void suspectHoldUps(const ThreadRun& run, Suspects& suspects, const Job& job) {
     std::map<LaneId, StringId> stageOfLane;
     for (const auto& [lane, code] : codeOfLane)
         stageOfLane[lane] = code.ranked().front().key;
-    std::map<StringId, HoldUp> stages;
+    // Threads that have ended are apart from those that wait, since a fix helps them differently.
+    std::map<std::pair<StringId, bool>, HoldUp> stages;
     for (const Pause& pause : run.pauses) {
         if (isHeldUp(pause))
-            stages[stageOfLane[pause.reason.blamed->lane]].addBlaming(run.trace, pause);
+            stages[{stageOfLane[pause.reason.blamed->lane],
+                    pause.place == Pause::Place::AfterLastSlice}]
+                .addBlaming(run.trace, pause);
     }
-    for (const auto& [code, holdUp] : largestGroups(stages)) {
+    for (const auto& [stage, holdUp] : largestGroups(stages)) {
+        const StringId code = stage.first;
         if (!wastesWorkers(run, *holdUp))
             continue;
         // The stage is made just so much quicker that nobody waits for it.
         const IntervalSet waiting(holdUp->ranges);
         WhatIf change;
-        for (const LaneId lane : holdUp->blamedLanes)
+        for (const LaneId lane : holdUp->blamedLanes())
             change.removed[lane].assign(waiting.ranges().begin(), waiting.ranges().end());
         Finding finding = describeHoldUp(run, *holdUp, code);
         finding.speedup = replayedSpeedup(run, std::move(change), job);

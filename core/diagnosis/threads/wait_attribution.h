@@ -50,7 +50,7 @@ public:
     [[nodiscard]] const HostCollectives& collectives() const noexcept { return m_collectives; }
     [[nodiscard]] std::size_t lanesCompared() const noexcept;
     /// Only lanes of one node are compared, since the clocks of hosts differ.
-    [[nodiscard]] bool shareClock(LaneId a, LaneId b) const { return m_nodeOf[a] == m_nodeOf[b]; }
+    [[nodiscard]] std::size_t nodeOf(LaneId lane) const { return m_nodeOf[lane]; }
 
 private:
     struct Node {
