@@ -14,6 +14,7 @@ inline constexpr std::string_view kGlobalTid = "global";
 inline constexpr std::string_view kFindEventName = "sourceFindEvent";
 inline constexpr std::string_view kDelayedReadName = "sourceDelayedRead";
 inline constexpr std::string_view kIdleName = "idle between lumis";
+inline constexpr std::string_view kDroppedLinesKey = "dropped_lines";
 inline constexpr Nanos kStallThreshold = 100 * kMillisecond;
 
 /// Indices into traceStates().

@@ -47,15 +47,16 @@ Diagnosis checkedDiagnosis(const TracePtr& trace, TimeRange range = TimeRange::a
     return diagnosis;
 }
 
-Table limitsTable(const TracePtr& trace, std::string_view key) {
+template <class Content = Table>
+Content limitsSection(const TracePtr& trace, std::string_view key) {
     for (const Panel& panel : cmsswFormat().panels(trace, {})) {
         for (const Section& section :
              panel.key == "limits" ? panel.compute({}, {}).sections : std::vector<Section>()) {
             if (section.key == key)
-                return std::get<Table>(section.content);
+                return std::get<Content>(section.content);
         }
     }
-    throw Error("no such table");
+    throw Error("no such section");
 }
 
 /// A healthy job: a random graph of modules, with a serial module and a read too small to matter.
@@ -119,6 +120,16 @@ PlantedLimit plantLimit(std::uint32_t seed, const std::string& kind) {
             makeSerial(at + 3, pace * 1.15, "b");
         else
             std::tie(slow.modules[0].read, fixed.modules[0].read) = std::pair(pace * 1.15, 0.0);
+    } else if (kind == "threads and a serial module") {
+        // Alone, the module allows about the rate that a third of the threads do.
+        slow.threads = std::max(2, job.threads / 3);
+        makeSerial(at, work / slow.threads, "a");
+        planted.key = "several_limits";
+    } else if (kind == "external work and a serial module") {
+        makeSerial(at, pace * 1.2, "a");
+        slow.modules[at + 3].external = pace * job.streams;
+        fixed.modules[at + 3].external = 0.1;
+        planted.key = "several_limits";
     } else if (kind == "slow_source") {
         (seed % 2 == 0 ? slow.source : slow.unloggedSource) = pace;
         planted.name = "source";
@@ -190,7 +201,8 @@ void CmsswDiagnosisTest::predictsSimulatedGains_data() {
     QTest::addColumn<int>("runs");
     for (const char* kind :
          {"serial_module", "shared_resource", "several_limits", "slow_source", "delayed_reads",
-          "external_work", "boundary_module", "lumi_boundaries", "few_threads"})
+          "external_work", "boundary_module", "lumi_boundaries", "few_threads",
+          "threads and a serial module", "external work and a serial module"})
         QTest::newRow(kind) << 12;
 }
 
@@ -237,18 +249,20 @@ void CmsswDiagnosisTest::predictsOtherSizes() {
     for (std::uint32_t seed = 1; seed <= 4; ++seed) {
         FrameworkJob job = plantLimit(seed, "serial_module").slow;
         job.modules[2 + seed % 5].run /= 3;
-        const Table table = limitsTable(simulatedLog(FrameworkSimulation(job)), "predictions");
-        QVERIFY(table.rows.size() >= 6);
-        for (const std::vector<Value>& row : table.rows) {
-            job.threads = job.streams = static_cast<int>(std::get<std::int64_t>(row[0]));
+        const auto chart =
+            limitsSection<LineChart>(simulatedLog(FrameworkSimulation(job)), "sizing");
+        QVERIFY(chart.x.size() >= 6);
+        QCOMPARE(chart.series.at(2).name, "1 stream a thread");
+        for (std::size_t i = 0; i < chart.x.size(); ++i) {
+            job.threads = job.streams = static_cast<int>(chart.x[i]);
             const double measured = job.events / FrameworkSimulation(job).seconds();
-            worst = std::max(worst, std::abs(std::get<double>(row[2]) / measured - 1));
+            worst = std::max(worst, std::abs(chart.series[2].values[i] / measured - 1));
         }
     }
     qInfo("error %.1f%% at worst", 100 * worst);
     QVERIFY(worst < 0.15);
 
-    const Table resources = limitsTable(recordedLog("demo"), "resources");
+    const Table resources = limitsSection(recordedLog("demo"), "resources");
     QCOMPARE(resources.rows.at(0)[0], Value(std::string("legacyTracker")));
     QCOMPARE(resources.rows[0][5], Value(12.5)); // Its calls take 80.2 ms.
 }
@@ -299,7 +313,8 @@ void CmsswDiagnosisTest::tellsAKilledJobFromDroppedLines() {
 
     const TracePtr dropped = recordedLog("tracer-text-dropped-lines");
     QVERIFY(troubleIn(*dropped).contains("drops none x945"));
-    QVERIFY(!checkedDiagnosis(dropped).unfinished);
+    const Diagnosis rough = checkedDiagnosis(dropped);
+    QVERIFY(!rough.unfinished && rough.verdict.ends_with("dropped 945 lines."));
 
     const Diagnosis hung = checkedDiagnosis(std::make_shared<const Trace>(
         readRecords("E 0 1 1 1 0\nE 1 1 1 2 0\nM 0 1 0 12\np 1 2 20\nm 0 1 0 600000000\n")));
@@ -318,8 +333,8 @@ void CmsswDiagnosisTest::keepsJobsApart() {
         QCOMPARE(diagnosis.verdict, alone.verdict);
         QCOMPARE(diagnosis.budget.span, alone.budget.span);
     }
-    QCOMPARE(limitsTable(both, "resources").rows, limitsTable(first, "resources").rows);
-    QCOMPARE(limitsTable(both, "resources_2").rows, limitsTable(second, "resources").rows);
+    QCOMPARE(limitsSection(both, "resources").rows, limitsSection(first, "resources").rows);
+    QCOMPARE(limitsSection(both, "resources_2").rows, limitsSection(second, "resources").rows);
 }
 
 QTEST_GUILESS_MAIN(CmsswDiagnosisTest)

@@ -15,10 +15,8 @@ constexpr double kLeastUnusedShare = 0.005;
 constexpr double kLeastUtilisation = 0.15;
 constexpr std::size_t kMostTriedOfAKind = 6;
 constexpr double kLeastReportedFactor = 1.02;
-/// A set is reported if it gains this much beyond its best member. More threads or streams help
-/// almost any job once its other limits are gone, so they need a larger margin to join a set.
+/// A set is reported if it gains this much beyond its best member.
 constexpr double kSetMargin = 1.2;
-constexpr double kSizingMargin = 1.5;
 /// A limit leaves a set if the set keeps this share of its gain without it.
 constexpr double kKeptGain = 0.96;
 
@@ -210,8 +208,8 @@ std::vector<Gain> WhatIf::gainsWorthKnowing() const {
     std::vector<Limit> all;
     const auto draining = firstOf(Limit::Kind::Draining);
     const auto holder = firstOf(Limit::Kind::Transition);
-    const bool isHeldUp = draining != gains.end() && holder != gains.end() &&
-                          holder->saved < draining->saved && holder->saved >= draining->saved / 2;
+    const bool isHeldUp =
+        draining != gains.end() && holder != gains.end() && holder->saved >= draining->saved / 2;
     if (isHeldUp)
         gains.erase(draining);
     all.reserve(gains.size() + 1);
@@ -227,12 +225,11 @@ std::vector<Gain> WhatIf::gainsWorthKnowing() const {
         std::vector<Limit> withoutSizing = all;
         std::erase_if(withoutSizing, isSizing);
         set = gainWithout(withoutSizing);
-        if (withoutSizing.size() < all.size()) {
-            Gain sized = gainWithout(all);
-            if (isSizing(all.front()) || factorOf(set) < kSetMargin ||
-                factorOf(sized) >= kSizingMargin * factorOf(set))
-                set = std::move(sized);
-        }
+        // More threads or streams help almost any job once its other limits are gone. So they join
+        // a set only if they are the first limit, or if the others gain little without them.
+        if (withoutSizing.size() < all.size() &&
+            (isSizing(all.front()) || factorOf(set) < kSetMargin))
+            set = gainWithout(all);
         set = factorOf(set) >= kSetMargin * best ? smallestSetLike(std::move(set)) : Gain();
     }
     std::erase_if(gains, [&](const Gain& gain) {

@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/formats/cmssw/log/lines.h"
+#include "core/formats/cmssw/vocabulary.h"
 #include "core/io/pipeline.h"
 
 #include <cassert>
@@ -252,8 +253,8 @@ void StepReader::heed(const Remark& remark) {
         return;
     case Remark::Kind::DroppedLines:
         return m_log.diagnostics.warn(
-            {"dropped_lines", "the job's logger could not keep up and dropped lines, so calls and "
-                              "stalls are missing; StallMonitor drops none"},
+            {kDroppedLinesKey, "the job's logger could not keep up and dropped lines, so calls and "
+                               "stalls are missing; StallMonitor drops none"},
             quote(remark),
             wholeNumber<std::uint32_t>(remark.text.substr(remark.text.rfind(' ') + 1)).value_or(1));
     case Remark::Kind::ThreadCount:

@@ -89,26 +89,21 @@ std::vector<std::int64_t> threadCountsAround(std::int64_t threads, std::int64_t 
 
 void addSizing(RunSections& sections, const JobModel& model, const WhatIf& whatIf) {
     struct Curve {
-        Column column;
+        std::string title;
         Hue hue;
         std::int64_t streamsPerThread; ///< 0 keeps the job's own streams
         std::vector<Limit> removed;
     };
     const std::int64_t streams = model.outline.streams;
-    const auto rate = [](std::string key, std::string title) {
-        return Column{std::move(key), std::move(title), ColumnKind::Real};
-    };
-    std::vector<Curve> curves{
-        {rate("same_streams", fmt::format("Streams: {}, as now", streams)), Hue::Orange, 0},
-        {rate("one_stream_each", "1 stream a thread"), Hue::Blue, 1},
-        {rate("two_streams_each", "2 streams a thread"), Hue::SkyBlue, 2}};
+    std::vector<Curve> curves{{fmt::format("Streams: {}, as now", streams), Hue::Orange, 0},
+                              {"2 streams a thread", Hue::Pink, 2},
+                              {"1 stream a thread", Hue::Blue, 1}};
     std::vector<Gain> gains = whatIf.gainsWorthKnowing();
     const auto best = std::max_element(
         gains.begin(), gains.end(), [](const Gain& a, const Gain& b) { return a.saved < b.saved; });
     if (best != gains.end() && !best->bound && best->saved > model.loop.length() / 10 &&
         !std::all_of(best->limits.begin(), best->limits.end(), isSizing))
-        curves.push_back(
-            {rate("fixed", "1 a thread, first finding fixed"), Hue::Green, 1, best->limits});
+        curves.push_back({"1 a thread, first finding fixed", Hue::Green, 1, best->limits});
 
     const std::vector<std::int64_t> counts = threadCountsAround(model.structure.threads, streams);
     std::vector<double> rates(counts.size() * curves.size());
@@ -125,19 +120,11 @@ void addSizing(RunSections& sections, const JobModel& model, const WhatIf& whatI
                     {},
                     {"Threads", ColumnKind::Integer},
                     {"Events per second"}};
-    Table table{{countColumn("threads", "Threads")}};
-    for (const Curve& curve : curves) {
-        chart.series.push_back({curve.column.title, curve.hue});
-        table.columns.push_back(curve.column);
-    }
-    for (std::size_t i = 0; i < rates.size(); ++i) {
-        if (i % curves.size() == 0)
-            table.rows.push_back({counts[i / curves.size()]});
-        table.rows.back().emplace_back(rates[i]);
+    for (const Curve& curve : curves)
+        chart.series.push_back({curve.title, curve.hue});
+    for (std::size_t i = 0; i < rates.size(); ++i)
         chart.series[i % curves.size()].values.push_back(rates[i]);
-    }
     sections.add("sizing", "Predicted events per second", std::move(chart));
-    sections.add("predictions", "", std::move(table));
 }
 
 } // namespace

@@ -32,21 +32,31 @@ std::string methodSentence(const WhatIf& whatIf) {
                        formatPercent(std::abs(*whatIf.replayError())));
 }
 
+/// What a sentence calls the limit, where the finding's name alone would not say what it is.
+std::string shortNameOf(const Finding& finding) {
+    if (finding.key == "delayed_reads")
+        return "delayed reads";
+    if (finding.key == "shared_resource")
+        return "the resource of " + finding.name.substr(0, finding.name.find(','));
+    return finding.key == "slow_source" ? "the source" : finding.name;
+}
+
 LimitWords describeSet(const std::vector<LimitWords>& members) {
     std::vector<std::string> names;
+    std::vector<std::string> limits;
     std::vector<std::string> remedies;
     LimitWords words{{.key = "several_limits", .link = members.front().finding.link}};
     Finding& set = words.finding;
     for (const LimitWords& member : members) {
         names.push_back(member.finding.name);
+        limits.push_back(shortNameOf(member.finding));
         remedies.push_back(member.remedy);
         set.detail.append(member.finding.title).append(". ");
         set.evidence = std::max(set.evidence, member.finding.evidence);
     }
-    set.title =
-        fmt::format("{} limits hide one another: {}", members.size(), fmt::join(names, "; "));
+    set.title = fmt::format("Fixing one limit uncovers the next: {}", proseList(limits));
     set.name = fmt::format("{}", fmt::join(names, ", "));
-    set.detail += "Fixing one alone gains much less, because the next takes its place.";
+    set.detail += "Each alone gains much less than all together.";
     set.advice = fmt::format("Fix them together: {}.", fmt::join(remedies, "; "));
     words.remedy = members.size() == 2 ? "fixing both" : "fixing all of them";
     return words;
@@ -134,8 +144,8 @@ Finding describeEarlyEnd(const Trace& run, const JobModel& model) {
         finding.name = run.name(label);
         finding.severity = Finding::Severity::Problem;
         finding.cost = range.length();
-        finding.title = fmt::format("The job hung: {} had been {} for {} when the log stops",
-                                    finding.name, doing, formatDuration(range.length()));
+        finding.title = fmt::format("The job hung: {} has been {} for {}", finding.name, doing,
+                                    formatDuration(range.length()));
         finding.link = Link{.range = range};
         finding.advice =
             "Take a stack trace of all threads while it hangs, to see what it waits for.";
@@ -226,6 +236,13 @@ Diagnosis diagnoseJob(const Trace& run, TimeRange range, const Job& job) {
             }));
     if (model.span.length() == 0)
         diagnosis.verdict = "The log shows nothing in this time.";
+
+    for (const Diagnostic& trouble : run.diagnostics.all()) {
+        if (trouble.key == kDroppedLinesKey)
+            diagnosis.verdict +=
+                fmt::format(" These figures are rough, since the logger dropped {}.",
+                            formatCount(trouble.count, "line"));
+    }
 
     if (diagnosis.unfinished && !run.partial && model.span.end == model.outline.span.end) {
         Finding end = describeEarlyEnd(run, model);

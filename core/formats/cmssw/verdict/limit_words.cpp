@@ -258,7 +258,7 @@ private:
                                    ofRuns ? "numberOfConcurrentRuns"
                                           : "numberOfConcurrentLuminosityBlocks",
                                    more, unit)},
-            fmt::format("{} concurrent {}s", more, unit)};
+            fmt::format("allowing {} concurrent {}s", more, unit)};
     }
 
     [[nodiscard]] LimitWords lumiChange() const {
@@ -290,7 +290,7 @@ private:
                      "Set numberOfThreads to {} if the machine has the cores. Otherwise "
                      "fewer streams would save memory.",
                      count)},
-                fmt::format("{} threads", count)};
+                fmt::format("running with {} threads", count)};
     }
 
     [[nodiscard]] LimitWords streams() const {
@@ -309,7 +309,7 @@ private:
                      fmt::format("Set numberOfStreams to {}, or to 0 for one for each thread. Each "
                                  "stream takes memory.",
                                  count)},
-                fmt::format("{} streams", count)};
+                fmt::format("running with {} streams", count)};
     }
 
     [[nodiscard]] LimitWords delay() const {
@@ -325,7 +325,7 @@ private:
              .advice = "Record the job with the Tracer service's fileName, which logs prefetching. "
                        "Check that the machine has a free core for each thread.",
              .evidence = Evidence::None},
-            fmt::format("starting {} at once", name)};
+            fmt::format("an immediate start for {}", name)};
     }
 
     const Trace* m_run;
