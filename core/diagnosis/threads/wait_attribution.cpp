@@ -131,6 +131,14 @@ std::size_t WaitAttribution::lanesCompared() const noexcept {
     return std::min(most, kMostLanesCompared);
 }
 
+std::span<const LaneId> WaitAttribution::neighboursOf(LaneId lane) const {
+    const std::vector<LaneId>& lanes = m_nodes[m_nodeOf[lane]].threads;
+    const auto own = static_cast<std::size_t>(std::lower_bound(lanes.begin(), lanes.end(), lane) -
+                                              lanes.begin());
+    const std::size_t first = own - std::min(own, kMostLanesCompared / 2);
+    return std::span(lanes).subspan(first, std::min(lanes.size() - first, kMostLanesCompared));
+}
+
 std::optional<SliceRef> WaitAttribution::ownSlice(LaneId lane, const Wait& wait) const {
     const std::string_view category = m_trace.category(wait.label);
     if (category == kind::kIdle || category == kind::kFlow)
@@ -206,14 +214,10 @@ std::optional<WakeUp> WaitAttribution::workEndingWith(LaneId lane, TimeRange ran
     constexpr Nanos kLargestRatio = 32;
     constexpr Nanos kSoonness = 16;
     constexpr std::size_t kMostRows = 4;
-    const std::vector<LaneId>& lanes = m_nodes[m_nodeOf[lane]].threads;
-    const auto own = static_cast<std::size_t>(std::lower_bound(lanes.begin(), lanes.end(), lane) -
-                                              lanes.begin());
-    const std::size_t first = own - std::min(own, kMostLanesCompared / 2);
     std::optional<WakeUp> latest;
-    for (std::size_t i = first; i < std::min(lanes.size(), first + kMostLanesCompared); ++i) {
-        const std::vector<Row>& rows = m_trace.lanes[lanes[i]].rows;
-        for (std::uint32_t row = 0; lanes[i] != lane && row < std::min(rows.size(), kMostRows);
+    for (const LaneId other : neighboursOf(lane)) {
+        const std::vector<Row>& rows = m_trace.lanes[other].rows;
+        for (std::uint32_t row = 0; other != lane && row < std::min(rows.size(), kMostRows);
              ++row) {
             const std::size_t after = rows[row].firstEndingAfter(range.end);
             if (after == 0 || rows[row].end(after - 1) <= (latest ? latest->time : range.begin))
@@ -227,7 +231,7 @@ std::optional<WakeUp> WaitAttribution::workEndingWith(LaneId lane, TimeRange ran
             // A build starts a step only when another has ended.
             const bool isStep = m_trace.labels[slice.label].role == SliceRole::BuildStep;
             if (isAlike || ((endsThread || isStep) && lag <= range.length() / 2))
-                latest = {{lanes[i], row, static_cast<std::uint32_t>(after - 1)}, slice.end()};
+                latest = {{other, row, static_cast<std::uint32_t>(after - 1)}, slice.end()};
         }
     }
     return latest;

@@ -49,6 +49,8 @@ public:
 
     [[nodiscard]] const HostCollectives& collectives() const noexcept { return m_collectives; }
     [[nodiscard]] std::size_t lanesCompared() const noexcept;
+    /// The threads of the lane's node that it is compared with, and the lane itself.
+    [[nodiscard]] std::span<const LaneId> neighboursOf(LaneId lane) const;
     /// Only lanes of one node are compared, since the clocks of hosts differ.
     [[nodiscard]] std::size_t nodeOf(LaneId lane) const { return m_nodeOf[lane]; }
 

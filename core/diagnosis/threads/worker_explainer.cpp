@@ -1,6 +1,7 @@
 #include "core/diagnosis/threads/worker_explainer.h"
 
 #include "core/base/units.h"
+#include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/cause_kinds.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/wait_attribution.h"
@@ -31,8 +32,7 @@ public:
             out.sentence += aboutWakeUp(stall, reason);
         else if (reason.kind == kind::kIdle || reason.kind == kind::kWait ||
                  reason.kind == kind::kStarved || reason.kind == kind::kLock)
-            out.sentence += " The trace records no dependency, and no other thread did anything "
-                            "that would end the wait.";
+            out.sentence += aboutOtherThreads(stall, out.blamed);
         return out;
     }
 
@@ -91,6 +91,36 @@ private:
         return fmt::format(" It went on just after {} on {}. {}.",
                            mention(m_trace, m_trace.slice(reason.wakeUp->slice).label), waker,
                            meanwhile);
+    }
+
+    /// Nothing ended the wait, so this only says what else was going on.
+    [[nodiscard]] std::string aboutOtherThreads(const Stall& stall,
+                                                std::vector<SliceRef>& shown) const {
+        constexpr std::size_t kMostShown = 12;
+        std::vector<SliceRef> busy;
+        for (const LaneId lane : m_attribution.neighboursOf(stall.lane)) {
+            const std::optional<SliceRef> slice = deepestCovering(m_trace, lane, stall.range());
+            if (lane != stall.lane && slice && m_trace.state(m_trace.slice(*slice).label).isBusy())
+                busy.push_back(*slice);
+        }
+        if (busy.empty())
+            return " The trace records no dependency, and no other thread spent most of that time "
+                   "in one slice.";
+        // A slice far longer than the stall runs through everything, and says least about it.
+        const auto reach = [&](SliceRef slice) {
+            return m_trace.slice(slice).range().united(stall.range()).length();
+        };
+        std::stable_sort(busy.begin(), busy.end(),
+                         [&](SliceRef a, SliceRef b) { return reach(a) < reach(b); });
+        shown.assign(busy.begin(),
+                     busy.begin() + static_cast<std::ptrdiff_t>(std::min(busy.size(), kMostShown)));
+        const Slice closest = m_trace.slice(busy.front());
+        return fmt::format(
+            " The trace records no dependency. Meanwhile {} spent {} in {}{}, which may be chance.",
+            m_trace.lanePath(busy.front().lane),
+            formatDuration(closest.range().overlap(stall.range())), mention(m_trace, closest.label),
+            busy.size() > 1 ? ", with " + formatCount(busy.size() - 1, "other thread") + " busy"
+                            : "");
     }
 
     TracePtr m_owner;

@@ -236,7 +236,7 @@ void FilesTest::followingKeepsSelectionAndZoom() {
 
 void FilesTest::followingLeavesTheStallTableWhereItIs() {
     TestWindow& window = *m_window;
-    std::string events = "[";
+    std::string events = "[" + eventOn(2, "other", 0);
     for (int i = 0; i < 200; ++i)
         events += eventOn(1, "step " + std::to_string(i), i * 1000);
     const std::string path = window.scratch.write("growing.json", events);
