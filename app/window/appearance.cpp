@@ -61,7 +61,13 @@ void setUpAppearance() {
 void applyTheme(ThemeChoice choice, Palette palette) {
     CurrentTheme::instance().set(Theme::make(
         choice == ThemeChoice::System ? desktopIsDark() : choice == ThemeChoice::Dark, palette));
-    qApp->setStyleSheet(styleSheetOf(CurrentTheme::get()));
+    const QString sheet = styleSheetOf(CurrentTheme::get());
+    if (sheet == qApp->styleSheet())
+        return;
+    // Replacing one sheet with another makes Qt 6.4 restyle widgets that have been destroyed, and
+    // crash.
+    qApp->setStyleSheet({});
+    qApp->setStyleSheet(sheet);
 }
 
 } // namespace stallview
