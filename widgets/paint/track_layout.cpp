@@ -30,18 +30,12 @@ TrackLayout withHighestRows(const AnalysedTrace& data, const std::vector<Track>&
     return best;
 }
 
-/// Whether all that `row` has in `view` is one slice at `depth`, which covers nearly all of it.
-bool holdsOneFrame(const Row& row, std::uint32_t depth, TimeRange view) {
-    const std::size_t first = row.firstEndingAfter(view.begin);
-    return first + 1 == row.firstStartingFrom(view.end) && row.nesting(first).depth == depth &&
-           view.overlap({row.start(first), row.end(first)}) >= view.length() - view.length() / 10;
-}
-
 } // namespace
 
 std::uint32_t rowsToFold(const Trace& trace, const Track& track, TimeRange view,
                          std::span<const SliceRef> kept) {
     constexpr std::uint32_t kFewestWorthFolding = 2;
+    constexpr Nanos kFringesInAView = 32;
     if (track.kind != Track::Kind::Lane || !track.expanded)
         return 0;
     const Lane& lane = trace.lanes[track.id];
@@ -49,12 +43,22 @@ std::uint32_t rowsToFold(const Trace& trace, const Track& track, TimeRange view,
         lane.rows[0].empty())
         return 0;
     view = view.clipped({lane.rows[0].start(0), lane.rows[0].end(lane.rows[0].size() - 1)});
-    std::uint32_t frames = 0;
-    while (frames < lane.rows.size() && holdsOneFrame(lane.rows[frames], frames, view))
-        ++frames;
+    const Nanos fringe = view.length() / kFringesInAView;
+    const TimeRange middle{view.begin + fringe, view.end - fringe};
+    auto limit = static_cast<std::uint32_t>(lane.rows.size());
     for (const SliceRef ref : kept)
-        frames = ref.lane == track.id ? std::min(frames, ref.row) : frames;
-    return frames > kFewestWorthFolding ? frames - 1 : 0;
+        limit = ref.lane == track.id ? std::min(limit, ref.row) : limit;
+    std::uint32_t innermost = 0;
+    for (std::uint32_t number = 0; number < limit; ++number) {
+        const Row& row = lane.rows[number];
+        const std::size_t first = row.firstEndingAfter(middle.begin);
+        if (first == row.size() || row.start(first) >= middle.end)
+            continue;
+        if (row.start(first) > middle.begin || row.end(first) < middle.end)
+            break;
+        innermost = number;
+    }
+    return innermost >= kFewestWorthFolding ? innermost : 0;
 }
 
 const Row* bandRow(const AnalysedTrace& data, LaneId lane) {

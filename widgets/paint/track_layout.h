@@ -86,8 +86,9 @@ struct LaneParts {
     return lane.role == LaneRole::Background || lane.role == LaneRole::Summary ||
            lane.role == LaneRole::Overhead;
 }
-/// How many rows of a track to fold away in `view`: those that hold nothing but one frame across
-/// all of it, except the innermost. No slice of `kept` is folded. O(rows folded × log slices).
+/// How many rows of a track to fold away in `view`: those above the innermost frame that spans it,
+/// as long as nothing on them starts or ends in it, its fringes aside. No slice of `kept` is
+/// folded.
 [[nodiscard]] std::uint32_t rowsToFold(const Trace& trace, const Track& track, TimeRange view,
                                        std::span<const SliceRef> kept);
 

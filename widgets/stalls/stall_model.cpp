@@ -38,7 +38,7 @@ StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet
             ++unfinished[trace->labels[stall.label].name];
     }
     // The largest come first, and are the ones that people read.
-    constexpr std::size_t kSampled = 20;
+    constexpr std::size_t kSampled = 3;
     std::vector<double> totals;
     std::vector<double> longest;
     for (const StallGroup& group :
@@ -218,10 +218,10 @@ QVariant StallModel::headerData(int section, Qt::Orientation orientation, int ro
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter |
                                 (section == StallListing::Name ? Qt::AlignLeft : Qt::AlignRight));
-    return role == Qt::DisplayRole ? QStringList{tr("Name"), tr("Count"), tr("Total"),
-                                                 tr("Longest"), tr("Share of the run")}
-                                         .value(section)
-                                   : QVariant();
+    return role == Qt::DisplayRole
+               ? QStringList{tr("Name"), tr("Count"), tr("Total"), tr("Longest"), tr("Of the run")}
+                     .value(section)
+               : QVariant();
 }
 
 } // namespace stallview

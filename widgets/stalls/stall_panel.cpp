@@ -75,7 +75,7 @@ QLayout* StallPanel::makeControls() {
     setMeasuredScopeEnabled(false);
     m_summary->setObjectName("stallSummary");
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_summary->setContentsMargins(4, 0, 0, 0);
     auto* row = new QHBoxLayout;
     row->setContentsMargins(8, 4, 4, 4);
     row->setSpacing(6);
@@ -133,7 +133,7 @@ void StallPanel::startListing() {
 void StallPanel::showListing(StallListing listing) {
     const Trace& trace = *listing.trace;
     const StallSet& set = *listing.set;
-    m_summary->setText(tr("%1, %2 in all%3")
+    m_summary->setText(tr("%1, %2%3")
                            .arg(toQt(formatCount(set.stalls.size(), "stall")),
                                 toQt(formatDuration(set.total)),
                                 trace.partial ? tr(" so far") : QString()));

@@ -102,8 +102,9 @@ StallView::StallView(StallModel& model, QWidget* parent) : QTableView(parent), m
     QHeaderView& header = *horizontalHeader();
     header.setSortIndicatorShown(true);
     header.setSortIndicator(StallListing::Total, Qt::DescendingOrder);
-    header.setDefaultSectionSize(fontMetrics().horizontalAdvance("Longest") + 36);
-    header.resizeSection(StallListing::Share, 2 * header.defaultSectionSize() - 20);
+    header.setDefaultSectionSize(fontMetrics().horizontalAdvance("Longest") + 30);
+    header.resizeSection(StallListing::Count, header.defaultSectionSize() - 12);
+    header.resizeSection(StallListing::Share, header.defaultSectionSize() + 36);
     header.setSectionResizeMode(StallListing::Name, QHeaderView::Stretch);
 }
 

@@ -123,12 +123,21 @@ void goToBudgetPart(ViewState& state, std::size_t number) {
 }
 
 void goToTopStall(ViewState& state) {
-    const Selection example = state.diagnosis() != nullptr ? topExample(state) : Selection();
+    Selection example = state.diagnosis() != nullptr ? topExample(state) : Selection();
     if (std::holds_alternative<std::monostate>(example)) {
         goToWorstStall(state);
         if (!state.data()->stalls->stalls.empty())
             state.setTopic(Topic{"The longest stall of the name that stalled most"});
         return;
+    }
+    if (const auto* area = std::get_if<Area>(&example)) {
+        const std::optional<Stall> inside =
+            longestStallThat(*state.data()->stalls, [area](const Stall& stall) {
+                return 2 * area->range.overlap(stall.range()) > stall.duration &&
+                       (area->lanes.empty() || area->lanes.front() == stall.lane);
+            });
+        if (inside)
+            example = *inside;
     }
     landOnExample(state, example, {});
     state.setTopic(

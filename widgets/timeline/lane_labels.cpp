@@ -75,7 +75,7 @@ void paintLaneText(QPainter& painter, const LaneLabels& labels, const PlacedTrac
     if (track.firstRow > 0 && track.shownRows(state.trace().lanes[track.id]) > 1) {
         painter.setPen(theme.mutedText);
         painter.drawText(line.translated(0, line.height()), Qt::AlignVCenter | Qt::TextDontClip,
-                         toQt("in " + formatCount(track.firstRow, "outer frame")));
+                         toQt(formatCount(track.firstRow, "row") + " folded"));
     }
     const bool isMinor =
         track.kind == Track::Kind::Lane && isMinorLane(state.trace().lanes[track.id]);
