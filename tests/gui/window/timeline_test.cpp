@@ -1,4 +1,6 @@
+#include "core/analysis/slice_relations.h"
 #include "tests/gui/window/test_window.h"
+#include "tests/support/paths.h"
 #include "widgets/panels/panel_view.h"
 #include "widgets/sql/sql_panel.h"
 #include "widgets/timeline/axis_bar.h"
@@ -36,6 +38,7 @@ private slots:
     void doubleClickOnTheTopRowLandsOnItsStall();
     void choosingARowDimsTheRest();
     void clickingAStallSelectsItsRow();
+    void clickingAnIdleStreamExplainsIt();
     void thresholdIsLiveAndScopeFollowsTheView();
     void tableSorts();
     void stackPlotSharesTheAxis();
@@ -178,6 +181,17 @@ void TimelineTest::clickingAStallSelectsItsRow() {
     QCOMPARE(window.cell(row, 0), "at 700 ms on main");
     window.click(&window.lanes(), QPointF(600, window.lanes().height() - 5));
     QVERIFY(!window.table().selectionModel()->hasSelection());
+}
+
+void TimelineTest::clickingAnIdleStreamExplainsIt() {
+    TestWindow window;
+    window.drop(sourcePath("tests/core/cmssw/recorded/slow-end-of-lumi.log.gz"));
+    // The second lumi ends at this time, and no stream has an event.
+    const std::vector<SliceRef> idle = slicesAt(window.state().trace(), 1, 1500 * kMs);
+    QCOMPARE(idle.size(), 1U);
+    window.click(&window.lanes(), window.lanes().rectOf(idle[0]).value().center());
+    QVERIFY(window.details().sentence.find("lumiHarvester ran in global end lumi") !=
+            std::string::npos);
 }
 
 void TimelineTest::thresholdIsLiveAndScopeFollowsTheView() {
