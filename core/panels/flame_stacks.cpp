@@ -138,16 +138,21 @@ FlameTree FlameStacks::byTime() {
         std::min<std::size_t>(lanes.size(), std::size_t{4} * m_job.threadCount()));
     parallelFor(m_job, parts.size(), [&](std::size_t part) {
         FlameTree& own = parts[part];
+        bool isDevice = false;
         const auto weigh = [&](const Slice& slice, FlameTree::Node node, FlameTree::Node parent) {
             if (node == parent)
                 return;
             const Nanos time = m_scope.range.overlap(slice.range());
-            own.addWeight(node, time);
+            // A device is idle for the part of an annotation that no work covers.
+            if (!isDevice || m_trace.state(slice.label).isBusy())
+                own.addWeight(node, time);
             own.addWeight(parent, -time);
             own.offerExample(node, {time, slice.id});
         };
-        for (std::size_t i = part; i < lanes.size(); i += parts.size())
+        for (std::size_t i = part; i < lanes.size(); i += parts.size()) {
+            isDevice = m_trace.lanes[lanes[i]].role == LaneRole::Device;
             placeSlices(own, lanes[i], m_scope.range, weigh);
+        }
     });
     FlameTree tree;
     for (const FlameTree& part : parts)

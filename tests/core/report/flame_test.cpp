@@ -23,7 +23,7 @@ class FlameTest : public QObject {
 
     /// Two steps of a host thread, a device with one stall, and a thread that idles by design.
     static TracePtr twoSteps() {
-        TraceBuilder builder("test", {{"running"}});
+        TraceBuilder builder("test", {{"running"}, {"annotation", Hue::Grey, StateRole::Span}});
         const GroupId group = builder.addGroup({"job"});
         const LaneId host =
             builder.addLane({.group = group, .name = "host", .role = LaneRole::Host});
@@ -44,6 +44,7 @@ class FlameTest : public QObject {
         add(host, "load", 100, 160);
         add(device, "gemm", 70, 90);
         add(pool, "sleep", 0, 200);
+        builder.addSlice(device, {50, 100, builder.label("forward", "", 1), builder.newSliceIds()});
         builder.addWait(device, {20, 50, builder.label("gap", "idle", 0), 7});
         return std::make_shared<const Trace>(std::move(builder).build({}));
     }
@@ -65,7 +66,7 @@ private slots:
     void stepsMergeAndEachStackGetsItsOwnTime() {
         QCOMPARE(folded(twoSteps(), {}),
                  "ProfilerStep 90\nProfilerStep;load 100\nProfilerStep;a,b 10\n"
-                 "On the device;gemm 20\n");
+                 "On the device;forward;gemm 20\n");
         QVERIFY(folded(twoSteps(), {{"all_frames", "true"}})
                     .contains("ProfilerStep;_call_impl;load 40\n"));
     }
