@@ -191,6 +191,8 @@ void DarshanAnalysisTest::splitsARecordsTimeWithoutDxt() {
     QVERIFY(holds(explainFirstStall(shared).sentence, "rank 2"));
     const TracePtr printed =
         HandMadeLog().add(ModuleId::Stdio, "<STDOUT>", kAllRanks, values).read();
+    QCOMPARE(printed->lanes.at(0).role, LaneRole::Background);
+    QCOMPARE(shared->lanes.at(0).role, LaneRole::Worker);
     QCOMPARE(causeTotals(printed, 0).front().second, "write");
 }
 

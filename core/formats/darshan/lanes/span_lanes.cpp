@@ -110,7 +110,8 @@ void addSpanLanes(const Log& log, TraceBuilder& builder, const Job& job) {
             const RecordSpans spans = spansOf(record, calls);
             if (!spans.front())
                 continue;
-            if (lanes.count(record.rank) == 0)
+            const bool isNewLane = lanes.count(record.rank) == 0;
+            if (isNewLane)
                 lanes[record.rank] =
                     builder.addLane({.group = group,
                                      .name = rankTitle(record.rank),
@@ -119,6 +120,10 @@ void addSpanLanes(const Log& log, TraceBuilder& builder, const Job& job) {
                                      .sortIndex = record.rank});
             const LaneId lane = lanes[record.rank];
             const std::string file = log.title(record);
+            // A lane with nothing but standard streams starts as a thin band.
+            if (isNewLane || !isStandardStream(file))
+                builder.lane(lane).role =
+                    isStandardStream(file) ? LaneRole::Background : LaneRole::Worker;
             for (SliceId kind = 0; kind < kSpansPerRecord; ++kind)
                 if (const auto& span = spans[kind])
                     builder.addSlice(lane,
