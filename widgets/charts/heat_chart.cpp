@@ -137,7 +137,7 @@ private:
         QCPColorGradient gradient = m_scale->gradient();
         const double level = 1.0 / gradient.levelCount();
         gradient.setColorStopAt(level, gradient.colorStops().first());
-        gradient.setColorStopAt(0, look().theme.raised);
+        gradient.setColorStopAt(0, look().theme.border);
         values.lower = std::min(values.lower, values.upper / 10);
         values.lower /= std::pow(values.upper / values.lower, 2 * level);
         m_scale->setGradient(gradient);
@@ -175,7 +175,7 @@ private:
         auto* strip = new QCPAxisRect(this, false);
         plotLayout()->addElement(isAbove ? 0 : 1, isAbove ? 0 : 1, strip);
         strip->setMinimumSize(1, 1);
-        strip->setMinimumMargins({0, lines(isAbove ? 0.6 : 0), lines(isAbove ? 0 : 1.6), 1});
+        strip->setMinimumMargins({0, lines(isAbove ? 0.9 : 0), lines(isAbove ? 0 : 1.6), 1});
         QCPAxis* keys = strip->addAxis(along->axisType());
         QCPAxis* sums = strip->addAxis(isAbove ? QCPAxis::atLeft : QCPAxis::atBottom);
         keys->setVisible(false);
@@ -197,7 +197,7 @@ private:
         }
         steps->setLineStyle(QCPGraph::lsStepLeft);
         steps->setPen(hairline(look().theme.mutedText));
-        steps->setBrush(look().theme.border);
+        steps->setBrush(look().theme.grid);
         return strip;
     }
 

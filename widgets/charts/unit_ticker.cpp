@@ -61,7 +61,7 @@ QString UnitTicker::getTickLabel(double tick, const QLocale&, QChar, int) {
 
 PowerTicker::PowerTicker(ColumnKind kind) : m_kind(kind) {
     setLogBase(kind == ColumnKind::Bytes ? 2 : 10);
-    setTickCount(4);
+    setTickCount(5);
 }
 
 QString PowerTicker::getTickLabel(double tick, const QLocale&, QChar, int) {

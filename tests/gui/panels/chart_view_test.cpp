@@ -115,10 +115,10 @@ private slots:
         };
         QVERIFY(std::abs(qRed(colourOf({1, 1})) - qRed(plasma(0.5))) < 4);
         QVERIFY(std::abs(qRed(colourOf({0, 1})) - qRed(plasma(0))) < 8);
-        QCOMPARE(colourOf({0, 0}), CurrentTheme::get().raised.rgb());
+        QCOMPARE(colourOf({0, 0}), CurrentTheme::get().border.rgb());
         const QRectF hottest = view.areaOf({2, 1});
         QCOMPARE(colourAt(view, {hottest.center().x(), hottest.top() - 20}),
-                 CurrentTheme::get().border.rgb());
+                 CurrentTheme::get().grid.rgb());
     }
 
     void marksAndSharesFollowLinks() {
