@@ -122,9 +122,7 @@ std::vector<ColumnFormat> columnFormats(const Table& table, Nanos origin) {
 std::string printedCell(const Value& value, const ColumnFormat& format) {
     const std::string text = format.text(value);
     const bool isLongSymbol =
-        text.size() > kLongestPlainName &&
-        (text.starts_with("void ") || text.ends_with('>') || text.ends_with(')')) &&
-        (text.find('<') != std::string::npos || text.find("::") != std::string::npos);
+        text.size() > kLongestPlainName && (text.ends_with('>') || text.ends_with(')'));
     return isLongSymbol ? shortName(text) : text;
 }
 
