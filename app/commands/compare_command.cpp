@@ -4,9 +4,9 @@
 #include "app/commands/headless_qt.h"
 #include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
-#include "core/analysis/compare_table.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/compare/compare_table.h"
 #include "core/write/table_writer.h"
 #include "widgets/compare/compare_figure.h"
 

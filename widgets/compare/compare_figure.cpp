@@ -1,7 +1,7 @@
 #include "widgets/compare/compare_figure.h"
 
-#include "core/analysis/compare_table.h"
 #include "core/base/error.h"
+#include "core/compare/compare_table.h"
 #include "core/formats/registry.h"
 #include "core/report/report.h"
 #include "widgets/common/qt_text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/compare.h"
+#include "core/compare/compare.h"
 #include "widgets/figure/timeline_figure.h"
 
 #include <array>

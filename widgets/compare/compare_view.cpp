@@ -1,6 +1,6 @@
 #include "widgets/compare/compare_view.h"
 
-#include "core/analysis/compare_table.h"
+#include "core/compare/compare_table.h"
 #include "core/model/source_paths.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/compare.h"
+#include "core/compare/compare.h"
 #include "widgets/compare/linked_views.h"
 
 #include <QWidget>

@@ -1,5 +1,5 @@
-#include "core/analysis/compare.h"
-#include "core/analysis/compare_table.h"
+#include "core/compare/compare.h"
+#include "core/compare/compare_table.h"
 #include "core/model/trace_builder.h"
 
 #include <QTest>

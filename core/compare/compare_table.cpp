@@ -1,4 +1,4 @@
-#include "core/analysis/compare_table.h"
+#include "core/compare/compare_table.h"
 
 #include "core/base/units.h"
 

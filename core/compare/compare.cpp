@@ -1,8 +1,8 @@
-#include "core/analysis/compare.h"
+#include "core/compare/compare.h"
 
-#include "core/analysis/compare_table.h"
 #include "core/analysis/stall_set.h"
 #include "core/base/text.h"
+#include "core/compare/compare_table.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/analysis/compare.h"
+#include "core/compare/compare.h"
 
 #include <algorithm>
 #include <tuple>
