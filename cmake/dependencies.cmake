@@ -3,6 +3,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/core_dependencies.cmake)
 # These are headers in the system's own folder, so nothing has to link them.
 find_package(utf8cpp REQUIRED)
 find_package(date REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 if(STALLVIEW_GUI)

@@ -5,8 +5,10 @@
 #include "app/commands/output_guard.h"
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/compare/compare_table.h"
+#include "core/compare/compare_text.h"
+#include "core/compare/gate.h"
+#include "core/report/report.h"
 #include "core/write/table_writer.h"
 #include "widgets/compare/compare_figure.h"
 
@@ -14,6 +16,7 @@
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
+#include <limits>
 
 namespace stallview {
 namespace {
@@ -43,47 +46,89 @@ Table comparisonForScripts(const Comparison& comparison) {
     return withColumns(comparisonTable(comparison), kFirst, true);
 }
 
-std::string comparisonJson(const Comparison& comparison, Nanos threshold,
-                           const std::vector<std::string>& regressions) {
+void writeHeadline(JsonWriter& json, const Comparison& comparison) {
+    constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+    json.beginObject().key("metric").text(comparison.unit);
+    json.key("a").integer(comparison.a.timePerUnit).key("b").integer(comparison.b.timePerUnit);
+    json.key("change").real(comparison.headline().ratio().value_or(kNone));
+    json.key("a_bytes_per_second").real(comparison.a.bytesPerSecond.value_or(kNone));
+    json.key("b_bytes_per_second").real(comparison.b.bytesPerSecond.value_or(kNone));
+    json.endObject();
+}
+
+void writeExplanation(JsonWriter& json, const Comparison& comparison) {
+    json.key("summary").text(describeHeadline(comparison) + ' ' + describeCauses(comparison));
+    writeJson(json.key("budget"), budgetChangeTable(comparison));
+    json.key("apart").beginObject();
+    for (const ApartKind& kind : kApartKinds) {
+        json.key(kind.key).beginObject().key("a_ns").integer(comparison.a.apart.*kind.time);
+        json.key("b_ns").integer(comparison.b.apart.*kind.time).endObject();
+    }
+    json.endObject();
+    writeJson(json.key("new_findings"), comparison.b.ownFindings);
+    writeJson(json.key("gone_findings"), comparison.a.ownFindings);
+    json.key("b_incomplete");
+    if (comparison.b.earlyEnd)
+        json.text(comparison.b.earlyEnd->key);
+    else
+        json.null();
+}
+
+void writeSentences(JsonWriter& json, const std::vector<std::string>& sentences) {
+    json.beginArray();
+    for (const std::string& sentence : sentences)
+        json.text(sentence);
+    json.endArray();
+}
+
+std::string comparisonJson(const Comparison& comparison, Nanos threshold, const GateResult& gate) {
     std::string text;
     JsonWriter json(text);
-    json.beginObject().key("rows");
-    writeJson(json, comparisonForScripts(comparison));
-    json.key("a_length_ns")
-        .integer(comparison.lengthA)
-        .key("b_length_ns")
-        .integer(comparison.lengthB);
+    writeHeadline(json.beginObject().key("headline"), comparison);
+    writeExplanation(json, comparison);
+    writeJson(json.key("rows"), comparisonForScripts(comparison));
+    json.key("a_length_ns").integer(comparison.a.length);
+    json.key("b_length_ns").integer(comparison.b.length);
     json.key("length_change").real(comparison.length.ratio().value_or(std::nan("")));
     json.key("threshold_ns").integer(threshold).key("normalised");
-    if (const auto& work = comparison.work) {
-        json.beginObject()
-            .key("unit")
-            .text(work->unit)
-            .key("a")
-            .integer(static_cast<std::int64_t>(work->a));
-        json.key("b").integer(static_cast<std::int64_t>(work->b)).endObject();
+    if (comparison.isScaled()) {
+        json.beginObject().key("unit").text(comparison.unit);
+        json.key("a").integer(static_cast<std::int64_t>(comparison.a.units));
+        json.key("b").integer(static_cast<std::int64_t>(comparison.b.units)).endObject();
     } else {
         json.null();
     }
-    json.key("regressions").beginArray();
-    for (const std::string& sentence : regressions)
-        json.text(sentence);
-    json.endArray().endObject();
+    writeSentences(json.key("regressions"), gate.regressions);
+    writeSentences(json.key("doubts"), gate.doubts);
+    json.endObject();
     return text + '\n';
 }
 
 std::string comparisonText(const Comparison& comparison, const Trace& a, const Trace& b) {
+    std::vector<Section> sections;
+    for (std::string sentences :
+         {describeHeadline(comparison), describeCauses(comparison), describeScope(comparison)}) {
+        if (!sentences.empty())
+            sections.push_back({"", "", Paragraph{std::move(sentences)}});
+    }
+    if (!comparison.budget.empty()) {
+        Table budget = budgetChangeTable(comparison);
+        budget.rows.push_back({std::string("all"), comparison.a.timePerUnit,
+                               comparison.b.timePerUnit,
+                               comparison.b.timePerUnit - comparison.a.timePerUnit});
+        sections.push_back(
+            {"", "The " + metricOf(comparison), withSignedChanges(std::move(budget))});
+    }
     // The name comes last, where a long one pushes nothing aside.
-    static constexpr std::string_view kShown[] = {
-        "a_total_ns",  "b_total_ns",  "total_change_ns", "total_change", "a_count", "b_count",
-        "a_median_ns", "b_median_ns", "a_stalled_ns",    "b_stalled_ns", "verdict", "name"};
+    std::vector<std::string_view> shown = tellingColumns(comparison);
+    std::rotate(shown.begin(), shown.begin() + 1, shown.end());
     const auto titles = runTitles(a, b);
     return fmt::format(
-        "{}\n{}\n{}\n\n{}", titles[0].toStdString(), titles[1].toStdString(),
-        printable(describeComparison(comparison)),
+        "{}\n{}\n\n{}\n{}", titles[0].toStdString(), titles[1].toStdString(),
+        toText(sections, 0, 0),
         comparison.rows.empty()
             ? "Neither run has a finished slice.\n"
-            : toText(withColumns(withSignedChanges(comparisonTable(comparison)), kShown)));
+            : toText(withSignedChanges(withColumns(comparisonTable(comparison), shown))));
 }
 
 void writeComparisonFigure(const CompareOptions& options, const std::string& path,
@@ -112,23 +157,22 @@ int runCompare(const CompareOptions& options) {
     };
     const TracePtr a = load(options.runs[0]);
     const TracePtr b = load(options.runs[1]);
-    requireComparable(*a, *b);
     const Nanos threshold = options.thresholdFor(*a);
-    const Job& job = options.job;
     const Comparison comparison =
-        compareRuns(profileRun(*a, threshold, job), profileRun(*b, threshold, job),
-                    options.noNormalise ? std::nullopt : differingWork(*a, *b));
-    const auto regressions = options.failAbove ? regressionsOver(comparison, *options.failAbove)
-                                               : std::vector<std::string>();
+        compareTraces(a, b, {threshold, !options.noNormalise}, options.job);
+    const GateResult gate =
+        options.failAbove ? applyGate(comparison, *options.failAbove) : GateResult();
 
     if (figure)
         writeComparisonFigure(options, *figure, wholeTimelines(a, b, threshold), comparison);
-    printResult(style == OutputStyle::Json  ? comparisonJson(comparison, threshold, regressions)
+    printResult(style == OutputStyle::Json  ? comparisonJson(comparison, threshold, gate)
                 : style == OutputStyle::Csv ? toCsv(comparisonForScripts(comparison))
                                             : comparisonText(comparison, *a, *b));
-    for (const std::string& sentence : regressions)
+    for (const std::string& sentence : gate.regressions)
         printMessage(sentence);
-    return regressions.empty() ? ExitDone : ExitRegression;
+    for (const std::string& sentence : gate.doubts)
+        printMessage(sentence);
+    return gate.regressions.empty() ? ExitDone : ExitRegression;
 }
 
 } // namespace
@@ -145,10 +189,10 @@ void addCompareCommand(Command& program) {
                    std::identity());
     command.option({"B", "", "The run to judge, in the same format", Option::Once}, options.runs[1],
                    std::identity());
-    command.option(
-        {"--fail-above", "PCT",
-         "Exit with 3 if the length, or a name with 1% of\nthe time, grew by over PCT percent"},
-        options.failAbove, parsePercent);
+    command.option({"--fail-above", "PCT",
+                    "Exit with 3 if B ended early, or if a step or a name\ngrew by over PCT "
+                    "percent and beyond the noise"},
+                   options.failAbove, parsePercent);
     command.flag("--no-normalise", "Do not scale B to A's number of events or steps",
                  options.noNormalise);
     options.figure.addTo(command, "Also draw both runs and the changes, as .pdf, .svg\nor .png");

@@ -1,43 +1,8 @@
 #pragma once
 
-#include "core/base/job.h"
-#include "core/model/trace.h"
-
-#include <map>
+#include "core/compare/early_end.h"
 
 namespace stallview {
-
-/// The finished slices and the stalls of one name in one run.
-struct NameTotals {
-    std::uint64_t count = 0;
-    Nanos total = 0;
-    Nanos median = 0;
-    Nanos stalled = 0;
-    double variance = 0; ///< of one duration; 0 for fewer than two
-
-    [[nodiscard]] bool exists() const noexcept { return count > 0 || stalled > 0; }
-};
-
-/// What a comparison needs of one run.
-struct RunProfile {
-    std::map<std::string, NameTotals, std::less<>> names;
-    Nanos length = 0;
-    Nanos time = 0; ///< in slices, over all lanes; nested ones count once
-    Nanos stalled = 0;
-};
-
-[[nodiscard]] RunProfile profileRun(const Trace& trace, Nanos threshold, const Job& job = {});
-
-/// How many events or steps each run did.
-struct WorkDone {
-    std::uint64_t a = 0;
-    std::uint64_t b = 0;
-    std::string unit; ///< "event"
-
-    /// Empty unless both did some work, in one unit, and not the same amount.
-    using Count = std::optional<std::pair<std::uint64_t, std::string>>;
-    [[nodiscard]] static std::optional<WorkDone> ifDifferent(const Count& a, const Count& b);
-};
 
 /// A quantity in both runs.
 struct Change {
@@ -52,42 +17,92 @@ struct Change {
 
 enum class Verdict : std::uint8_t { Slower, Faster, WithinSpread, Same, New, Vanished };
 
-struct ComparedName {
-    std::string name;
-    NameTotals a;
-    NameTotals b;     ///< as recorded
-    double scale = 1; ///< turns B's sums into sums for as much work as A did
-    double share = 0; ///< of a run's time: the larger of the two
-    Verdict verdict = Verdict::Same;
+/// One name in one run, as recorded.
+struct NameTotals {
+    std::uint64_t count = 0;
+    Nanos total = 0;
+    Nanos median = 0;
+    Nanos stalled = 0;
+    std::int64_t bytes = 0;
+    std::set<std::string> spellings; ///< the names that its slices have in the trace
+};
 
-    [[nodiscard]] Change count() const noexcept;
-    [[nodiscard]] Change total() const noexcept;
-    [[nodiscard]] Change median() const noexcept;
-    [[nodiscard]] Change stalled() const noexcept;
+/// A row of the comparison. Its changes leave out the margins, and scale only the steady part.
+struct ComparedName {
+    std::string name;  ///< unique among the rows
+    std::string where; ///< "host", "GPU" or an I/O layer; empty for a cause that is no slice
+    NameTotals a;
+    NameTotals b;
+    Change count;
+    Change total;
+    Change own;
+    Change stalled;
+    /// The wall time that it accounts for, by its own time and the waiting that it causes.
+    Change cost;
+    Verdict verdict = Verdict::Same;
+};
+
+/// A sum that the gate tests.
+struct GatedSum {
+    std::string subject;
+    SamplePair samples;
+    double shareA = 0; ///< of the time in A's slices
+    double shareB = 0;
+    double cost = 0;       ///< of its row, over both runs; 0 if it is no part of the headline
+    double costChange = 0; ///< of its row
+    bool onlyWaits = false;
+};
+
+/// One kind of time in a step, event or job of each run.
+struct BudgetChange {
+    std::string kind;
+    bool lost = false;
+    Nanos a = 0;
+    Nanos b = 0;
+};
+
+/// What is left of a RunProfile once its names are rows.
+struct ComparedRun {
+    std::uint64_t units = 1;
+    Nanos timePerUnit = 0;
+    Nanos length = 0; ///< without the margins
+    TimeApart apart;
+    std::optional<double> bytesPerSecond;
+    std::vector<Finding> ownFindings; ///< the warnings and problems that the other run lacks
+    std::optional<EarlyEnd> earlyEnd;
 };
 
 struct Comparison {
-    Nanos lengthA = 0;
-    Nanos lengthB = 0; ///< as recorded
+    std::string unit = "job"; ///< "step", "event" or "job"
+    ComparedRun a;
+    ComparedRun b;
+    /// The unit that the runs did different numbers of, even if B was not scaled. May be empty.
+    std::string unevenUnit;
+    SamplePair unitTimes; ///< empty where the units overlap, as events do
     Change length;
     Change stalled;
-    std::optional<WorkDone> work;   ///< set if B was scaled
-    std::vector<ComparedName> rows; ///< the total that grew most first
+    /// Start-up, shut-down and the time between steps, for the gate.
+    Change outside;
+    std::vector<BudgetChange> budget; ///< the parts add up to each run's timePerUnit
+    /// The cost that grew most comes first, or the one that fell most if isClearlyFaster().
+    std::vector<ComparedName> rows;
+    std::vector<GatedSum> gated;
+
+    /// The time for a step, an event or the job.
+    [[nodiscard]] Change headline() const noexcept;
+    [[nodiscard]] bool isClearlyFaster() const noexcept;
+    [[nodiscard]] bool isScaled() const noexcept { return a.units != b.units; }
 };
 
-/// With `work`, B is scaled to A's amount of it. A name that ran equally often in both is not,
-/// since it does not depend on the amount.
-[[nodiscard]] Comparison compareRuns(const RunProfile& a, const RunProfile& b,
-                                     const std::optional<WorkDone>& work = {});
+struct CompareSettings {
+    Nanos threshold = 0;
+    bool normalise = true; ///< false compares whole jobs if their steps or events differ in number
+};
 
-/// A sentence for the length, and for each name with 1% of the time or more, that grew by over
-/// `percent`. Empty if the runs pass.
-[[nodiscard]] std::vector<std::string> regressionsOver(const Comparison& comparison,
-                                                       double percent);
-
-/// The slice of `to` that is the same occurrence of its name as `ref` is in `from`, or the last
-/// one if it has fewer. Empty if it has none.
-[[nodiscard]] std::optional<SliceRef> counterpartOf(const Trace& from, SliceRef ref,
-                                                    const Trace& to, const Job& job = {});
+/// Throws Error unless the traces are of one format.
+[[nodiscard]] Comparison compareTraces(const TracePtr& a, const TracePtr& b,
+                                       const CompareSettings& settings, const Job& job = {});
+/// The profiles must be in one unit, and have at least one of it.
+[[nodiscard]] Comparison compareProfiles(RunProfile a, RunProfile b, const Job& job = {});
 
 } // namespace stallview

@@ -1,16 +1,34 @@
 #include "core/compare/compare_table.h"
 
 #include "core/base/units.h"
+#include "core/compare/compare_text.h"
+#include "core/panels/verdict_panel.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <fmt/format.h>
 
 namespace stallview {
 namespace {
 
-Nanos nearestNanos(double time) {
-    return std::llround(std::clamp(time, -9e18, 9e18));
+bool hasFiles(const Comparison& comparison) {
+    return std::ranges::any_of(comparison.rows, [](const ComparedName& row) {
+        return row.a.bytes > 0 || row.b.bytes > 0;
+    });
+}
+
+Value rateValue(const NameTotals& file) {
+    return file.bytes > 0 && file.total > 0
+               ? Value(nearestNanos(static_cast<double>(file.bytes) /
+                                    static_cast<double>(file.total) * kSecond))
+               : Value();
+}
+
+Value medianValue(const NameTotals& totals) {
+    // A file's counters give the number of calls, but not their durations.
+    return totals.count > 0 && (totals.median > 0 || totals.bytes == 0) ? Value(totals.median)
+                                                                        : Value();
 }
 
 Value ratioValue(Change change) {
@@ -26,25 +44,48 @@ std::string_view verdictName(Verdict verdict) noexcept {
     return kNames[static_cast<std::size_t>(verdict)];
 }
 
-std::string describeChange(Change change) {
-    const std::string ratio = signedText(ratioValue(change), ColumnKind::Share);
-    return fmt::format("{} to {}", formatDuration(nearestNanos(change.a)),
-                       formatDuration(nearestNanos(change.b))) +
-           (ratio.empty() ? "" : " (" + ratio + ')');
+std::string kindInWords(const BudgetChange& part) {
+    std::string words = part.kind;
+    std::ranges::replace(words, '_', ' ');
+    return words;
 }
 
-std::string describeComparison(const Comparison& comparison) {
-    std::string text;
-    if (const auto& work = comparison.work) {
-        text = fmt::format("A did {} and B {} in {}, so changes are for B scaled to {}. ",
-                           formatCount(work->a, work->unit),
-                           formatCount(static_cast<std::int64_t>(work->b)),
-                           formatDuration(comparison.lengthB), formatCount(work->a, work->unit));
+Nanos nearestNanos(double time) {
+    return std::llround(std::clamp(time, -9e18, 9e18));
+}
+
+Table budgetChangeTable(const Comparison& comparison) {
+    Table table{{{"kind", "Time in"},
+                 {"a_ns", "A", ColumnKind::Duration},
+                 {"b_ns", "B", ColumnKind::Duration},
+                 {"time_change_ns", "Change", ColumnKind::Duration}}};
+    table.rows.reserve(comparison.budget.size());
+    for (const BudgetChange& part : comparison.budget)
+        table.rows.push_back({part.kind, part.a, part.b, part.b - part.a});
+    return table;
+}
+
+BarChart budgetChangeChart(const Comparison& comparison) {
+    // The kinds take their order and colours from a single run's bar.
+    Budget both;
+    both.parts.reserve(comparison.budget.size());
+    for (const BudgetChange& part : comparison.budget)
+        both.parts.push_back({part.kind, "", std::max(part.a, part.b), part.lost});
+    std::string title = metricOf(comparison);
+    title[0] = static_cast<char>(std::toupper(title[0]));
+    BarChart chart{.categories = {"A", "B"},
+                   .value = {title, ColumnKind::Duration},
+                   .stacked = true,
+                   .horizontal = true};
+    chart.series.reserve(both.parts.size());
+    for (const ShareBar::Part& drawn : budgetBar(both).parts) {
+        const BudgetChange& part =
+            *std::ranges::find(comparison.budget, drawn.name, &BudgetChange::kind);
+        chart.series.push_back({kindInWords(part),
+                                drawn.hue,
+                                {static_cast<double>(part.a), static_cast<double>(part.b)}});
     }
-    text += "Length: " + describeChange(comparison.length) + '.';
-    if (comparison.stalled.a > 0 || comparison.stalled.b > 0)
-        text += " Stalled: " + describeChange(comparison.stalled) + '.';
-    return text;
+    return chart;
 }
 
 Table comparisonTable(const Comparison& comparison) {
@@ -64,20 +105,55 @@ Table comparisonTable(const Comparison& comparison) {
                      {"median_change", "Median ±", ColumnKind::Share},
                      {"a_stalled_ns", "Stalled A", kTime},
                      {"b_stalled_ns", "Stalled B", kTime},
-                     {"stalled_change_ns", "Stalled ±", kTime}};
-    const auto medianOf = [](const NameTotals& run) {
-        return run.count ? Value(run.median) : Value();
-    };
+                     {"stalled_change_ns", "Stalled ±", kTime},
+                     {"where", "Where"},
+                     {"own_change_ns", "Own ±", kTime},
+                     {"cost_change_ns", "Effect", kTime},
+                     {"a_bytes", "Bytes A", ColumnKind::Bytes},
+                     {"b_bytes", "Bytes B", ColumnKind::Bytes},
+                     {"a_bytes_per_second", "Per second A", ColumnKind::Bytes},
+                     {"b_bytes_per_second", "Per second B", ColumnKind::Bytes}};
+    table.rows.reserve(comparison.rows.size());
     for (const ComparedName& row : comparison.rows) {
-        table.rows.push_back({row.name, std::string(verdictName(row.verdict)), row.a.total,
-                              row.b.total, nearestNanos(row.total().difference()),
-                              ratioValue(row.total()), static_cast<std::int64_t>(row.a.count),
-                              static_cast<std::int64_t>(row.b.count), ratioValue(row.count()),
-                              medianOf(row.a), medianOf(row.b),
-                              row.b.count ? ratioValue(row.median()) : Value(), row.a.stalled,
-                              row.b.stalled, nearestNanos(row.stalled().difference())});
+        const Change median{static_cast<double>(row.a.median), static_cast<double>(row.b.median)};
+        table.rows.push_back({row.name,
+                              std::string(verdictName(row.verdict)),
+                              row.a.total,
+                              row.b.total,
+                              nearestNanos(row.total.difference()),
+                              ratioValue(row.total),
+                              static_cast<std::int64_t>(row.a.count),
+                              static_cast<std::int64_t>(row.b.count),
+                              ratioValue(row.count),
+                              medianValue(row.a),
+                              medianValue(row.b),
+                              row.b.count > 0 ? ratioValue(median) : Value(),
+                              row.a.stalled,
+                              row.b.stalled,
+                              nearestNanos(row.stalled.difference()),
+                              row.where,
+                              nearestNanos(row.own.difference()),
+                              nearestNanos(row.cost.difference()),
+                              row.a.bytes,
+                              row.b.bytes,
+                              rateValue(row.a),
+                              rateValue(row.b)});
     }
     return table;
+}
+
+std::vector<std::string_view> tellingColumns(const Comparison& comparison) {
+    std::vector<std::string_view> keys = {"name",       "verdict",    "cost_change_ns",
+                                          "a_total_ns", "b_total_ns", "total_change",
+                                          "a_count",    "b_count"};
+    if (hasFiles(comparison))
+        keys.insert(keys.end(),
+                    {"where", "a_bytes", "b_bytes", "a_bytes_per_second", "b_bytes_per_second"});
+    else
+        keys.insert(keys.end(), {"own_change_ns", "a_median_ns", "b_median_ns"});
+    if (!hasFiles(comparison) && comparison.stalled.a + comparison.stalled.b > 0)
+        keys.insert(keys.end(), {"a_stalled_ns", "b_stalled_ns"});
+    return keys;
 }
 
 Table withColumns(const Table& table, std::span<const std::string_view> keys, bool keepRest) {

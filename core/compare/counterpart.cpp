@@ -1,4 +1,7 @@
-#include "core/compare/compare.h"
+#include "core/compare/counterpart.h"
+
+#include "core/analysis/canonical_name.h"
+#include "core/base/sorting.h"
 
 #include <algorithm>
 #include <tuple>
@@ -16,19 +19,23 @@ struct Occurrence {
     }
 };
 
-/// On the lanes with `lanePath`, or on all if that is empty.
+/// Returns the slices of a canonical name on the lanes with `lanePath`, or on all if that is empty.
 std::vector<Occurrence> occurrencesOf(const Trace& trace, std::string_view name,
                                       const std::string& lanePath, const Job& job) {
     std::vector<Occurrence> found;
-    const std::optional<StringId> wanted = trace.strings.find(name);
-    for (LaneId lane = 0; wanted && lane < trace.lanes.size(); ++lane) {
+    std::vector<bool> isWanted(trace.labels.size());
+    Checkpoints checkpoints(job);
+    for (LabelId label = 0; label < trace.labels.size(); ++label) {
+        checkpoints.step();
+        isWanted[label] = canonicalName(trace.name(label)) == name;
+    }
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
         if (!lanePath.empty() && trace.lanePath(lane) != lanePath)
             continue;
         for (std::uint32_t row = 0; row < trace.lanes[lane].rows.size(); ++row) {
             trace.lanes[lane].rows[row].forEach([&](const Slice& slice, std::size_t index) {
-                if (index % 65536 == 0)
-                    job.checkpoint();
-                if (trace.labels[slice.label].name == *wanted)
+                checkpoints.step();
+                if (isWanted[slice.label])
                     found.push_back({slice.start, {lane, row, static_cast<std::uint32_t>(index)}});
             });
         }
@@ -41,7 +48,7 @@ std::vector<Occurrence> occurrencesOf(const Trace& trace, std::string_view name,
 std::optional<SliceRef> counterpartOf(const Trace& from, SliceRef ref, const Trace& to,
                                       const Job& job) {
     const Slice slice = from.slice(ref);
-    const std::string_view name = from.name(slice.label);
+    const std::string name = canonicalName(from.name(slice.label));
     // A thread repeats its own work from run to run, but any stream may get any event.
     std::string lanePath =
         from.lanes[ref.lane].kind == LaneKind::Concurrent ? "" : from.lanePath(ref.lane);

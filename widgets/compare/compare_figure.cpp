@@ -1,8 +1,7 @@
 #include "widgets/compare/compare_figure.h"
 
-#include "core/base/error.h"
 #include "core/compare/compare_table.h"
-#include "core/formats/registry.h"
+#include "core/compare/compare_text.h"
 #include "core/report/report.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/print/printed_document.h"
@@ -11,7 +10,6 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <fmt/format.h>
 
 namespace stallview {
 namespace {
@@ -19,31 +17,32 @@ namespace {
 constexpr double kCompareMargin = 8;
 constexpr std::size_t kFigureRows = 10;
 
-/// The rows that changed most in either direction, in the comparison's order.
-Comparison largestChanges(Comparison comparison, std::size_t count) {
-    const auto size = [](const ComparedName& row) {
-        return std::max(std::abs(row.total().difference()), std::abs(row.stalled().difference()));
-    };
-    std::stable_sort(
-        comparison.rows.begin(), comparison.rows.end(),
-        [&](const ComparedName& a, const ComparedName& b) { return size(a) > size(b); });
-    comparison.rows.resize(std::min(count, comparison.rows.size()));
-    std::stable_sort(comparison.rows.begin(), comparison.rows.end(),
-                     [](const ComparedName& a, const ComparedName& b) {
-                         return a.total().difference() > b.total().difference();
-                     });
-    return comparison;
+/// Returns the rows whose cost changed most in either direction, in the comparison's order.
+Comparison largestChanges(const Comparison& comparison, std::size_t count) {
+    // The rows are in order of their change, so the largest are at the two ends.
+    const std::vector<ComparedName>& rows = comparison.rows;
+    auto front = rows.begin();
+    auto back = rows.end();
+    for (; count > 0 && front != back; --count) {
+        if (std::abs(front->cost.difference()) >= std::abs((back - 1)->cost.difference()))
+            ++front;
+        else
+            --back;
+    }
+    Comparison largest{.rows = {rows.begin(), front}};
+    largest.rows.insert(largest.rows.end(), back, rows.end());
+    return largest;
 }
 
 PrintedDocument changesColumn(const Comparison& comparison, const Page& page, std::size_t rows) {
-    static constexpr std::string_view kWide[] = {
-        "name",         "verdict",      "a_total_ns",    "b_total_ns",       "total_change_ns",
-        "total_change", "count_change", "median_change", "stalled_change_ns"};
-    static constexpr std::string_view kNarrow[] = {"name", "total_change_ns", "total_change"};
+    static constexpr std::string_view kWide[] = {"name",       "verdict",    "cost_change_ns",
+                                                 "a_total_ns", "b_total_ns", "total_change",
+                                                 "a_count",    "b_count"};
+    static constexpr std::string_view kNarrow[] = {"name", "cost_change_ns", "total_change"};
     const double width = page.size.width();
     PrintedDocument column(width - 2 * kCompareMargin, printFontSize(width));
-    column.addHeading("Largest changes from A to B", 3);
-    column.addNote(describeComparison(comparison));
+    column.addHeading(describeHeadline(comparison), 3);
+    column.addNote(describeCauses(comparison) + ' ' + describeScope(comparison));
     if (rows > 0) {
         const Table table = withSignedChanges(comparisonTable(largestChanges(comparison, rows)));
         column.addText(
@@ -68,18 +67,6 @@ std::array<QString, 2> runTitles(const Trace& a, const Trace& b) {
         return displayName((folder / traceTitle(trace)).string());
     };
     return {"A: " + titleOf(a), "B: " + titleOf(b)};
-}
-
-void requireComparable(const Trace& a, const Trace& b) {
-    if (a.format != b.format) {
-        throw Error(fmt::format("only runs of one format can be compared: {} is {} and {} is {}.",
-                                traceTitle(a), formatOf(a).title(), traceTitle(b),
-                                formatOf(b).title()));
-    }
-}
-
-std::optional<WorkDone> differingWork(const Trace& a, const Trace& b) {
-    return WorkDone::ifDifferent(formatOf(a).workDone(a), formatOf(b).workDone(b));
 }
 
 ComparedTimelines wholeTimelines(const TracePtr& a, const TracePtr& b, Nanos threshold) {

@@ -17,11 +17,6 @@ using ComparedTimelines = std::array<ComparedTimeline, 2>;
 /// "A: run.log". Runs whose files have the same name get their folders too.
 [[nodiscard]] std::array<QString, 2> runTitles(const Trace& a, const Trace& b);
 
-/// Throws Error unless the runs are of one format.
-void requireComparable(const Trace& a, const Trace& b);
-/// The runs' work, if their format counts it and they differ in it.
-[[nodiscard]] std::optional<WorkDone> differingWork(const Trace& a, const Trace& b);
-
 /// Both runs whole, from their starts and on one scale.
 [[nodiscard]] ComparedTimelines wholeTimelines(const TracePtr& a, const TracePtr& b,
                                                Nanos threshold);

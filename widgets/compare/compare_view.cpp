@@ -5,6 +5,7 @@
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_figure.h"
+#include "widgets/compare/compare_summary.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/tables/table_view.h"
 #include "widgets/timeline/lane_labels.h"
@@ -64,8 +65,20 @@ CellStyle comparedCellStyle(const ComparedName& row, const Column& column, const
         return {};
     const QString text = toQt(signedText(value, column.kind));
     const bool moved = text.startsWith('+') || text.startsWith('-');
-    const bool telling = moved && (!uncertain || column.key == "stalled_change_ns");
-    return {text, telling ? changeColour(text.startsWith('+')) : muted};
+    return {text, moved && !uncertain ? changeColour(text.startsWith('+')) : muted};
+}
+
+/// Returns a search for the slices of a row, which may go by several names.
+SearchQuery searchFor(const std::set<std::string>& names) {
+    constexpr std::size_t kLongestPattern = 20'000;
+    if (names.size() == 1)
+        return {*names.begin(), SearchQuery::Match::WholeName};
+    std::string pattern;
+    for (const std::string& name : names) {
+        if (pattern.size() < kLongestPattern && name.find("\\E") == std::string::npos)
+            pattern.append(pattern.empty() ? "^\\Q" : "|^\\Q").append(name).append("\\E$");
+    }
+    return {pattern, SearchQuery::Match::Regex};
 }
 
 } // namespace
@@ -75,6 +88,8 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
+    m_summary = new CompareSummary;
+    layout->addWidget(m_summary);
     layout->addWidget(makeToolBar());
     auto* splitter = new QSplitter(Qt::Vertical);
     layout->addWidget(splitter, 1);
@@ -83,12 +98,13 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     splitter->addWidget(makeRun(1, titles[1]));
     splitter->addWidget(makeTable());
     splitter->setChildrenCollapsible(false);
-    splitter->setSizes({3600, 3700, 2700});
+    splitter->setSizes({3400, 3400, 3200});
     setFocusProxy(m_timelines[0]);
 
     // One overview and one legend serve both.
     m_timelines[1]->overview().hide();
     m_timelines[0]->legend().hide();
+    m_timelines[1]->legend().alsoCover(m_views.state(0));
     const int labelWidth = std::max(LaneLabels::widthFor(*m_views.trace(0), fontMetrics()),
                                     LaneLabels::widthFor(*m_views.trace(1), fontMetrics()));
     for (TimelineView* timeline : m_timelines)
@@ -101,6 +117,7 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     connect(&m_comparing, &BackgroundTask::failed, m_table, [this](const QString& message) {
         m_table->setTable(nullptr, 0);
         m_table->setEmptyText(message);
+        m_summary->hide();
     });
     compare();
 }
@@ -114,7 +131,7 @@ CompareView::~CompareView() {
 
 void CompareView::resizeEvent(QResizeEvent* event) {
     // On a laptop's screen, one lane with all its rows would fill a run's share.
-    constexpr int kRoomyLines = 45;
+    constexpr int kRoomyLines = 60;
     const bool isRoomy = height() >= kRoomyLines * fontMetrics().height();
     m_timelines[0]->overview().setVisible(isRoomy);
     if (isRoomy || event->oldSize().isValid())
@@ -188,20 +205,19 @@ QWidget* CompareView::makeRun(std::size_t run, const QString& title) {
 }
 
 QWidget* CompareView::makeTable() {
-    m_summary = plainLabel();
-    m_summary->setWordWrap(true);
-    m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_table = new TableView;
     m_table->setEmptyText(tr("Comparing…"));
-    connect(m_table, &TableView::linkActivated, this,
-            [this](const Link& link) { highlightName(link.name); });
+    connect(m_table, &TableView::linkActivated, this, [this](const Link& link) {
+        const auto row = std::ranges::find(m_comparison->rows, link.name, &ComparedName::name);
+        highlightRow(row == m_comparison->rows.end() ? nullptr : &*row);
+    });
     auto* escape = new QShortcut(Qt::Key_Escape, m_table, nullptr, nullptr, Qt::WidgetShortcut);
     connect(escape, &QShortcut::activated, m_table, &TableView::clearSelection);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!m_table->selectionModel()->hasSelection())
-            highlightName({});
+            highlightRow(nullptr);
     });
-    return headed(m_summary, m_table);
+    return m_table;
 }
 
 void CompareView::setThreshold(Nanos threshold) {
@@ -214,24 +230,20 @@ void CompareView::compare() {
     struct Outcome {
         std::shared_ptr<const Comparison> comparison;
         std::shared_ptr<const Table> table;
-        std::optional<WorkDone> work;
     };
     m_comparing.start(
         [a = m_views.trace(0), b = m_views.trace(1), threshold = m_views.state(0).threshold(),
          normalise = m_normalise->isChecked()](const Job& job) {
-            requireComparable(*a, *b);
-            const std::optional<WorkDone> work = differingWork(*a, *b);
             const auto result = std::make_shared<const Comparison>(
-                compareRuns(profileRun(*a, threshold, job), profileRun(*b, threshold, job),
-                            normalise ? work : std::nullopt));
-            Table table = comparisonTable(*result);
+                compareTraces(a, b, {threshold, normalise}, job));
+            Table table = withColumns(comparisonTable(*result), tellingColumns(*result));
             table.link = [result](std::size_t row) { return Link{.name = result->rows[row].name}; };
-            return Outcome{result, std::make_shared<const Table>(std::move(table)), work};
+            return Outcome{result, std::make_shared<const Table>(std::move(table))};
         },
         [this](const Outcome& outcome) {
-            if (outcome.work)
-                m_normalise->setText(tr("&Normalise by %1s").arg(toQt(outcome.work->unit)));
-            m_normalise->setVisible(outcome.work.has_value());
+            const std::string& unit = outcome.comparison->unevenUnit;
+            m_normalise->setText(tr("&Normalise by %1s").arg(toQt(unit)));
+            m_normalise->setVisible(!unit.empty());
             showComparison(outcome.comparison, outcome.table);
         });
 }
@@ -239,7 +251,7 @@ void CompareView::compare() {
 void CompareView::showComparison(std::shared_ptr<const Comparison> comparison,
                                  std::shared_ptr<const Table> table) {
     m_comparison = std::move(comparison);
-    m_summary->setText(toQt(describeComparison(*m_comparison)));
+    m_summary->setComparison(*m_comparison);
     m_table->setEmptyText(tr("Neither run has a finished slice."));
     CellStyler styler = [result = m_comparison, table](std::size_t row, std::size_t column) {
         return comparedCellStyle(result->rows[row], table->columns[column],
@@ -249,13 +261,19 @@ void CompareView::showComparison(std::shared_ptr<const Comparison> comparison,
     emit comparisonChanged();
 }
 
-void CompareView::highlightName(const std::string& name) {
+void CompareView::highlightRow(const ComparedName* row) {
     for (std::size_t run = 0; run < 2; ++run) {
         ViewState& state = m_views.state(run);
-        state.setHighlight(name.empty() ? std::nullopt : std::optional(name));
-        state.setSearch(name.empty()
-                            ? std::nullopt
-                            : std::optional(SearchQuery{name, SearchQuery::Match::WholeName}));
+        if (row == nullptr) {
+            state.setHighlight({});
+            state.setSearch({});
+            continue;
+        }
+        std::set<std::string> names = (run == 0 ? row->a : row->b).spellings;
+        if (names.empty())
+            names.insert(row->name);
+        state.setHighlight(*names.begin());
+        state.setSearch(searchFor(names));
     }
 }
 

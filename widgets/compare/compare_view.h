@@ -6,14 +6,14 @@
 #include <QWidget>
 
 class QCheckBox;
-class QLabel;
 
 namespace stallview {
 
+class CompareSummary;
 class TableView;
 class TimelineView;
 
-/// Two runs, A above B on one time scale, over the table of what changed.
+/// The headline and both budgets, then A above B on one time scale, then the table of what changed.
 class CompareView : public QWidget {
     Q_OBJECT
 public:
@@ -49,7 +49,8 @@ private:
     void compare();
     void showComparison(std::shared_ptr<const Comparison> comparison,
                         std::shared_ptr<const Table> table);
-    void highlightName(const std::string& name);
+    /// Null clears the highlight.
+    void highlightRow(const ComparedName* row);
 
     LinkedViews m_views;
     std::array<TimelineView*, 2> m_timelines{};
@@ -57,7 +58,7 @@ private:
     std::shared_ptr<const Comparison> m_comparison;
     BackgroundTask m_comparing;
     QCheckBox* m_normalise = nullptr;
-    QLabel* m_summary = nullptr;
+    CompareSummary* m_summary = nullptr;
     TableView* m_table = nullptr;
 };
 

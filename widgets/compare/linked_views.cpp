@@ -1,7 +1,7 @@
 #include "widgets/compare/linked_views.h"
 
 #include "core/base/text.h"
-#include "core/compare/compare.h"
+#include "core/compare/counterpart.h"
 #include "widgets/common/qt_text.h"
 
 #include <QScopedValueRollback>

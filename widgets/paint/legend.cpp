@@ -47,7 +47,7 @@ void Legend::addKernelKinds(const Trace& trace) {
     }
     auto place = std::ranges::find(m_entries, parent, &Entry::colour);
     for (std::size_t shade = 0; shade < present.size() && place != m_entries.end(); ++shade) {
-        if (present[shade])
+        if (present[shade] && !texts().contains(kKernelShades[shade].name))
             place = m_entries.insert(place + 1,
                                      {kKernelShades[shade].name, kKernelShades[shade].colour});
     }

@@ -18,15 +18,28 @@ void LegendBar::setIndent(int indent) {
     rebuild();
 }
 
+void LegendBar::alsoCover(const ViewState& other) {
+    m_other = &other;
+    connect(&other, &ViewState::dataChanged, this, &LegendBar::rebuild);
+    rebuild();
+}
+
 void LegendBar::rebuild() {
     if (const AnalysedPtr& shown = m_state.data()) {
+        const AnalysedTrace& other =
+            m_other != nullptr && m_other->data() ? *m_other->data() : *shown;
         // Coloured by name, only the stack plot still shows states.
-        const unsigned inLanes =
-            m_state.display().colourMode == ColourMode::ByState ? shown->sliceStates : 0;
-        m_legend.emplace(*shown, CurrentTheme::get(), inLanes | shown->activity->stack.usedStates(),
-                         true, m_state.display().showStack);
+        const unsigned inLanes = m_state.display().colourMode == ColourMode::ByState
+                                     ? shown->sliceStates | other.sliceStates
+                                     : 0;
+        const unsigned inStack =
+            shown->activity->stack.usedStates() | other.activity->stack.usedStates();
+        m_legend.emplace(*shown, CurrentTheme::get(), inLanes | inStack, true,
+                         m_state.display().showStack);
         if (inLanes != 0)
             m_legend->addKernelKinds(*shown->trace);
+        if (inLanes != 0 && &other != shown.get())
+            m_legend->addKernelKinds(*other.trace);
         setAccessibleName(tr("Legend: ") + texts().join(", "));
     }
     const QFontMetricsF metrics(font());

@@ -15,6 +15,8 @@ public:
 
     [[nodiscard]] QStringList texts() const { return m_legend ? m_legend->texts() : QStringList(); }
     void setIndent(int indent);
+    /// Also lists the states of another trace of the same format, whose state must outlive this.
+    void alsoCover(const ViewState& other);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -27,6 +29,7 @@ private:
     [[nodiscard]] double roomFrom(int x) const { return width() - x - 8; }
 
     const ViewState& m_state;
+    const ViewState* m_other = nullptr;
     std::optional<Legend> m_legend;
     int m_indent = 0;
 };

@@ -1,121 +1,237 @@
-#include "core/compare/compare.h"
 #include "core/compare/compare_table.h"
-#include "core/model/trace_builder.h"
+#include "core/compare/compare_text.h"
+#include "core/compare/gate.h"
+#include "core/load/loader.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
 
+#include <QRegularExpression>
 #include <QTest>
-#include <random>
+#include <fmt/format.h>
 
 using namespace stallview;
+using namespace stallview::test;
 
 class CompareTest : public QObject {
     Q_OBJECT
 
-    using Steps = std::vector<std::pair<std::string, Nanos>>;
+    /// Names with their microseconds, one after another.
+    using Calls = std::vector<std::pair<std::string, int>>;
 
-    /// One slice after another. A name that starts with '~' is a wait for the rest of the name.
-    static RunProfile profileOf(const Steps& steps) {
-        TraceBuilder builder("test", {{"Running"}});
-        const LaneId lane = builder.addLane({.group = builder.addGroup({"job"}), .name = "main"});
-        Nanos now = 0;
-        for (const auto& [name, duration] : steps) {
-            if (name.starts_with('~'))
-                builder.addWait(lane, {now, duration, builder.label(name.substr(1), "", 0)});
-            else
-                builder.addSlice(
-                    lane, {now, duration, builder.label(name, "", 0), builder.newSliceIds()});
-            now += duration;
+    static std::string slice(std::string_view name, int start, int duration,
+                             std::string_view more = R"("pid":1,"tid":1)") {
+        return fmt::format(R"({{"ph":"X","name":"{}","ts":{},"dur":{},{}}},)", name, start,
+                           duration, more);
+    }
+    static std::string inTurn(const Calls& calls, int& now) {
+        std::string events;
+        for (const auto& [name, duration] : calls)
+            events += slice(name, std::exchange(now, now + duration), duration);
+        return events;
+    }
+    static std::string inTurn(const Calls& calls) {
+        int now = 0;
+        return inTurn(calls, now);
+    }
+    /// `startUp`, and then steps that each make `calls`, all inside "main".
+    static std::string inSteps(const Calls& startUp, int steps, const Calls& calls,
+                               int firstNumber = 0) {
+        int now = 0;
+        std::string events = inTurn(startUp, now);
+        for (int step = 0; step < steps; ++step) {
+            const int start = now++;
+            events += inTurn(calls, now);
+            ++now;
+            events += slice(fmt::format("ProfilerStep#{}", firstNumber + step), start, now - start,
+                            R"("pid":1,"tid":1,"cat":"user_annotation")");
         }
-        builder.addUnfinished(lane, {now, 0, builder.label("open", "", 0), builder.newSliceIds()});
-        return profileRun(std::move(builder).build({}), 50);
+        return events + slice("main", 0, now);
     }
-    static Steps repeated(const Steps& steps, int times, Steps start = {}) {
-        for (int i = 0; i < times; ++i)
-            start.insert(start.end(), steps.begin(), steps.end());
-        return start;
+
+    static TracePtr load(const std::string& path) { return loadTrace({{path}}); }
+    static Comparison compareFiles(const std::string& a, const std::string& b,
+                                   bool normalise = true) {
+        const TracePtr baseline = load(a);
+        return compareTraces(baseline, load(b), {baseline->rule.threshold, normalise});
     }
+    std::string fileOf(const std::string& name, std::string events) const {
+        if (!events.empty())
+            events.pop_back();
+        return m_scratch.write(name, R"({"traceEvents":[)" + events + "]}");
+    }
+    Comparison compare(const std::string& a, const std::string& b, bool normalise = true) const {
+        return compareFiles(fileOf("a.json", a), fileOf("b.json", b), normalise);
+    }
+    static std::vector<std::string> failures(const Comparison& comparison) {
+        return applyGate(comparison, 10).regressions;
+    }
+    static const ComparedName& rowOf(const Comparison& comparison, std::string_view name) {
+        const auto row = std::ranges::find(comparison.rows, name, &ComparedName::name);
+        if (row == comparison.rows.end())
+            throw std::runtime_error("no row for " + std::string(name));
+        return *row;
+    }
+    static bool budgetAddsUp(const Comparison& comparison) {
+        Nanos a = 0;
+        Nanos b = 0;
+        for (const BudgetChange& part : comparison.budget) {
+            a += part.a;
+            b += part.b;
+        }
+        return a == comparison.a.timePerUnit && b == comparison.b.timePerUnit;
+    }
+
+    Scratch m_scratch;
 
 private slots:
-    void totalsByName() {
-        const RunProfile run = profileOf(
-            {{"a", 10}, {"~a", 70}, {"a", 400}, {"~a", 20}, {"b", 5}, {"a", 30}, {"a", 20}});
-        const NameTotals& a = run.names.at("a");
-        QCOMPARE(std::tuple(a.count, a.total, a.median, a.stalled), std::tuple(4U, 460, 25, 70));
-        QCOMPARE(run.names.at("b").median, 5);
-        QVERIFY(!run.names.contains("open"));
-        QCOMPARE(run.time, 465);
-        QCOMPARE(run.length, 555);
-    }
-
-    void aStreamsEventSpansGetNoRow() {
-        TraceBuilder builder("test", {{"Running"}, {"Event", Hue::Grey, StateRole::Span}});
-        const LaneId lane =
-            builder.addLane({.group = builder.addGroup({"job"}), .kind = LaneKind::Concurrent});
-        builder.addSlice(lane, {0, 100, builder.label("event", "", 1), builder.newSliceIds()});
-        builder.addSlice(lane, {10, 60, builder.label("jets", "", 0), builder.newSliceIds()});
-        builder.addSlice(lane, {20, 30, builder.label("muons", "", 0), builder.newSliceIds()});
-        const RunProfile run = profileRun(std::move(builder).build({}), 50);
-        QCOMPARE(run.names.size(), 2U);
-        QCOMPARE(run.time, 90);
-    }
-
     void biggestRegressionFirstWithNewAndVanished() {
-        const Comparison result = compareRuns(
-            profileOf({{"gone", 300}, {"slow", 100}, {"fast", 90}, {"~io", 60}, {"same", 7}}),
-            profileOf({{"slow", 900}, {"fast", 10}, {"~io", 99}, {"same", 7}, {"added", 200}}));
+        const Comparison result =
+            compare(inTurn({{"gone", 300}, {"slow", 100}, {"fast", 90}, {"same", 7}}),
+                    inTurn({{"slow", 900}, {"fast", 10}, {"same", 7}, {"added", 200}}));
         std::string rows;
         for (const ComparedName& row : result.rows)
             rows += row.name + ':' + std::string(verdictName(row.verdict)) + ' ';
-        QCOMPARE(rows.c_str(),
-                 "slow:slower added:new io:slower same:same fast:faster gone:vanished ");
+        QCOMPARE(rows.c_str(), "slow:slower added:new same:same fast:faster gone:vanished ");
         const Table table = withSignedChanges(comparisonTable(result));
-        QCOMPARE(std::get<std::string>(table.rows[0][4]).c_str(), "+800 ns");
+        QCOMPARE(std::get<std::string>(table.rows[0][4]).c_str(), "+800 µs");
         QCOMPARE(std::get<std::string>(table.rows[1][5]).c_str(), "");
+        QVERIFY(budgetAddsUp(result));
     }
 
-    void theGateIsStrictAndIgnoresSmallNames() {
-        const RunProfile base = profileOf({{"big", 10'000}, {"mid", 1000}, {"tiny", 20}});
-        const auto failures = [&](const Steps& steps) {
-            return regressionsOver(compareRuns(base, profileOf(steps)), 10);
+    void aParentDoesNotRepeatItsChildAndLinesMayMove() {
+        const Comparison result =
+            compare(slice("train.py(10): run", 0, 1000) + slice("net.py(5): solve", 100, 400),
+                    slice("train.py(12): run", 0, 1500) + slice("net.py(7): solve", 100, 900));
+        QCOMPARE(result.rows.size(), 2U);
+        QCOMPARE(result.rows[0].name.c_str(), "net.py: solve");
+        QCOMPARE(result.rows[0].cost.difference(), 500'000);
+        QCOMPARE(result.rows[1].cost.difference(), 0);
+        QCOMPARE(result.rows[1].total.difference(), 500'000);
+    }
+
+    void theGateIsStrictWithoutNoiseAndIgnoresSmallNames() {
+        const auto against = [&](const Calls& calls) {
+            return failures(
+                compare(inTurn({{"big", 10'000}, {"mid", 1000}, {"tiny", 20}}), inTurn(calls)));
         };
-        QVERIFY(failures({{"big", 10'000}, {"mid", 1100}, {"tiny", 90}}).empty());
-        const auto mid = failures({{"big", 10'000}, {"mid", 1101}, {"tiny", 20}});
+        QVERIFY(against({{"big", 10'000}, {"mid", 1100}, {"tiny", 90}}).empty());
+        const auto mid = against({{"big", 10'000}, {"mid", 1101}, {"tiny", 20}});
         QVERIFY(mid.size() == 1 && mid[0].starts_with("mid:"));
-        const auto length = failures({{"big", 10'000}, {"~x", 2000}, {"mid", 1000}, {"tiny", 20}});
-        QVERIFY(length.size() == 1 && length[0].starts_with("the run's length"));
-        QCOMPARE(failures({{"big", 10'000}, {"mid", 1000}, {"added", 500}}).size(), 1U);
+        QCOMPARE(against({{"big", 10'000}, {"mid", 1000}, {"added", 500}}).size(), 1U);
+        const auto length = failures(compare(slice("a", 0, 100) + slice("b", 100, 100),
+                                             slice("a", 0, 100) + slice("b", 150, 100)));
+        QVERIFY(length.size() == 1 && length[0].starts_with("the job's time"));
     }
 
-    void scalingMakesALongerRunComparable() {
-        const Steps event{{"track", 1000}, {"write", 200}};
-        const RunProfile a = profileOf(repeated(event, 100, {{"start", 3000}}));
-        const RunProfile b = profileOf(repeated(event, 300, {{"start", 3000}}));
-        QCOMPARE(regressionsOver(compareRuns(a, b), 10).size(), 3U);
-        const Comparison scaled =
-            compareRuns(a, b, WorkDone::ifDifferent({{100, "event"}}, {{300, "event"}}));
-        QVERIFY(regressionsOver(scaled, 10).empty());
-        for (const ComparedName& row : scaled.rows)
-            QCOMPARE(row.verdict, Verdict::Same);
-        QVERIFY(!WorkDone::ifDifferent({{5, "event"}}, {{0, "event"}}));
-        QVERIFY(!WorkDone::ifDifferent({{5, "event"}}, {{6, "step"}}));
-    }
-
-    void noiseIsWithinTheSpreadAndARealChangeIsNot() {
-        std::mt19937 random(11);
-        const auto noisy = [&](Nanos mean) {
-            Steps steps;
-            for (int i = 0; i < 40; ++i)
-                steps.emplace_back("work", mean - 300 + static_cast<Nanos>(random() % 601));
-            return profileOf(steps);
-        };
-        int falseAlarms = 0;
-        int found = 0;
-        for (int trial = 0; trial < 200; ++trial) {
-            falseAlarms +=
-                compareRuns(noisy(1000), noisy(1000)).rows[0].verdict != Verdict::WithinSpread;
-            found += compareRuns(noisy(1000), noisy(1200)).rows[0].verdict == Verdict::Slower;
+    void onlyTheStepsAreScaled() {
+        const Calls step{{"track", 1000}, {"write", 200}};
+        const std::string few = inSteps({{"start", 30'000}}, 5, step, 7);
+        const std::string many = inSteps({{"start", 30'000}}, 15, step);
+        for (const Comparison& result : {compare(few, many), compare(many, few)}) {
+            QCOMPARE(result.headline().a, 1'202'000);
+            QCOMPARE(result.headline().b, 1'202'000);
+            QCOMPARE(result.b.apart.startUp, 30 * kMillisecond);
+            QVERIFY(failures(result).empty() && budgetAddsUp(result));
+            for (const ComparedName& row : result.rows)
+                QVERIFY2(row.verdict == Verdict::Same, row.name.c_str());
         }
-        QVERIFY(falseAlarms <= 20);
-        QVERIFY(found >= 195);
+        QVERIFY(!failures(compare(few, many, false)).empty());
+        const Comparison slowStart = compare(many, inSteps({{"start", 60'000}}, 5, step));
+        QCOMPARE(slowStart.headline().difference(), 0);
+        QVERIFY(std::ranges::any_of(failures(slowStart), [](const std::string& sentence) {
+            return sentence.starts_with("start in start-up");
+        }));
+    }
+
+    void aDoubledNameFailsThoughTheStepHardlyMoves() {
+        const auto found = failures(compare(inSteps({}, 3, {{"solve", 950}, {"pack", 50}}),
+                                            inSteps({}, 6, {{"solve", 950}, {"pack", 100}})));
+        QVERIFY(found.size() == 1 && found[0].starts_with("pack:"));
+    }
+
+    void aRunThatEndedEarlyNeverPasses() {
+        const std::string whole = inTurn(Calls(100, {"work", 1000}));
+        const std::string start = inTurn(Calls(3, {"work", 1000}));
+        const auto endOf = [&](const std::string& b) {
+            const Comparison result = compareFiles(fileOf("whole.json", whole), b);
+            const std::vector<std::string> found = applyGate(result, 1e9).regressions;
+            return found.size() == 1 && found[0] + '.' == describeHeadline(result)
+                       ? QString::fromStdString(found[0]).section(':', 0, 0)
+                       : QString("passes");
+        };
+        const std::string open =
+            R"({"ph":"B","name":"pthread_cond_wait","ts":3000,"pid":1,"tid":1},)";
+        QCOMPARE(endOf(fileOf("empty.json", "")), "B is empty");
+        QCOMPARE(endOf(fileOf("died.json", start + open)), "B is cut short");
+        QCOMPARE(endOf(fileOf("stopped.json", start)), "B is cut short");
+        QCOMPARE(endOf(m_scratch.write("cut.json", '[' + whole.substr(0, whole.size() - 9))),
+                 "B is cut short");
+        const std::string packed = gzipped('[' + whole);
+        QCOMPARE(endOf(m_scratch.write("cut.json.gz", packed.substr(0, packed.size() - 30))),
+                 "B is cut short");
+        QCOMPARE(endOf(fileOf("hung.json",
+                              start + open + slice("tick", 600'000'000, 1, R"("pid":1,"tid":2)"))),
+                 "B hung");
+        QCOMPARE(endOf(fileOf("quick.json", inTurn(Calls(100, {"work", 30})))), "passes");
+    }
+
+    void killedAndHungJobsAreCalledThat() {
+        REQUIRE_SHARED();
+        const auto endOf = [](const char* a, const char* b) {
+            const Comparison result = compareFiles(sharedPath(a), sharedPath(b));
+            return QString::fromStdString(result.b.earlyEnd.value_or(EarlyEnd()).key);
+        };
+        const char* log = "samples/recorded/cmssw/serial-module.log.gz";
+        QCOMPARE(endOf(log, "samples/recorded/cmssw/killed.log.gz"), "cut_short");
+        QCOMPARE(endOf(log, "cases/cmssw/hang.log"), "hung");
+        QCOMPARE(endOf("cases/compare/full.json", "cases/threads/hang.json"), "hung");
+        QCOMPARE(endOf("samples/recorded/darshan/re-reads/slow/job.darshan",
+                       "cases/darshan/killed-job.darshan.gz"),
+                 "cut_short");
+    }
+
+    void runsOnDifferentGpusMeetByOperator() {
+        REQUIRE_SHARED();
+        const Comparison result =
+            compareFiles(sharedPath("samples/chrome-trace/diagnosis/bert-h100.json.gz"),
+                         sharedPath("samples/chrome-trace/diagnosis/bert-mi300.json.gz"));
+        QVERIFY(std::abs(result.headline().ratio().value() + 0.095) < 0.005);
+        QVERIFY(budgetAddsUp(result));
+        Change onGpu;
+        for (const ComparedName& row : result.rows) {
+            if (row.where == kOnDevice && row.name.starts_with("aten::addmm")) {
+                QCOMPARE(row.a.count > 0, row.b.count > 0);
+                onGpu = {onGpu.a + row.total.a, onGpu.b + row.total.b};
+            }
+        }
+        QVERIFY(std::abs(onGpu.ratio().value() - 0.27) < 0.02);
+        QVERIFY(rowOf(result, "aten::addmm").total.difference() < 0);
+    }
+
+    void recordedPairsGiveTheirRatioAndCause() {
+        REQUIRE_SHARED();
+        const std::string folder = sharedPath("samples/recorded/");
+        int pairs = 0;
+        for (const QString& line :
+             QString::fromStdString(readFile(folder + "truth.tsv")).split('\n').mid(1)) {
+            const QStringList fields = line.split('\t');
+            if (fields.size() < 8 || fields[2] == "-")
+                continue;
+            ++pairs;
+            const Comparison result =
+                compareFiles(folder + fields[2].toStdString(), folder + fields[1].toStdString());
+            const std::string context =
+                fields[1].toStdString() + ": " + describeHeadline(result) + describeCauses(result);
+            const double ratio = result.headline().b / result.headline().a;
+            QVERIFY2(std::abs(ratio / (fields[5].toDouble() / fields[6].toDouble()) - 1) < 0.1,
+                     context.c_str());
+            QVERIFY2(QString::fromStdString(result.rows.at(0).name)
+                         .contains(QRegularExpression(fields[4])),
+                     context.c_str());
+            QVERIFY2(budgetAddsUp(result) && !result.b.earlyEnd && !failures(result).empty(),
+                     context.c_str());
+        }
+        QVERIFY(pairs >= 20);
     }
 };
 

@@ -1,9 +1,15 @@
+#include "core/load/loader.h"
 #include "core/model/trace_builder.h"
 #include "tests/support/files.h"
+#include "tests/support/paths.h"
+#include "widgets/charts/chart_view.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/tables/table_view.h"
+#include "widgets/timeline/legend_bar.h"
 #include "widgets/timeline/overview_strip.h"
 
+#include <QLabel>
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace stallview;
@@ -81,7 +87,7 @@ private slots:
         // What the user then chooses outlasts a change of size.
         view.views().state(1).setArrangement({.allLanesExpanded = true});
         view.resize(1200, 520);
-        view.resize(1200, 1200);
+        view.resize(1200, 1400);
         QCOMPARE(overviews(view), 1);
         QVERIFY(view.views().state(1).arrangement().allLanesExpanded == true);
     }
@@ -100,6 +106,39 @@ private slots:
         QVERIFY(m_a->search() && m_b->search() && m_b->search()->text == "solve");
         table->clearSelection();
         QVERIFY(!m_a->search() && !m_b->search());
+    }
+
+    void theLegendCoversBothRuns() {
+        const Scratch scratch;
+        const std::string kernel =
+            R"([{"ph":"X","cat":"kernel","name":"add","pid":0,"tid":7,"ts":0,"dur":9,"args":{"stream":7,"device":0,"correlation":1}})";
+        const std::string copy =
+            R"(,{"ph":"X","cat":"gpu_memcpy","name":"Memcpy HtoD","pid":0,"tid":7,"ts":10,"dur":9,"args":{"stream":7,"device":0,"correlation":2}})";
+        CompareView view(loadTrace({{scratch.write("a.json", kernel + copy + ']')}}),
+                         loadTrace({{scratch.write("b.json", kernel + ']')}}));
+        view.show();
+        QTRY_VERIFY(view.views().isReady());
+        const QList<LegendBar*> legends = view.findChildren<LegendBar*>();
+        const auto shown = std::ranges::find_if(legends, &QWidget::isVisible);
+        QVERIFY(shown != legends.end());
+        QVERIFY((*shown)->texts().join(' ').contains("transfer", Qt::CaseInsensitive));
+    }
+
+    void theFirstScreenShowsTheLongerStepAndTheAddedCopies() {
+        REQUIRE_SHARED();
+        const std::string folder = sharedPath("samples/chrome-trace/diagnosis/");
+        CompareView view(loadTrace({{folder + "hta-control.json.gz"}}),
+                         loadTrace({{folder + "hta-test.json.gz"}}));
+        view.resize(1280, 760);
+        view.show();
+        QTRY_VERIFY_WITH_TIMEOUT(view.comparison() && view.views().isReady(), 120'000);
+        const QString headline = view.findChild<QLabel*>("headline")->text();
+        const QString causes = view.findChild<QLabel*>("causes")->text();
+        QVERIFY2(headline.contains(QRegularExpression(R"(step is slower.*\+60\.)")),
+                 qPrintable(headline));
+        QVERIFY2(causes.contains(QRegularExpression("Memcpy DtoD.* to 4,6\\d\\d calls")),
+                 qPrintable(causes));
+        QVERIFY(view.findChild<ChartView*>()->isVisible());
     }
 
     void exportsBothTimelinesAndTheChanges() {

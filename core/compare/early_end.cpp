@@ -1,0 +1,111 @@
+#include "core/compare/early_end.h"
+
+#include "core/base/units.h"
+#include "core/diagnosis/phrases.h"
+
+#include <fmt/format.h>
+
+namespace stallview {
+namespace {
+
+EarlyEnd cutShort(std::string_view sign) {
+    return {"cut_short", fmt::format("is cut short: {}", sign)};
+}
+
+const Diagnostic* troubleIn(const Trace& trace, std::initializer_list<std::string_view> keyStarts) {
+    for (const Diagnostic& each : trace.diagnostics.all()) {
+        if (std::ranges::any_of(keyStarts, [&](auto start) { return each.key.starts_with(start); }))
+            return &each;
+    }
+    return nullptr;
+}
+
+/// Returns the slice or wait that never ends and that began last, on a lane that the run needs.
+std::optional<Slice> lastOpenIn(const Trace& trace) {
+    std::optional<Slice> last;
+    const auto note = [&](const Slice& slice) {
+        if (trace.isUnfinished(slice.label) && (!last || slice.start >= last->start))
+            last = slice;
+    };
+    const Nanos end = trace.extent().end;
+    for (const Lane& lane : trace.lanes) {
+        if (lane.role > LaneRole::Host)
+            continue;
+        for (const Row& row : lane.rows) {
+            if (row.size() > 0)
+                note(row.at(row.size() - 1));
+        }
+        lane.waits.forEach({end, end}, 0, [&](const Wait& wait, std::size_t) {
+            note({wait.start, wait.duration, wait.label});
+        });
+    }
+    return last;
+}
+
+/// Returns how many slices begin within `time` of the trace's first.
+std::uint64_t slicesInFirst(const Trace& trace, Nanos time) {
+    const TimeRange range{trace.extent().begin, trace.extent().begin + time - 1};
+    std::uint64_t count = 0;
+    for (const Lane& lane : trace.lanes) {
+        for (const Row& row : lane.rows) {
+            const auto [first, last] = row.touching(range);
+            count += last - first;
+        }
+    }
+    return count;
+}
+
+/// A file that is cut between two events is still valid. Its sign is that B got as far in its time
+/// as A did, and so has far fewer slices. A quicker run gets further.
+bool isStartOf(const Trace& a, const Trace& b) {
+    constexpr double kTolerance = 1.25;
+    const Nanos length = b.extent().length();
+    if (length == 0 || length > a.extent().length() / 2 || b.totals.slices > a.totals.slices / 2)
+        return false;
+    return static_cast<double>(b.totals.slices) <=
+           kTolerance * static_cast<double>(slicesInFirst(a, length));
+}
+
+} // namespace
+
+std::optional<EarlyEnd> earlyEndOf(const Trace& trace, const DiagnosedRuns& runs) {
+    constexpr Nanos kLeastHungShare = 4;
+    const auto unfinished =
+        std::ranges::find_if(runs, [](const auto& run) { return run.second.unfinished; });
+    if (const std::optional<Slice> open = lastOpenIn(trace);
+        open && open->duration >= std::max(kSecond, trace.extent().length() / kLeastHungShare) &&
+        unfinished != runs.end())
+        return EarlyEnd{"hung",
+                        fmt::format("hung: {} had been open for {} when the trace ended",
+                                    mention(trace, open->label), formatDuration(open->duration))};
+    const auto hasTime = [](const auto& run) { return run.second.budget.total() > 0; };
+    if (trace.totals.slices == 0 && std::ranges::none_of(runs, hasTime))
+        return EarlyEnd{"empty", "is empty: it has no finished slice"};
+    if (const Diagnostic* cut = troubleIn(trace, {"cut_", "packed_data_incomplete"}))
+        return cutShort(cut->message);
+    if (unfinished != runs.end())
+        return cutShort("the job was killed or hung, or is still running");
+    return {};
+}
+
+std::optional<EarlyEnd> earlyEndBeside(const Trace& a, const DiagnosedRuns& runsA, const Trace& b,
+                                       const DiagnosedRuns& runsB) {
+    // Some profilers always leave slices open, so they are a sign only if the baseline has none.
+    if (const std::optional<Slice> open = lastOpenIn(b); open && !lastOpenIn(a))
+        return cutShort(fmt::format("it stops inside {}", mention(b, open->label)));
+    const std::string unit = commonUnitOf(runsA);
+    if (unit != "job" && commonUnitOf(runsB) != unit)
+        return cutShort(fmt::format("it has no finished {}", unit));
+    if (const Diagnostic* missing = troubleIn(b, {"missing_ranks", "file_skipped"});
+        missing != nullptr && b.sources.size() < a.sources.size())
+        return cutShort(missing->message);
+    // A Darshan log says itself whether its job ended, and its slices are only the I/O.
+    if (unit == "job" && a.format != "darshan" && runsA.size() == 1 && isStartOf(a, b))
+        return cutShort(fmt::format(
+            "it stops after {} of A's time, with {} of its slices",
+            percentOf(b.extent().length(), a.extent().length()),
+            percentOf(static_cast<Nanos>(b.totals.slices), static_cast<Nanos>(a.totals.slices))));
+    return {};
+}
+
+} // namespace stallview
