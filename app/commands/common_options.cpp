@@ -98,7 +98,7 @@ void addLoadOptions(Command& command, CommonOptions& options) {
     command.option({"--clock-offset", "FILE=T", "Add T to every time in FILE", Option::Repeatedly},
                    [&options](const std::string& pair) { addClockOffset(options.request, pair); });
     command.flag("--demo",
-                 "Use a simulated trace; in place of FILE, name its\nformat (default: cmssw)",
+                 "Use an example trace; in place of FILE, name its\nformat (default: cmssw)",
                  options.demo);
 }
 

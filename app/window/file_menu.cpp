@@ -47,7 +47,7 @@ void WindowActions::makeFileMenu(QMenu* menu) {
     QMenu* recent = menu->addMenu(tr("Open &recent"));
     recent->setObjectName("recentFiles");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(recent); });
-    QMenu* demos = menu->addMenu(tr("Open simulated &demo"));
+    QMenu* demos = menu->addMenu(tr("Open &demo"));
     for (auto format = allFormats().rbegin(); format != allFormats().rend(); ++format) {
         if (const std::optional<Demo> demo = (*format)->demo())
             demos->addAction(toQt(demo->title), this, [this, id = std::string((*format)->id())] {

@@ -98,7 +98,7 @@ QLayout* WelcomePage::makeDemos() {
     auto* grid = new QGridLayout;
     grid->setHorizontalSpacing(14);
     grid->setColumnStretch(1, 1);
-    grid->addWidget(welcomeLabel(tr("Or try a simulated run"), 1.1), 0, 0);
+    grid->addWidget(welcomeLabel(tr("Or try an example"), 1.1), 0, 0);
     grid->addWidget(welcomeLabel(tr("To record your own"), 1.1), 0, 1);
     int row = 1;
     for (auto format = allFormats().rbegin(); format != allFormats().rend(); ++format) {

@@ -72,7 +72,7 @@ std::optional<Finding> topKernels(const GpuRun& gpus, const std::vector<DeviceTi
     std::vector<std::string> shares;
     Nanos total = 0;
     for (const auto& entry : ranked) {
-        if (names.size() == kMostNamed || total > byName.total() / 2)
+        if (names.size() == kMostNamed || total > byName.total() / 3 * 2)
             break;
         names.push_back(entry.key);
         shares.push_back(

@@ -133,8 +133,13 @@ private:
             add(loss, 0, own, example);
             rest -= own;
         }
-        if (rest + (whole.length() - pause.length()) < kLongPause)
-            return add(Loss::SmallLaunches, 0, rest, example);
+        if (rest + (whole.length() - pause.length()) < kLongPause) {
+            // A step's first and last pause are no stalls, and no typical example either.
+            const bool isAtEdge = pause.begin == m_time.span.begin || pause.end == m_time.span.end;
+            if (rest > 0)
+                m_totals.merge({{Loss::SmallLaunches, 0}, rest, 1, isAtEdge ? 0 : rest, example});
+            return;
+        }
         // Where the loader or a synchronisation took most of the pause, the code that covers the
         // pause is theirs, and the rest is better named by what is left.
         const TimeRange named = rest >= pause.length() / 2 ? whole : longestOrdinary(parts);

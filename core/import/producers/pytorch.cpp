@@ -50,7 +50,7 @@ Producer pytorchProducer() {
             {kPython,
              R"(((.*/)?(torch/(nn/modules/(module|container)|_ops|_tensor|overrides|_jit_internal|_compile|utils/_\w+)"
              R"(|_dynamo/(eval_frame|external_utils)|autograd/(function|graph|grad_mode)|amp/\w+|_library/\w+))"
-             R"(|multiprocessing/(spawn|process)|contextlib|functools|runpy)\.py|threading\.py|<string>|<frozen runpy>)\(\d+\): .*)",
+             R"(|multiprocessing/(spawn|process)|contextlib|functools|runpy)\.py|threading\.py|<string>|<frozen runpy>)\(\d+\): .*|.*: __torch_(function|dispatch)__)",
              state::Running, FrameworkCode},
             // Kineto drops the folder of installed packages from a path, so only names tell them.
             {kPython,

@@ -97,7 +97,9 @@ Table collectiveTable(const GpuView& view, const Job& job) {
                                     : Value();
         table.rows.push_back(
             {facts.operation.empty() ? name->second : facts.operation, facts.group,
-             countValue(std::max<std::uint64_t>(facts.members, collective.calls.size())),
+             isMatched || facts.members > 0
+                 ? countValue(std::max<std::uint64_t>(facts.members, collective.calls.size()))
+                 : Value(),
              collective.calls.back().range.begin, facts.bytes ? Value(*facts.bytes) : Value(),
              last.range.length(), bandwidth, isMatched ? Value(collective.skew()) : Value(),
              isMatched ? Value(view.gpus.ranks()[last.rank]) : Value()});
