@@ -1,7 +1,8 @@
 stallview_glob_sources(sources)
 # The CMSSW demo is a recorded log, which is compiled in so that the program needs no data files.
-file(READ formats/cmssw/demo/serial-module.log cmssw_demo_log)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/cmssw/demo/serial-module.log)
+set(demo_path ${PROJECT_SOURCE_DIR}/resources/cmssw-demo.log)
+file(READ ${demo_path} cmssw_demo_log)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demo_path})
 configure_file(formats/cmssw/demo/demo_log.cpp.in demo/demo_log.cpp @ONLY)
 list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/demo/demo_log.cpp)
 add_library(stallview_core STATIC ${sources})

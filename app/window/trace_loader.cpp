@@ -20,7 +20,7 @@ bool TraceOrigin::hasFiles() const {
 
 QString TraceOrigin::title() const {
     if (!demo.empty())
-        return QObject::tr("Demo: %1").arg(displayName(demo));
+        return QObject::tr("Demo: %1").arg(displayName(demoTitle(demo)));
     const std::string& path = request.paths.front();
     const QString name =
         path == "-"

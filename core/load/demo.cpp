@@ -29,26 +29,41 @@ private:
     std::string m_path;
 };
 
-} // namespace
+std::optional<Demo> demoOf(std::string_view formatId) {
+    for (const Format* format : allFormats()) {
+        if (format->id() == formatId)
+            return format->demo();
+    }
+    return std::nullopt;
+}
 
-TracePtr loadDemo(std::string_view formatId, const Job& job) {
+[[noreturn]] void refuseDemo(std::string_view formatId) {
     std::string known;
     for (const Format* format : allFormats()) {
-        const std::optional<Demo> demo = format->demo();
-        if (!demo)
-            continue;
-        known.append(known.empty() ? "" : ", ").append(format->id());
-        if (format->id() != formatId)
-            continue;
-        const DemoFolder folder;
-        Trace trace = *loadTrace({.paths = {demo->write(folder.path())}}, job);
-        for (Source& source : trace.sources) {
-            if (source.path.starts_with(folder.path()))
-                source.path.replace(0, folder.path().size(), "demo");
-        }
-        return std::make_shared<const Trace>(std::move(trace));
+        if (format->demo())
+            known.append(known.empty() ? "" : ", ").append(format->id());
     }
     throw UsageError("there is no demo \"" + std::string(formatId) + "\"; choose from " + known);
+}
+
+} // namespace
+
+std::string demoTitle(std::string_view formatId) {
+    const std::optional<Demo> demo = demoOf(formatId);
+    return demo ? demo->title : std::string(formatId);
+}
+
+TracePtr loadDemo(std::string_view formatId, const Job& job) {
+    const std::optional<Demo> demo = demoOf(formatId);
+    if (!demo)
+        refuseDemo(formatId);
+    const DemoFolder folder;
+    Trace trace = *loadTrace({.paths = {demo->write(folder.path())}}, job);
+    for (Source& source : trace.sources) {
+        if (source.path.starts_with(folder.path()))
+            source.path.replace(0, folder.path().size(), "demo");
+    }
+    return std::make_shared<const Trace>(std::move(trace));
 }
 
 } // namespace stallview

@@ -60,7 +60,7 @@ public:
     }
 
     std::optional<Demo> demo() const override {
-        return Demo{"PyTorch training, 2 GPUs",
+        return Demo{"PyTorch training, 2 GPUs (simulated)",
                     "Run under torch.profiler.profile() and call export_chrome_trace().",
                     writeTrainingDemo};
     }

@@ -199,7 +199,7 @@ public:
     }
 
     std::optional<Demo> demo() const override {
-        return Demo{"MPI job's I/O, 16 ranks",
+        return Demo{"MPI job's I/O, 16 ranks (simulated)",
                     "DXT_ENABLE_IO_TRACE=1 LD_PRELOAD=libdarshan.so mpiexec ./program",
                     [](const std::string& folder) {
                         const std::string path = folder + "/simulated-mpi-job.darshan";

@@ -31,7 +31,7 @@ namespace {
 
 TracePtr recordedLog(const std::string& name) {
     return loadTrace(
-        {.paths = {sourcePath(name == "demo" ? "core/formats/cmssw/demo/serial-module.log"
+        {.paths = {sourcePath(name == "demo" ? "resources/cmssw-demo.log"
                                              : "tests/core/cmssw/recorded/" + name + ".log.gz")}});
 }
 

@@ -4,7 +4,7 @@
 
 namespace stallview::cmssw {
 
-/// The text of serial-module.log: a real StallMonitor log of 8 streams that queue for one module.
+/// The text of cmssw-demo.log: a real StallMonitor log of 8 streams that queue for one module.
 [[nodiscard]] std::string_view demoLog() noexcept;
 
 } // namespace stallview::cmssw
