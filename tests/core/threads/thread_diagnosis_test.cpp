@@ -220,7 +220,7 @@ void ThreadDiagnosisTest::aHungRunIsUnfinished() {
     QVERIFY(hung.unfinished);
     COMPARE_TEXT(hung.findings.at(0).key, "endless_wait");
     QVERIFY(!answerTo(traceOfFiles({work})).unfinished);
-    QVERIFY(answerTo(traceOfFiles({"[" + work + R"({"ph":"X","na)"})).unfinished);
+    QVERIFY(answerTo(traceOfFiles({"[" + work + json("{'ph':'X','na")})).unfinished);
 }
 
 void ThreadDiagnosisTest::saysWhenTheTraceCannotSay() {
