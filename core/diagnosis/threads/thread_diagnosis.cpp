@@ -164,10 +164,18 @@ std::string verdictWithoutLimit(const ThreadRun& run, const std::vector<Finding>
         return fmt::format(
             "The trace cannot say what limits this run: {} of the time lies outside any slice. {}",
             percentOf(untraced, present), work);
-    if (budget.lost() > present / 4)
-        return fmt::format("{} They wait or idle for {}, but the trace shows no single cause whose "
-                           "fix would gain much.",
-                           work, percentOf(budget.lost(), present));
+    if (budget.lost() > present / 4) {
+        const auto most = std::find_if(budget.parts.begin(), budget.parts.end(),
+                                       [](const BudgetPart& part) { return part.lost; });
+        return fmt::format("{} Another {} is waiting{}, but the trace does not show that removing "
+                           "it would gain much.",
+                           work, percentOf(budget.lost(), present),
+                           most->name.empty() ? "" : ", most of all for " + mention(most->name));
+    }
+    if (untraced > present / 10)
+        return fmt::format(
+            "{} No recorded wait holds the run up, but {} of the time lies outside any slice.",
+            work, percentOf(untraced, present));
     const std::string next =
         findings.empty() ? ""
                          : fmt::format(" The largest gain on offer is small ({}): {}.",

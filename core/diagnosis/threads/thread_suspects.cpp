@@ -84,7 +84,9 @@ bool isHeldUp(const Pause& pause) {
 bool wastesWorkers(const ThreadRun& run, const HoldUp& holdUp) {
     // A bounded queue is there to hold its producers back.
     const Nanos mostWorkPerWait = holdUp.kinds.ranked().front().key == kind::kQueueFull ? 2 : 3;
-    constexpr Nanos kMostWorkPerWaitersWork = 10;
+    // Several threads that are fed time after time are a stage of the work, however light.
+    const bool areFed = holdUp.lanes.size() > 1 && holdUp.ranges.size() >= 4 * holdUp.lanes.size();
+    const Nanos mostWorkPerWaitersWork = areFed ? 100 : 10;
     const IntervalSet waiting(holdUp.ranges);
     Nanos blamedWork = 0;
     for (const LaneId lane : holdUp.blamedLanes()) {
@@ -103,7 +105,7 @@ bool wastesWorkers(const ThreadRun& run, const HoldUp& holdUp) {
             waitersWork = saturatingAdd(waitersWork, pause.range.length());
     }
     return holdUp.total >= blamedWork / mostWorkPerWait &&
-           waitersWork >= blamedWork / kMostWorkPerWaitersWork;
+           waitersWork >= blamedWork / mostWorkPerWaitersWork;
 }
 
 Finding describeHoldUp(const ThreadRun& run, const HoldUp& holdUp, StringId code) {
