@@ -90,6 +90,12 @@ Nanos automaticThreshold(const Trace& trace) {
            (ladder[chosen].count < std::min(kEnoughStalls, all.count) ||
             ladder[chosen].time < kEnoughTime * all.time))
         --chosen;
+    // A threshold amid the waits of one large cause would hide much of it.
+    constexpr double kLargeStep = 0.1;
+    constexpr double kFewEnough = 1000;
+    while (chosen > 0 && ladder[chosen - 1].count <= kFewEnough &&
+           ladder[chosen - 1].time - ladder[chosen].time > kLargeStep * all.time)
+        --chosen;
     return ladder[chosen].threshold;
 }
 

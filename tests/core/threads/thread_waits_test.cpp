@@ -35,6 +35,7 @@ class ThreadWaitsTest : public QObject {
 private slots:
     void findsGapsAndWaitingSlices();
     void untracedTimeIsNoStall();
+    void theThresholdKeepsALargeCauseWhole();
     void knowsEachProducersWaits_data();
     void knowsEachProducersWaits();
     void helperThreadsHaveNoStalls();
@@ -70,6 +71,14 @@ void ThreadWaitsTest::untracedTimeIsNoStall() {
     COMPARE_TEXT(waitsOf(readChrome(alone + other + complete("MPI_Recv", 1, 600, 5))),
                  "wait:MPI_Recv 600+5");
     COMPARE_TEXT(waitsOf(readChrome(alone + other + complete("RunTask", 1, 600, 5))), "");
+}
+
+void ThreadWaitsTest::theThresholdKeepsALargeCauseWhole() {
+    // The waits from 200 µs on have 83% of the time, and those just under have the rest.
+    std::string text;
+    for (long i = 0; i < 400; ++i)
+        text += complete("MPI_Recv", 1, 100'000 * i, i < 10 ? 25'000 : i < 50 ? 210 : 150);
+    QCOMPARE(readChrome(text).rule.threshold, 100 * kMicrosecond);
 }
 
 void ThreadWaitsTest::knowsEachProducersWaits_data() {
