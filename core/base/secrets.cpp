@@ -11,13 +11,22 @@ namespace {
 
 /// How the name of a secret can end.
 constexpr std::string_view kSecretEndings =
-    "(?i:pass|passwd|password|passphrase|pwd|secret|token|key|credentials?|auth|authorization|"
-    "cookie|sig|signature)";
+    "(?i:pass|passwd|passwords?|passphrase|pwd|secrets?|token|key|api[_-]?keys|credentials?|auth|"
+    "authorization|cookie|sig|signature)";
+
+/// What may follow that ending to tell one secret from another, as in DB_PASSWORD_PROD.
+constexpr std::string_view kSecretQualifier =
+    "(?i:_?[0-9]{1,2}|[_-](?:base|prod|production|dev|test|staging|read|write|ro|rw|old|new))";
 
 /// Secrets that need no name. In each the first group is what to mask.
 constexpr std::array kSecretShapes = {
-    R"(://[^\s/:@"']*:([^\s/"]+)(?:@|\xE2\x80\xA6))", // An excerpt may end in an ellipsis.
+    R"(://[^\s/:@"']*:([^\s/"]+)(?:@|\xE2\x80\xA6))",  // An excerpt may end in an ellipsis.
+    R"(://[^\s/:@"'\[]*:([0-9]*[^\s/"0-9][^\s"@]*)@)", // A port would be all digits.
     R"(://([\w-]{20,})@)",
+    R"(--(?:auth|proxy-user)[ =]["']?[^\s:]+:([^\s/"'][^\s"']*))",
+    R"(\bmysql\w* (?:\S+ ){0,12}?-p([^\s"']+))",
+    R"(\bsshpass -p ?([^\s"']+))",
+    R"(<(?i:password|secret|api_?key)>([^<]+)</)",
     R"(\b[Bb]earer +([\w.~+/-]{15,}=*))",
     R"(\bcurl (?:\S+ ){0,12}?(?:-u ?|--user[ =])["']?[^\s:]+:([^\s"']+))",
     R"(hooks\.slack\.com/services/([\w/]+))",
@@ -31,7 +40,7 @@ constexpr std::array kSecretShapes = {
 /// Three characters of each ending and shape above, chosen to be rare in traces.
 constexpr std::string_view kSecretCues =
     "pas pwd ecr ken key ede uth oki sig :// rer url oks ghp gho "
-    "ghu ghs ghr hub glp hf_ sk- k_l xox kia sia aiz a29 pyp npm nva eyj";
+    "ghu ghs ghr hub glp hf_ sk- k_l xox kia sia aiz a29 pyp npm nva eyj ysq oxy :\\/";
 
 /// Every slice's arguments pass through here, and this is twice as fast as RE2. It keeps
 /// five bits of each character, which ignores case and lets a few more texts through.
@@ -69,6 +78,10 @@ public:
     }
 };
 
+std::string secretNameEnd() {
+    return std::string(kSecretEndings).append(kSecretQualifier).append("?");
+}
+
 std::string anySecretShape() {
     std::string expression;
     for (const char* shape : kSecretShapes)
@@ -77,7 +90,7 @@ std::string anySecretShape() {
 }
 
 /// What a name says of its value.
-enum class Secrecy { None, IfRandom, UnlessNumber, Always };
+enum class Secrecy { None, IfRandom, UnlessNumber, UnlessPath, Always };
 
 /// "--apiKey" and "API_KEY" both become "api_key".
 std::string snakeCase(std::string_view name) {
@@ -96,20 +109,24 @@ Secrecy secrecyOf(std::string_view name) {
         "per|first|last|next|new|start|stop|end|special|image|frame|sync|cancel|cancellation|"
         "cache|hash|sort|public|primary|partition)_?(token|key)");
     static const ByteRegex always(
-        ".*(passwd|password|passphrase|secret|credentials?|authorization)|"
+        ".*(passwd|passwords?|passphrase|secrets?|credentials?|authorization|api_?keys)|"
         "(.*_)?(db|user|admin|root|proxy|smtp|ftp|mysql|redis|ssh)_?(pass|pwd)|"
         ".*(api|access|secret|private|licen[cs]e|auth|encryption|signing|master|account|"
         "subscription)_?key");
     static const ByteRegex token(".*token");
+    static const ByteRegex qualifier(std::string(kSecretQualifier) + "$");
     static const ByteRegex vague("(.*_)?(key|pass|auth|cookie|sig|signature)");
     // A vague name is taken for a secret only as a flag, a variable or a part of a URL.
     static const ByteRegex setting(R"([-?&].*|(.*\.)?[A-Z0-9_]+|(?i:(set-)?cookie))");
-    const std::string words = snakeCase(name.substr(name.find_first_of("?&") == 0 ? 1 : 0));
+    std::string words = snakeCase(name.substr(name.find_first_of("?&") == 0 ? 1 : 0));
+    RE2::Replace(&words, qualifier, "");
     if (innocent.matches(words))
         return Secrecy::None;
     if (always.matches(words))
         return Secrecy::Always;
-    if (token.matches(words))
+    if (words == "pwd")
+        return Secrecy::UnlessPath;
+    if (token.matches(words) || name == "--pass")
         return Secrecy::UnlessNumber;
     return vague.matches(words) && setting.matches(name) ? Secrecy::IfRandom : Secrecy::None;
 }
@@ -123,6 +140,8 @@ bool isSecretValue(Secrecy secrecy, std::string_view value) {
         return false;
     if (secrecy == Secrecy::IfRandom)
         return opaque.matches(value) && value.find_first_of("0123456789") != std::string_view::npos;
+    if (secrecy == Secrecy::UnlessPath)
+        return value.find_first_of("/~.") != 0;
     return secrecy == Secrecy::Always || !numberOrMarker.matches(value);
 }
 
@@ -149,15 +168,15 @@ std::size_t secretLength(std::string_view name, std::string_view between, std::s
     // "Token::next", "secret == 1" and "unexpected token: end" are code and prose.
     const bool isProse = between.starts_with(':') && secrecy == Secrecy::UnlessNumber &&
                          name.find_first_of("_-") == std::string_view::npos;
-    if (isProse || std::string_view(":={[").find(rest.front()) != std::string_view::npos ||
-        !isSecretValue(secrecy, upTo(" \t\r\n\"',;&)}")))
+    if (std::string_view(":={[").find(rest.front()) != std::string_view::npos ||
+        !isSecretValue(isProse ? Secrecy::IfRandom : secrecy, upTo(" \t\r\n\"',;&)}")))
         return 0;
     return upTo(name.find_first_of("?&") == 0 ? " \t\r\n\"'&" : " \t\r\n\"'").size();
 }
 
 std::string withoutNamedSecrets(std::string_view text) {
     static const ByteRegex setting(
-        "([?&]?[\\w.-]*" + std::string(kSecretEndings) +
+        "([?&]?[\\w.-]*" + secretNameEnd() +
         R"()((?:\\?["']?[ \t]*[=:][ \t]*|\\?["'], *|[ \t]+)(?:\\?["'])?)(?:(?:Bearer|Basic|Token) )?)");
     std::string masked;
     std::size_t copied = 0;
@@ -196,7 +215,8 @@ std::string withoutShapedSecrets(std::string_view text) {
 bool mayHoldSecret(std::string_view text) {
     if (!hasSecretCue(text))
         return false;
-    static const ByteRegex hint(std::string(kSecretEndings) + "\\b|" + anySecretShape());
+    // JSON may spell a URL's slashes with backslashes.
+    static const ByteRegex hint(secretNameEnd() + R"(\b|:\\/\\/|)" + anySecretShape());
     return hint.foundIn(text);
 }
 

@@ -17,30 +17,58 @@ std::size_t endOfScalar(std::string_view json, std::size_t start) {
     return std::min(at + 1, json.size());
 }
 
+/// Goes through the strings and numbers of a JSON text, and tells what names each.
+class ScalarNames {
+public:
+    /// `between` is the punctuation since the scalar before. The result is empty if it has no name.
+    std::string next(std::string_view between, const std::string& text) {
+        const auto has = [between](std::string_view marks) {
+            return between.find_first_of(marks) != std::string_view::npos;
+        };
+        if (has("{}"))
+            m_entry.clear();
+        if (has("{}[]:"))
+            m_list = has(":") && trimmed(between).ends_with('[') && !has("{}],") ? m_previous : "";
+        std::string name = m_list;
+        if (trimmed(between) == ":") {
+            // A list of settings spells each as {"name": "DB_PASSWORD", "value": "x"}.
+            name = m_previous == "value" ? m_entry : m_previous;
+            if (m_previous == "name" || m_previous == "key")
+                m_entry = text;
+        } else if (trimmed(between) == "," && m_previous.starts_with('-') &&
+                   m_previous.find('=') == std::string::npos && !text.starts_with('-')) {
+            // In a list of a command's words, a flag names the word after it.
+            name = m_previous;
+        }
+        m_previous = text;
+        return name;
+    }
+
+private:
+    std::string m_previous;
+    std::string m_list;  // the key of the list that is open
+    std::string m_entry; // the "name" or "key" of the object that is open
+};
+
 /// Valid JSON stays valid, and what needs no mask keeps its spelling.
 std::string jsonWithoutSecrets(std::string_view json) {
     std::string masked;
-    std::string previous;
+    ScalarNames names;
     std::size_t at = 0;
     for (std::size_t start = 0;
          (start = json.find_first_of("\"-0123456789", at)) != std::string_view::npos;) {
         const std::string_view between = json.substr(at, start - at);
         at = endOfScalar(json, start);
         const std::string_view scalar = json.substr(start, at - start);
-        std::string text = scalar.starts_with('"')
-                               ? unescapedJson(scalar.substr(1, scalar.size() - 2))
-                               : std::string(scalar);
-        // A value is named by its key, or in a list of a command's words by the flag before it.
-        const bool isNamed = trimmed(between) == ":" ||
-                             (trimmed(between) == "," && previous.starts_with('-') &&
-                              previous.find('=') == std::string::npos && !text.starts_with('-'));
-        const std::string safe = isNamed ? withoutSecrets(previous, text) : withoutSecrets(text);
+        const std::string text = scalar.starts_with('"')
+                                     ? unescapedJson(scalar.substr(1, scalar.size() - 2))
+                                     : std::string(scalar);
+        const std::string safe = withoutSecrets(names.next(between, text), text);
         masked += between;
         if (safe == text)
             masked += scalar;
         else
             appendJsonString(masked, safe);
-        previous = std::move(text);
     }
     return masked.append(json.substr(at));
 }
