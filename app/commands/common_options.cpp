@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/load/copies.h"
 #include "core/load/demo.h"
 
 #include <charconv>
@@ -177,6 +178,8 @@ void reportWarnings(const CommonOptions& options, const Trace& trace) {
     for (const Diagnostic& diagnostic : trace.diagnostics.all()) {
         if (diagnostic.severity == Diagnostic::Severity::Warning)
             printMessage("warning: " + file + diagnostic.summary());
+        else if (diagnostic.key == kCopyLeftOut)
+            printMessage("note: " + diagnostic.summary());
     }
     if (options.strict && trace.diagnostics.hasWarnings())
         throw Error("stopped by --strict, as there were warnings");

@@ -16,6 +16,8 @@
 #include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
+#include <filesystem>
+
 namespace stallview {
 namespace {
 
@@ -114,6 +116,11 @@ int runExport(const ExportOptions& options) {
     const std::optional<std::string>& output = options.figure.path;
     if (!output)
         throw UsageError("export needs -o OUT.pdf, OUT.svg or OUT.png");
+    const auto placeOf = [](const std::string& path) {
+        return (std::filesystem::current_path() / path).lexically_normal();
+    };
+    if (options.numbers && placeOf(*options.numbers) == placeOf(*output))
+        throw UsageError("--numbers and -o name the same file");
     options.figure.check();
     const SavedView view = options.view ? readViewFile(*options.view) : SavedView{};
     FigureOptions look = figureStyle(options, view);

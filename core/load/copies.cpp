@@ -2,6 +2,7 @@
 
 #include "core/base/secrets.h"
 #include "core/formats/registry.h"
+#include "core/load/derived_copies.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -22,6 +23,11 @@ struct Recording {
     std::string outline;  ///< the same in every whole copy
     std::string opening;  ///< the same in a copy that stops short too
 };
+
+/// A plain file that was copied while it was written shows that only by its reader's warnings.
+bool mayStopShort(const FileTrace& trace) {
+    return trace.isIncomplete || trace.diagnostics.hasWarnings();
+}
 
 void describeContent(Recording& recording) {
     const Nanos offset = recording.source->clockOffset;
@@ -105,6 +111,9 @@ struct Containment {
             return true;
         if (part.records == 0 || nameOtherNodes(*whole.source, *part.source) ||
             (!stopsShort() && haveOtherFacts(*whole.source, *part.source)))
+            return false;
+        // Any slice that never finished fits, so those alone prove nothing.
+        if (stopsShort() && part.trace->totals.slices == 0)
             return false;
         std::multimap<std::string, const Lane*> lanes;
         for (const Lane* lane : whole.lanes)
@@ -218,9 +227,7 @@ class KeptRecordings {
 public:
     KeptRecordings(const std::vector<FileTrace>& traces, const Job& job)
         : m_traces(traces), m_job(job), m_removed(traces.size()) {
-        const bool anyIncomplete =
-            std::any_of(traces.begin(), traces.end(),
-                        [](const FileTrace& trace) { return trace.isIncomplete; });
+        const bool anyIncomplete = std::any_of(traces.begin(), traces.end(), mayStopShort);
         m_recordings.reserve(traces.size());
         for (const FileTrace& trace : traces) {
             job.checkpoint();
@@ -239,7 +246,7 @@ public:
         const FileTrace* holder = nullptr;
         for (const Recording& part : m_recordings[index]) {
             holder = holderOf(part, part.identity.empty() ? part.outline : part.identity);
-            if (holder == nullptr && part.trace->isIncomplete)
+            if (holder == nullptr && mayStopShort(*part.trace))
                 holder = holderOf(part, part.opening);
             if (holder == nullptr)
                 return nullptr;
@@ -248,11 +255,11 @@ public:
         return holder;
     }
 
+private:
     [[nodiscard]] bool isRemoved(const FileTrace& trace) const {
         return m_removed[static_cast<std::size_t>(&trace - m_traces.data())];
     }
 
-private:
     [[nodiscard]] const FileTrace* holderOf(const Recording& part, std::string_view key) const {
         for (auto [entry, last] = m_byKey.equal_range(key); entry != last; ++entry) {
             const Recording& whole = *entry->second;
@@ -270,25 +277,36 @@ private:
     std::multimap<std::string_view, const Recording*> m_byKey;
 };
 
+/// Removes each trace that has a holder, in `order`.
+void leaveOut(std::vector<FileTrace>& traces, const std::vector<const FileTrace*>& holders,
+              const std::vector<std::size_t>& order, Diagnostics& notes) {
+    for (const std::size_t index : order) {
+        if (holders[index] != nullptr)
+            notes.note({kCopyLeftOut, "a second copy of a run was left out"},
+                       fmt::format("{} repeats {}", displayPath(traces[index].path),
+                                   displayPath(holders[index]->path)));
+    }
+    std::vector<FileTrace> rest;
+    for (std::size_t index = 0; index < traces.size(); ++index) {
+        if (holders[index] == nullptr)
+            rest.push_back(std::move(traces[index]));
+    }
+    traces = std::move(rest);
+}
+
 } // namespace
 
 Diagnostics removeCopies(std::vector<FileTrace>& traces, const Job& job) {
     Diagnostics notes;
     if (traces.size() < 2)
         return notes;
+    const std::vector<std::size_t> order = orderOfRemoval(traces);
+    std::vector<const FileTrace*> holders(traces.size());
     KeptRecordings kept(traces, job);
-    for (const std::size_t index : orderOfRemoval(traces)) {
-        if (const FileTrace* holder = kept.removeIfCopy(index))
-            notes.note({"copy_left_out", "a second copy of a run was left out"},
-                       fmt::format("{} repeats {}", displayPath(traces[index].path),
-                                   displayPath(holder->path)));
-    }
-    std::vector<FileTrace> rest;
-    for (FileTrace& trace : traces) {
-        if (!kept.isRemoved(trace))
-            rest.push_back(std::move(trace));
-    }
-    traces = std::move(rest);
+    for (const std::size_t index : order)
+        holders[index] = kept.removeIfCopy(index);
+    leaveOut(traces, holders, order, notes);
+    leaveOut(traces, originalsOf(traces, job), orderOfRemoval(traces), notes);
     return notes;
 }
 

@@ -200,8 +200,14 @@ void OutputTest::noCommandReplacesItsInput() {
     QCOMPARE(readFile(view), stored);
     QVERIFY(!std::filesystem::exists(scratch.path("a.svg")));
 
+    VERIFY_MENTIONS(runStallview({"export", trace, "-o", scratch.path("a.svg"), "--numbers",
+                                  scratch.path("./a.svg")})
+                        .err,
+                    "the same file");
+
     const std::string own = scratch.path("traces/own.json");
     QCOMPARE(runStallview({"convert", trace, "-o", own}).status, 0);
+    VERIFY_MENTIONS(runStallview({"stalls", scratch.path("traces")}).err, own + " repeats");
     VERIFY_MENTIONS(runStallview({"convert", scratch.path("traces"), "-o", own}).err,
                     "one of the inputs");
     QCOMPARE(runStallview({"convert", own, "--to", "1ms", "-o", own, "--force"}).status, 0);

@@ -4,6 +4,8 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/model/slice_arguments.h"
+#include "core/model/trace_rebuilder.h"
+#include "core/write/chrome_writer.h"
 #include "core/write/sqlite_writer.h"
 #include "tests/core/io/packing.h"
 #include "tests/core/load/load_fixtures.h"
@@ -22,11 +24,14 @@ class LoadDefaultsTest : public QObject {
 private slots:
     void aRunPresentTwiceIsReadOnce();
     void anExportGivesWayToItsOriginals();
+    void aPlainCopyThatStopsShortIsLeftOut();
+    void aConvertedFileGivesWayToItsOriginals();
     void runsThatLookAlikeAllStay();
     void aWrongChecksumIsAnError();
     void anUpdatedTarMemberLoadsOnce();
     void aZipWrittenToAPipeIsRead();
     void secretsAreMaskedOnLoading();
+    void secretsInListsAreMasked();
     void searchTakesAnyArgumentReference();
     void everyKindOfCgroupCapCounts();
 };
@@ -91,6 +96,43 @@ void LoadDefaultsTest::anExportGivesWayToItsOriginals() {
     trace = loadPaths({first, both});
     QCOMPARE(trace->totals.slices, 40U);
     VERIFY_HOLDS(diagnosticsText(*trace), first + " repeats");
+}
+
+void LoadDefaultsTest::aPlainCopyThatStopsShortIsLeftOut() {
+    const Scratch scratch;
+    for (const std::string& text : {chromeText(300), cmsswText(100)}) {
+        const std::string whole = scratch.write("whole", text);
+        const std::string cut =
+            scratch.write("cut", text.substr(0, text.find('\n', text.size() / 2) + 6));
+        const TracePtr trace = loadPaths({cut, whole});
+        QVERIFY(trace->totals == loadPaths({whole})->totals);
+        VERIFY_HOLDS(diagnosticsText(*trace), cut + " repeats");
+    }
+    const std::string begin = R"([{"ph":"B","name":"main","ts":0,"pid":1,"tid":1},)";
+    const std::string hung = scratch.write("hung", begin + R"({"ph":"B","na)");
+    const std::string sound =
+        scratch.write("sound", begin + R"({"ph":"X","name":"a","ts":1,"dur":1,"pid":1,"tid":1}])");
+    QCOMPARE(loadPaths({hung, sound})->sources.size(), 2U);
+}
+
+void LoadDefaultsTest::aConvertedFileGivesWayToItsOriginals() {
+    const Scratch scratch;
+    const std::string first = scratch.write("0.json", chromeText(20, 1));
+    const std::string second = scratch.write("1.json", chromeText(30, 2));
+    const std::string other = scratch.write(
+        "2.json", R"([{"ph":"X","name":"a","ts":123456789,"dur":1,"pid":9,"tid":1}])");
+    const auto converted = [&](const TracePtr& trace) {
+        std::string json;
+        writeChromeJson(*trace, [&](std::string_view bytes) { json += bytes; }, {});
+        return scratch.write("converted.json", json);
+    };
+    const TracePtr both = loadPaths({first, second});
+    const TracePtr part = excerptOf(both, {both->start(), both->start() + 1}, {});
+    exportTo(scratch.path("part.sqlite"), part);
+    QCOMPARE(loadPaths({converted(both), first, second})->totals.slices, 50U);
+    QCOMPARE(loadPaths({converted(part), first, second})->totals.slices, 50U);
+    QCOMPARE(loadPaths({scratch.path("part.sqlite"), first, second})->totals.slices, 50U);
+    QCOMPARE(loadPaths({converted(loadPaths({other})), first, second})->totals.slices, 51U);
 }
 
 void LoadDefaultsTest::runsThatLookAlikeAllStay() {
@@ -197,6 +239,21 @@ void LoadDefaultsTest::secretsAreMaskedOnLoading() {
     exportTo(scratch.path("old"), std::make_shared<const Trace>(old));
     QCOMPARE(std::get<std::string>(loadPaths({scratch.path("old")})->sources[0].meta.at(0).second),
              "run --secret=***");
+}
+
+void LoadDefaultsTest::secretsInListsAreMasked() {
+    const Scratch scratch;
+    for (const std::string masked :
+         {R"({"api_keys":["***","***"],"next":["stays"]})",
+          R"({"env":[{"name":"DB_PASSWORD","value":"***"},{"name":"HOME","value":"stays"}]})",
+          R"({"url":"https://u:***@h"})"}) {
+        QByteArray clear = QByteArray::fromStdString(masked);
+        clear.replace("***", "canary").replace("/", "\\/");
+        const TracePtr trace = loadPaths({scratch.write(
+            "trace", R"([{"ph":"X","name":"a","ts":0,"dur":5,"pid":1,"tid":1,"args":)" +
+                         clear.toStdString() + "}]")});
+        QCOMPARE(SliceArguments(*trace).json(0, trace->lanes.at(0).rows.at(0).at(0)), masked);
+    }
 }
 
 void LoadDefaultsTest::searchTakesAnyArgumentReference() {
