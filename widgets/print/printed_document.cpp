@@ -75,7 +75,8 @@ bool isStranded(const QTextBlock& heading) {
 
 void paintPart(QTextDocument& document, QPainter& painter, QPointF corner, const QRectF& part) {
     QAbstractTextDocumentLayout::PaintContext context;
-    context.clip = part;
+    // A line that only touches the part would be drawn unseen, and then be found by a search.
+    context.clip = part.adjusted(0, 1, 0, -1);
     context.palette.setColor(QPalette::Text, Theme::make(false).text);
     painter.save();
     painter.translate(corner - part.topLeft());
