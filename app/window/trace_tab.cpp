@@ -36,6 +36,7 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
     m_splitter->setStretchFactor(1, 1);
     m_splitter->setSizes(kLargeTimeline);
     m_splitter->restoreState(preferences.panes.main);
+    m_chosenHeights = preferences.panes.main;
     m_dock->restoreState(preferences.panes.lower);
     m_timeline->splitter().restoreState(preferences.panes.timeline);
     m_splitter->hide();
@@ -55,7 +56,7 @@ TraceTab::TraceTab(const Preferences& preferences, QWidget* parent)
             [this](const QString& notice) { m_banner->announce(Banner::Tone::Notice, notice); });
     connect(m_dock, &LowerDock::resizeRequested, this, &TraceTab::toggleLargeTables);
     connect(m_dock, &LowerDock::heightWanted, this, &TraceTab::makeRoomForChart);
-    connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_userSizedDock = true; });
+    connect(m_splitter, &QSplitter::splitterMoved, this, &TraceTab::keepUsersHeights);
     connect(m_loadBar, &LoadBar::cancelled, this, &TraceTab::cancelLoad);
     connect(&m_state, &ViewState::dataChanged, this, &TraceTab::showTrace, Qt::QueuedConnection);
     connect(&m_state, &ViewState::diagnosisChanged, this, &TraceTab::takeDiagnosis,
@@ -70,7 +71,7 @@ TraceTab::~TraceTab() {
 }
 
 PaneLayout TraceTab::paneLayout() const {
-    return {m_splitter->saveState(), m_dock->saveState(), m_timeline->splitter().saveState()};
+    return {m_chosenHeights, m_dock->saveState(), m_timeline->splitter().saveState()};
 }
 
 void TraceTab::setDockHeight(int height) {
@@ -90,10 +91,15 @@ void TraceTab::makeRoomForChart(int height) {
     }
 }
 
-void TraceTab::toggleLargeTables() {
+void TraceTab::keepUsersHeights() {
     m_userSizedDock = true;
+    m_chosenHeights = m_splitter->saveState();
+}
+
+void TraceTab::toggleLargeTables() {
     const QList<int> sizes = m_splitter->sizes();
     m_splitter->setSizes(sizes[0] >= sizes[1] ? kLargeTables : kLargeTimeline);
+    keepUsersHeights();
 }
 
 void TraceTab::load(TraceOrigin origin, bool follow) {

@@ -66,6 +66,7 @@ private:
     void openOnAnswer();
     void announceDoubt();
     void setDockHeight(int height);
+    void keepUsersHeights();
     void makeRoomForChart(int height);
 
     ViewState m_state;
@@ -81,6 +82,8 @@ private:
     bool m_canReadAgain = false;
     /// The lanes as they were when the trace opened, until its first diagnosis has been shown.
     std::optional<Arrangement> m_opening;
+    QByteArray m_chosenHeights; // the splitter as the user left it, before a verdict or chart grew
+                                // the dock
     bool m_userSizedDock = false;
     int m_dockHeightBeforeChart = 0; // 0 unless a chart has made the dock grow
     QString m_announced;

@@ -36,6 +36,7 @@ struct TraceShape {
     std::size_t depth = 1;
     std::size_t names = 200;
     std::size_t slicesForAStall = 2000;
+    Arrangement arrangement{.foldFrames = false}; ///< folding would spare the deep rows
 };
 
 /// Each lane is a run of stacks `depth` deep, in three states, with short gaps and a few stalls.
@@ -90,6 +91,7 @@ void measureFrames(const TraceShape& shape, const TracePtr& trace) {
     view.resize(1920, 1080);
     view.show();
     state.setTrace(trace);
+    state.setArrangement(shape.arrangement);
     waitForWorkers();
     constexpr int kFrames = 600;
     const TimeRange whole = state.wholeRange();
@@ -249,6 +251,18 @@ int main(int argc, char** argv) {
     measureShape(
         {.title = "slices nested 1,000 deep", .slices = 10'000'000, .lanes = 2, .depth = 1000},
         false);
+    measureShape({.title = "slices nested 1,000 deep, folded",
+                  .slices = 10'000'000,
+                  .lanes = 2,
+                  .depth = 1000,
+                  .arrangement = {}},
+                 false);
+    measureShape({.title = "2,048 lanes fitted on screen",
+                  .slices = 10'000'000,
+                  .lanes = 2048,
+                  .slicesForAStall = 10,
+                  .arrangement = {.fitAll = true}},
+                 false);
     measureShape({.title = "1 million names and 1 million stalls",
                   .slices = 10'000'000,
                   .names = 1'000'000,

@@ -31,6 +31,13 @@ Track laneTrack(const Trace& trace, const FigureOptions& options, FigureLane lan
         track.mostRows = kRowsAbove + 1 + kRowsBelow;
     if (holdsKept && kept.front().row > track.firstRow + kRowsAbove)
         track.firstRow = kept.front().row - kRowsAbove;
+    // A page does not scroll, so the deep rows that are empty in its range can go.
+    const std::vector<Row>& rows = trace.lanes[lane.lane].rows;
+    auto used = static_cast<std::uint32_t>(rows.size());
+    while (used > track.firstRow + 1 &&
+           rows[used - 1].touching(figureRange(trace, options)).size() == 0)
+        --used;
+    track.mostRows = std::min(track.mostRows, used - track.firstRow);
     return track;
 }
 

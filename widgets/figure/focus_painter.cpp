@@ -44,7 +44,7 @@ void paintCallout(QPainter& painter, const FigureFrame& frame, const QRectF& nam
     const QString shown =
         metrics.elidedText(text, Qt::ElideMiddle, frame.lanes.width() - 2 * padding);
     const QSizeF size(metrics.horizontalAdvance(shown) + 2 * padding, metrics.height() + 1);
-    const double left = std::max(frame.lanes.left(), std::min(named.left() - kOutlineWidth / 2,
+    const double left = std::max(frame.lanes.left(), std::min(named.center().x() - size.width() / 2,
                                                               frame.lanes.right() - size.width()));
     const QRectF plate(QPointF(left, above ? named.top() - size.height() : named.bottom()), size);
     painter.fillRect(plate, colour);
@@ -79,7 +79,8 @@ void paintFocus(QPainter& painter, const FigureFrame& frame, const FigureFocus& 
     const bool shareALane = own && chief && !causeIsAbove && chief->top() < own->bottom();
     if (chief)
         paintCallout(painter, frame,
-                     shareALane ? QRectF(chief->left(), own->top(), 1, own->height()) : *chief,
+                     shareALane ? QRectF(chief->left(), own->top(), chief->width(), own->height())
+                                : *chief,
                      causeIsAbove || !own, focus.causeLabel, blame);
     if (own)
         paintCallout(painter, frame, *own, !causeIsAbove, focus.label, Qt::black);

@@ -88,12 +88,15 @@ Selection exampleOf(const AnalysedTrace& data, const Finding& finding) {
     Selection example = finding.link ? exampleOf(data, *finding.link) : Selection();
     if (std::holds_alternative<Stall>(example) || finding.name.empty())
         return example;
-    // A stall of the culprit's name belongs to it only at the example, as another run may share it.
+    // Another run may have stalls of the culprit's name, so one must be at the example or on its
+    // lane.
+    const std::optional<LaneId> lane = finding.link ? finding.link->lane : std::nullopt;
     const Trace& trace = *data.trace;
     const TimeRange around = rangeOf(trace, example).value_or(TimeRange::all());
     const std::optional<StringId> name = trace.strings.find(finding.name);
     const std::optional<Stall> stall = longestStallThat(*data.stalls, [&](const Stall& each) {
-        return trace.labels[each.label].name == name && around.overlap(each.range()) > 0;
+        return trace.labels[each.label].name == name &&
+               (each.lane == lane || around.overlap(each.range()) > 0);
     });
     return stall ? Selection(*stall) : example;
 }
