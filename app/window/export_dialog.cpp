@@ -56,6 +56,13 @@ ExportDialog::ExportDialog(const ViewState& state, const ExportChoices& earlier,
     layout->addLayout(makeButtons());
     for (BackgroundTask* task : {&m_previewing, &m_copying})
         connect(task, &BackgroundTask::failed, m_preview, &QLabel::setText);
+    // On a large trace, the selected stall may be explained only after the dialog has opened.
+    connect(&state, &ViewState::relationsChanged, this, [this, &state] {
+        if (state.data() == m_analysed) {
+            m_view = figureOfView(state);
+            refresh();
+        }
+    });
     resize(earlier.dialogSize.isValid() ? earlier.dialogSize : QSize(1040, 600));
     const QSignalBlocker quietWidth(m_width);
     const QSignalBlocker quietHeight(m_height);

@@ -161,6 +161,7 @@ void TraceTab::showTrace() {
         m_loadBar->end();
         if (m_view) {
             m_view->applyTo(m_state);
+            m_timeline->lanes().scrollDownTo(laneOf(m_state.selection()));
         } else if (first && m_state.arrangement() == Arrangement()) {
             m_timeline->lanes().openOn({});
             m_opening = m_state.arrangement();

@@ -12,8 +12,36 @@
 
 namespace stallview {
 
+namespace {
+
+/// Stalls that overlap count once, so that this is wall time however many lanes wait together.
+double shareOfSpan(const Trace& trace, const StallSet& set, const StallGroup& group,
+                   const Answers* answers) {
+    std::vector<std::uint32_t> inOrder = group.members;
+    std::ranges::sort(inOrder);
+    std::map<std::size_t, Nanos> reached; // by run
+    double stalled = 0;
+    double spans = 0;
+    for (const std::uint32_t member : inOrder) {
+        const Stall& stall = set.stalls[member];
+        const Answers::RunOfSource run = runOfLane(answers, trace, stall.lane);
+        const auto [end, isNew] = reached.try_emplace(run.number, stall.start);
+        spans += isNew ? static_cast<double>(run.span) : 0;
+        stalled += static_cast<double>(stall.range().overlap({end->second, kTimeLimit}));
+        end->second = std::max(end->second, stall.end());
+    }
+    return std::min(1.0, stalled / spans);
+}
+
+} // namespace
+
 StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet> set,
-                                  Column column, Qt::SortOrder direction) {
+                                  std::shared_ptr<const Answers> answers, Column column,
+                                  Qt::SortOrder direction) {
+    std::vector<double> shares;
+    shares.reserve(set->groups.size());
+    for (const StallGroup& group : set->groups)
+        shares.push_back(shareOfSpan(*trace, *set, group, answers.get()));
     std::vector<std::uint32_t> order(set->groups.size());
     std::iota(order.begin(), order.end(), 0);
     const auto less = [&](const StallGroup& a, const StallGroup& b) {
@@ -24,6 +52,8 @@ StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet
             return a.members.size() < b.members.size();
         case Longest:
             return set->longest(a) < set->longest(b);
+        case Share:
+            return shares[&a - set->groups.data()] < shares[&b - set->groups.data()];
         default:
             return a.total < b.total;
         }
@@ -50,14 +80,17 @@ StallListing StallListing::sorted(TracePtr trace, std::shared_ptr<const StallSet
             std::move(set),
             std::move(order),
             std::move(unfinished),
+            std::move(answers),
+            std::move(shares),
             {ColumnKind::Duration, std::move(totals)},
             {ColumnKind::Duration, std::move(longest)}};
 }
 
-void StallModel::setStallableTime(double time) {
-    m_stallableTime = time;
-    if (rowCount() > 0)
-        emit dataChanged(index(0, StallListing::Share), index(rowCount() - 1, StallListing::Share));
+double StallModel::shareOf(Entry entry) const {
+    if (entry.stall == nullptr)
+        return m_listing.shares[entry.group - m_listing.set->groups.data()];
+    const Nanos span = runOfLane(m_listing.answers.get(), *m_listing.trace, entry.stall->lane).span;
+    return std::min(1.0, static_cast<double>(entry.stall->duration) / static_cast<double>(span));
 }
 
 void StallModel::setListing(StallListing listing) {
@@ -181,8 +214,7 @@ QString StallModel::cellText(Entry entry, int column) const {
                    ? QString()
                    : toQt(m_listing.longestFormat.text(m_listing.set->longest(*entry.group)));
     default:
-        return m_stallableTime > 0 ? toQt(formatShare(static_cast<double>(time) / m_stallableTime))
-                                   : QString();
+        return toQt(formatShare(shareOf(entry)));
     }
 }
 
@@ -204,9 +236,7 @@ QVariant StallModel::data(const QModelIndex& index, int role) const {
     case OpenRole:
         return entry.stall != nullptr ? QVariant() : m_open.contains(placeOf(index.row()).position);
     case ShareRole:
-        return static_cast<double>(entry.stall != nullptr ? entry.stall->duration
-                                                          : entry.group->total) /
-               static_cast<double>(std::max<Nanos>(1, m_listing.set->groups.front().total));
+        return shareOf(entry);
     default:
         return {};
     }
@@ -215,6 +245,8 @@ QVariant StallModel::data(const QModelIndex& index, int role) const {
 QVariant StallModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal)
         return {};
+    if (role == Qt::ToolTipRole && section == StallListing::Share)
+        return tr("The share of the run in which at least one lane is in such a stall");
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter |
                                 (section == StallListing::Name ? Qt::AlignLeft : Qt::AlignRight));

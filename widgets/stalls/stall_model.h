@@ -2,6 +2,7 @@
 
 #include "core/analysis/stall_set.h"
 #include "core/report/column_format.h"
+#include "widgets/state/answers.h"
 
 #include <QAbstractTableModel>
 #include <map>
@@ -17,11 +18,15 @@ struct StallListing {
     std::shared_ptr<const StallSet> set;
     std::vector<std::uint32_t> order;           ///< indices into the set's groups
     std::map<StringId, std::size_t> unfinished; ///< how many stalls of a name never ended
+    std::shared_ptr<const Answers> answers;     ///< may be null
+    std::vector<double>
+        shares; ///< for each group: of its runs' span, the part in which any lane is in it
     ColumnFormat totalFormat{ColumnKind::Duration, {}};
     ColumnFormat longestFormat{ColumnKind::Duration, {}};
 
     [[nodiscard]] static StallListing sorted(TracePtr trace, std::shared_ptr<const StallSet> set,
-                                             Column column, Qt::SortOrder direction);
+                                             std::shared_ptr<const Answers> answers, Column column,
+                                             Qt::SortOrder direction);
 };
 
 /// A row for each name, and under an open one a row for each of its stalls, longest first. The
@@ -31,7 +36,7 @@ class StallModel : public QAbstractTableModel {
 public:
     enum Role : int {
         OpenRole = Qt::UserRole, ///< whether a name's row is open; invalid for a stall's row
-        ShareRole,               ///< of the largest total, from 0 to 1
+        ShareRole,               ///< from 0 to 1
     };
 
     struct Entry {
@@ -45,8 +50,6 @@ public:
     void setListing(StallListing listing);
     [[nodiscard]] const StallListing& listing() const noexcept { return m_listing; }
 
-    /// Sets what a share of 100% stands for: Answers::stallableTime. 0 leaves the shares out.
-    void setStallableTime(double time);
     [[nodiscard]] Entry entryAt(int row) const;
     /// -1 if the name has no stalls.
     [[nodiscard]] int rowOf(std::string_view name) const;
@@ -73,10 +76,11 @@ private:
     [[nodiscard]] Place placeOf(int row) const;
     [[nodiscard]] int rowAt(std::size_t position) const;
     [[nodiscard]] std::optional<std::size_t> positionOf(std::string_view name) const;
+    [[nodiscard]] double shareOf(Entry entry) const;
     [[nodiscard]] QString cellText(Entry entry, int column) const;
 
     StallListing m_listing;
-    double m_stallableTime = 0;
+
     std::set<std::size_t> m_open; // positions
     std::set<std::string> m_openNames;
 };

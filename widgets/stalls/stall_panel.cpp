@@ -38,9 +38,7 @@ StallPanel::StallPanel(ViewState& state, QWidget* parent)
     m_delay.setInterval(60);
     connect(&m_delay, &QTimer::timeout, this, &StallPanel::startListing);
     connect(&state, &ViewState::dataChanged, this, &StallPanel::startListing);
-    connect(&state, &ViewState::diagnosisChanged, this, [this] {
-        m_model.setStallableTime(m_state.answers() ? m_state.answers()->stallableTime : 0);
-    });
+    connect(&state, &ViewState::diagnosisChanged, this, &StallPanel::startListing);
     connect(&state, &ViewState::rangeChanged, this, [this] {
         if (m_scope->currentIndex() == Visible)
             scheduleListing();
@@ -118,14 +116,14 @@ void StallPanel::startListing() {
                                                                               : std::nullopt;
     const QHeaderView& header = *m_table->horizontalHeader();
     m_listing.start(
-        [analysed = m_state.data(), range,
+        [analysed = m_state.data(), answers = m_state.answers(), range,
          column = static_cast<StallListing::Column>(header.sortIndicatorSection()),
          direction = header.sortIndicatorOrder()](const Job& job) {
             const auto set =
                 range ? std::make_shared<const StallSet>(
                             findStalls(*analysed->trace, analysed->stalls->threshold, *range, job))
                       : analysed->stalls;
-            return StallListing::sorted(analysed->trace, set, column, direction);
+            return StallListing::sorted(analysed->trace, set, answers, column, direction);
         },
         [this](StallListing listing) { showListing(std::move(listing)); });
 }

@@ -140,8 +140,6 @@ void SavedView::applyTo(ViewState& state) const {
     state.select(selectionFor(*state.data()));
     if (highlight())
         state.setHighlight(highlight());
-    if (const std::optional<LaneId> lane = laneOf(state.selection()))
-        emit state.revealRequested(*lane, {});
 }
 
 } // namespace stallview

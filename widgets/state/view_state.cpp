@@ -59,13 +59,8 @@ void ViewState::chooseRun(std::size_t run) {
 }
 
 double ViewState::shareOfRun(LaneId lane, Nanos time) const noexcept {
-    auto span = static_cast<double>(wholeRange().length());
-    if (m_answers && m_answers->spans.size() == trace().sources.size()) {
-        const Nanos growth = trace().extent().end - m_answers->trace->extent().end;
-        span = static_cast<double>(m_answers->spans[trace().lanes[lane].source]) +
-               static_cast<double>(growth);
-    }
-    return std::min(1.0, static_cast<double>(time) / std::max(1.0, span));
+    const Nanos span = runOfLane(m_answers.get(), trace(), lane).span;
+    return std::min(1.0, static_cast<double>(time) / static_cast<double>(span));
 }
 
 void ViewState::setTopic(std::optional<Topic> topic) {

@@ -25,6 +25,8 @@ public:
     /// Arranges the lanes of a trace that has just opened, so that those with stalls are on screen,
     /// and `focus` above all.
     void openOn(std::optional<LaneId> focus);
+    /// From the top, scrolls only as far as it takes to see the lane. It changes nothing else.
+    void scrollDownTo(std::optional<LaneId> lane);
 
 protected:
     void renderPlot(QImage& image) override;

@@ -56,6 +56,13 @@ void LaneArea::openOn(std::optional<LaneId> focus) {
         isOutOfView([lane = worst](LaneId other) { return other == lane; }))
         arrangement.pinned = {*worst};
     if (isOutOfView(matters)) {
+        for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+            const Lane& lane = trace.lanes[id];
+            if (!matters(id) && (isMinorLane(lane) || (lane.rows.empty() && !lane.isSeries())))
+                arrangement.hidden.insert(id);
+        }
+    }
+    if (isOutOfView(matters)) {
         for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
             if (trace.lanes[lane].rows.size() > kShallowRows && arrangement.isExpanded(trace, lane))
                 arrangement.laneExpanded[lane] = false;
@@ -66,8 +73,12 @@ void LaneArea::openOn(std::optional<LaneId> focus) {
     m_pinnedUnasked = arrangement.pinned.empty() ? std::nullopt : worst;
     state().setArrangement(std::move(arrangement));
     layOut();
+    scrollDownTo(chief);
+}
+
+void LaneArea::scrollDownTo(std::optional<LaneId> lane) {
     m_scrollBar->setValue(0);
-    if (const Track* track = chief ? m_viewport.scrolling().trackOf(*chief) : nullptr) {
+    if (const Track* track = lane ? m_viewport.scrolling().trackOf(*lane) : nullptr) {
         const int shown = std::min(track->height, m_viewport.pageHeight() / 2);
         if (track->top + shown > m_viewport.pageHeight())
             m_scrollBar->setValue(

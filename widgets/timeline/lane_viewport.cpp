@@ -40,7 +40,7 @@ TrackLayout scrollingLayout(const ViewState& state, const Arrangement& arrangeme
         return track.kind == Track::Kind::Lane && !track.expanded &&
                data.trace->lanes[track.id].kind == LaneKind::Concurrent;
     });
-    const int thinnest = normal.row * 2 / 5;
+    const int thinnest = 6 * normal.hairline;
     if (layout.height() > height && 2 * streams > std::ssize(tracks) &&
         streams * thinnest < height) {
         if (TrackLayout thin = TrackLayout::fitted(data, tracks, roomy, thinnest, height);

@@ -54,7 +54,7 @@ class FirstScreenTest : public QObject {
     void answerWith(std::vector<Diagnosis> runs) {
         m_window->dropSmallTrace();
         m_window->state().setAnswers(std::make_shared<const Answers>(
-            Answers{m_window->state().data()->trace, std::move(runs), {500 * kMs}, 1e9}));
+            Answers{m_window->state().data()->trace, std::move(runs), {{0, 500 * kMs}}}));
         m_window->settle();
     }
 
@@ -92,7 +92,7 @@ private slots:
         QCOMPARE(m_window->findChild<BudgetBar*>()->legendTexts(),
                  (QStringList{"working 60%", "idle 40%"}));
         QCOMPARE(m_window->state().shareOfRun(1, 350 * kMs), 0.7);
-        QCOMPARE(m_window->cell(0, 4), "35.0%");
+        QCOMPARE(m_window->cell(0, 4), "70.0%");
     }
 
     void aFindingOrAPartOfTheBarLeadsToItsExample() {

@@ -338,7 +338,7 @@ void TimelineTest::lanesPinHideFilterAndMove() {
     QTest::keyClicks(&window.tab().timeline().axis().laneFilter(), "WORK");
     QVERIFY(shownLanes(window).isEmpty());
     window.trigger("worstStall");
-    QCOMPARE(shownLanes(window), QStringList{"worker"});
+    QCOMPARE(shownLanes(window), (QStringList{"main", "worker"}));
     window.click(&window.lanes(), {60, 8});
     QVERIFY(shownLanes(window).isEmpty());
 }
@@ -381,6 +381,8 @@ void TimelineTest::thousandsOfLanesScrollAndFit() {
     }
     TestWindow& window = *m_window;
     window.drop(window.scratch.write("wide.json", json));
+    QVERIFY(window.state().arrangement().fitAll);
+    window.trigger("fitLanes");
     QVERIFY(shownLanes(window).size() < 60);
     turnWheel(&window.lanes(), {600, 100}, {0, -120});
     QVERIFY(window.lanes().scrollBar().value() > 0);

@@ -419,7 +419,8 @@ void FilesTest::savedViewReopensAfterAMove() {
     writeViewFile(window.scratch.path("before/a.stallview"),
                   SavedView::capture(window.state(), window.tab().origin().request,
                                      Palette::ColourBlindSafe));
-    const FigureOptions options = figureOfView(window.state());
+    FigureOptions options = figureOfView(window.state());
+    options.title.clear();
     const Page page = figurePage(window.state().trace(), options);
     const QImage figure = renderImage(page, timelineFigure(window.state().data(), options, page));
     window.trigger("closeTab");
@@ -431,8 +432,10 @@ void FilesTest::savedViewReopensAfterAMove() {
     QCOMPARE(window.state().data()->stalls->threshold, 70 * kMs);
     QVERIFY(window.state().markers() ==
             (std::vector<Marker>{{{100 * kMs, 400 * kMs}, "look <here>"}}));
-    QCOMPARE(
-        runStallview({"export", "--view", view, "-o", window.scratch.path("again.png")}).status, 0);
+    QCOMPARE(runStallview(
+                 {"export", "--view", view, "--caption", "-o", window.scratch.path("again.png")})
+                 .status,
+             0);
     QVERIFY(QImage(QString::fromStdString(window.scratch.path("again.png"))) == figure);
 }
 
