@@ -112,7 +112,7 @@ QWidget* LowerDock::makeCorner() {
     m_resize->setToolTip(tr("Enlarge or shrink the tables (T)"));
     m_resize->setAutoRaise(true);
     auto* corner = new QWidget;
-    corner->setAutoFillBackground(true);
+    corner->setObjectName("dockCorner");
     auto* row = new QHBoxLayout(corner);
     row->setContentsMargins(0, 0, 2, 1);
     row->addWidget(m_scopeText);

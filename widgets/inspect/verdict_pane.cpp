@@ -20,8 +20,10 @@ namespace {
 constexpr std::size_t kMostFindingsListed = 50;
 constexpr std::size_t kFindingsWithoutScrolling = 3;
 
-/// A row for each finding. The first `advised` have their advice under them.
-QString findingsAsHtml(std::span<const Finding> findings, std::size_t advised) {
+/// A row for each finding. The first `advised` have their advice under them, and with `inFull`
+/// their numbers too.
+QString findingsAsHtml(std::span<const Finding> findings, std::size_t advised,
+                       bool inFull = false) {
     const Theme& theme = CurrentTheme::get();
     QString rows;
     for (std::size_t i = 0; i < std::min(findings.size(), kMostFindingsListed); ++i) {
@@ -40,12 +42,14 @@ QString findingsAsHtml(std::span<const Finding> findings, std::size_t advised) {
                     "font-weight:%5'>%6</td></tr>")
                 .arg(ink.name(), QString::number(i), theme.accent.name(),
                      escapedText(finding.title), minor ? "400" : "600", escapedText(gain));
-        if (const std::string& more = finding.advice.empty() ? finding.detail : finding.advice;
-            i < advised && !more.empty())
+        const QString more = (escapedText(inFull || finding.advice.empty() ? finding.detail : "") +
+                              ' ' + escapedText(finding.advice))
+                                 .trimmed();
+        if (i < advised && !more.isEmpty())
             rows +=
                 QString("<tr><td></td><td colspan=2 style='color:%1; padding-bottom:5px'>%2</td>"
                         "</tr>")
-                    .arg(theme.mutedText.name(), escapedText(more));
+                    .arg(theme.mutedText.name(), more);
     }
     return rows.isEmpty() ? rows : "<table width='100%' cellspacing=0>" + rows + "</table>";
 }
@@ -185,7 +189,9 @@ void VerdictPane::listFindings() {
     while (advised < first.size() &&
            m_findings->heightOf(findingsAsHtml(first, advised + 1)) <= m_findings->height())
         ++advised;
-    m_findings->setProse(findingsAsHtml(findings, advised));
+    const bool inFull =
+        m_findings->heightOf(findingsAsHtml(first, advised, true)) <= m_findings->height();
+    m_findings->setProse(findingsAsHtml(findings, advised, inFull));
 }
 
 bool VerdictPane::eventFilter(QObject* /*watched*/, QEvent* event) {

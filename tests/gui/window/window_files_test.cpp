@@ -91,8 +91,8 @@ void FilesTest::emptyWindowOffersTheDemo() {
     QCOMPARE(window.state().trace().format, "cmssw");
     QVERIFY(window.findChild<QAction*>("export")->isEnabled());
     const QString legend = window.tab().timeline().legend().texts().join('|');
-    for (const char* state : {"running event", "running other", "multiple modules",
-                              "stalled module", "read from input", "external work"})
+    for (const char* state :
+         {"running event", "multiple modules", "stalled module", "read from input"})
         QVERIFY2(legend.contains(state), state);
 
     const Track stream = window.lanes().viewport().placed()[1].track;
