@@ -61,13 +61,8 @@ public:
     }
 
     Trace finish(const Job& job) override {
-        if (!m_text && isBinaryLog(m_bytes)) {
-            const auto log = std::make_shared<Log>();
-            Diagnostics diagnostics;
-            readBinaryLog(m_bytes, m_input.options.chunkBytes, *log, diagnostics, job);
-            std::string().swap(m_bytes);
-            return buildTimeline(log, diagnostics, m_input.path, job);
-        }
+        if (!m_text && isBinaryLog(m_bytes))
+            return finishBinary(job);
         if (!m_text)
             m_text.emplace();
         m_text->read(m_bytes + std::string(m_chunker.unterminated()));
@@ -80,6 +75,20 @@ public:
     }
 
 private:
+    Trace finishBinary(const Job& job) {
+        std::vector<std::pair<std::shared_ptr<Log>, Diagnostics>> logs;
+        for (const std::string_view bytes : splitBinaryLogs(m_bytes, job)) {
+            auto& [log, diagnostics] = logs.emplace_back(std::make_shared<Log>(), Diagnostics());
+            readBinaryLog(bytes, m_input.options.chunkBytes, *log, diagnostics, job);
+        }
+        std::string().swap(m_bytes);
+        std::vector<Trace> traces;
+        traces.reserve(logs.size());
+        for (const auto& [log, diagnostics] : logs)
+            traces.push_back(buildTimeline(log, diagnostics, m_input.path, job));
+        return darshanFormat().combine(std::move(traces), job);
+    }
+
     bool readBytes(ByteSource& source, std::size_t most) {
         const std::size_t before = m_bytes.size();
         m_bytes.resize(before + most);

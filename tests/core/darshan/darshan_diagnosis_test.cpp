@@ -21,6 +21,7 @@ private slots:
     void repairsImpossibleTimes();
     void tellsJobsFromProcesses();
     void readsEachFormOfALogOnce();
+    void readsBinaryLogsJoinedWithCat();
     void masksSecrets();
     void drawsOffsetsAndTotalsLayers();
 };
@@ -366,6 +367,15 @@ void DarshanDiagnosisTest::readsEachFormOfALogOnce() {
                  b == counters && a == segments ? "trace_joined" : "copy_left_out");
     }
     QCOMPARE(readDarshan(kParserText + kParserText)->totals, whole->totals);
+}
+
+void DarshanDiagnosisTest::readsBinaryLogsJoinedWithCat() {
+    HandMadeLog log;
+    log.add(ModuleId::Posix, "/data/a", kAllRanks, soundWrites({}));
+    const std::string first = log.writer.finish();
+    log.writer.job.id = 78;
+    QCOMPARE(diagnoseRuns(readDarshan(first + log.writer.finish()), TimeRange::all()).size(), 2U);
+    QCOMPARE(readDarshan(first + first)->totals, readDarshan(first)->totals);
 }
 
 void DarshanDiagnosisTest::masksSecrets() {

@@ -84,6 +84,17 @@ RegionPlace placeOfJob(const FileHeader& header, std::size_t fileSize) {
     return {begin, std::max<std::uint64_t>(end == 0 ? fileSize : end, begin) - begin};
 }
 
+/// Where the log's last region ends, or the file if that is sooner.
+std::size_t endOfLog(const FileHeader& header, std::size_t fileSize) {
+    const auto endOf = [fileSize](RegionPlace place) {
+        return std::min(place.offset, fileSize) + std::min(place.length, fileSize);
+    };
+    std::size_t end = std::max(endOf(placeOfJob(header, fileSize)), endOf(header.names));
+    for (const RegionPlace& slot : header.slots)
+        end = std::max(end, endOf(slot));
+    return std::min(end, fileSize);
+}
+
 /// Calls `visit` with what stands before and after the first `separator` of each line.
 void forEachPair(std::string_view text, char separator,
                  const std::function<void(std::string, std::string)>& visit) {
@@ -308,6 +319,20 @@ JobInfo readBinaryJob(std::string_view head) {
     Diagnostics unused;
     readJobRegion(in, *header.version, log, unused);
     return std::move(log.job);
+}
+
+std::vector<std::string_view> splitBinaryLogs(std::string_view file, const Job& job) {
+    std::vector<std::string_view> logs;
+    for (;;) {
+        job.checkpoint();
+        const std::size_t end = endOfLog(readFileHeader(file, job), file.size());
+        if (!isBinaryLog(file.substr(end)))
+            break;
+        logs.push_back(file.substr(0, end));
+        file.remove_prefix(end);
+    }
+    logs.push_back(file);
+    return logs;
 }
 
 void readBinaryLog(std::string_view file, std::size_t chunkBytes, Log& log,
