@@ -5,13 +5,16 @@
 #include "core/formats/cmssw/cmssw_format.h"
 #include "core/formats/darshan/darshan_format.h"
 #include "core/formats/export/export_format.h"
+#include "core/formats/nsight/nsight_format.h"
+#include "core/formats/rocpd/rocpd_format.h"
 #include "core/formats/spinnaker/spinnaker_format.h"
 
 namespace stallview {
 
 std::span<const Format* const> allFormats() {
     static const std::array formats = {
-        &exportFormat(), &spinnakerFormat(), &darshanFormat(), &chromeFormat(), &cmsswFormat(),
+        &exportFormat(),  &rocpdFormat(),  &nsightFormat(), &spinnakerFormat(),
+        &darshanFormat(), &chromeFormat(), &cmsswFormat(),
     };
     return formats;
 }

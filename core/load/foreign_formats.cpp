@@ -28,7 +28,7 @@ constexpr std::string_view kDownloadAgain =
 /// Matched against a file's first bytes as they are.
 constexpr ForeignFormat kBinaryFormats[] = {
     {"NVIDIA Tegra Profiler", "an Nsight Systems report",
-     "open it in Nsight Systems, or record Chrome Trace JSON with your framework's profiler"},
+     "run `nsys export --type sqlite REPORT.nsys-rep` and open the .sqlite file that it writes"},
     {"NVR\0"sv, "an Nsight Compute report", "open it in Nsight Compute"},
     {"PERFILE2", "a Linux perf recording", "open it with `perf report` or Hotspot"},
     {"tr\xfdP", "a Tracy capture", kOpenInTracy},

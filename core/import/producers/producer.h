@@ -60,6 +60,8 @@ struct Producer {
 [[nodiscard]] Producer mtiaProducer();
 [[nodiscard]] Producer onnxRuntimeProducer();
 [[nodiscard]] Producer rocprofProducer();
+[[nodiscard]] Producer rocpdProducer();
+[[nodiscard]] Producer nsightProducer();
 [[nodiscard]] Producer horovodProducer();
 [[nodiscard]] Producer sageMakerProducer();
 [[nodiscard]] Producer bazelProducer();
