@@ -61,7 +61,7 @@ public:
         Lives before;
         Lives after;
         for (const WorkerTime& worker : m_run.workers) {
-            const std::size_t node = m_run.attribution.nodeOf(worker.lane);
+            const std::size_t node = m_run.attribution.wakeUps().nodeOf(worker.lane);
             before[node].push_back(worker.life);
             if (!isBystander(worker))
                 after[node].push_back(

@@ -58,7 +58,7 @@ void findWorkers(ThreadRun& run, TimeRange range) {
 std::size_t mostSearchesIn(const ThreadRun& run) {
     constexpr std::size_t kMostSearches = 20'000;
     constexpr std::size_t kMostLaneVisits = 1'000'000;
-    return std::min(kMostSearches, kMostLaneVisits / run.attribution.lanesCompared());
+    return std::min(kMostSearches, kMostLaneVisits / run.attribution.wakeUps().lanesCompared());
 }
 
 /// Returns the shortest wait that is worth a search for its reason. The searches of all longer ones
@@ -148,8 +148,9 @@ public:
             bookMargin({lane, before, m_run.attribution.reasonForLateStart(lane, before),
                         Pause::Place::BeforeFirstSlice});
         const TimeRange after{m_worker.life.end, m_run.span.end};
-        const bool isBlamed = last.life.end > after.begin &&
-                              m_run.attribution.nodeOf(lane) == m_run.attribution.nodeOf(last.lane);
+        const bool isBlamed =
+            last.life.end > after.begin && m_run.attribution.wakeUps().nodeOf(lane) ==
+                                               m_run.attribution.wakeUps().nodeOf(last.lane);
         const TimeRange blamed =
             isBlamed ? last.life.clipped(after) : TimeRange{after.end, after.end};
         if (blamed.length() > 0)

@@ -2,16 +2,9 @@
 
 #include "core/diagnosis/explanation.h"
 #include "core/diagnosis/threads/host_collectives.h"
-#include "core/model/slice_directory.h"
+#include "core/diagnosis/threads/wake_ups.h"
 
 namespace stallview {
-
-/// The moment on another lane that let a waiting thread go on.
-struct WakeUp {
-    SliceRef slice;
-    Nanos time = 0;
-    Evidence evidence = Evidence::Coincident;
-};
 
 /// Why one worker waited. The explainer, the budget and the findings all read this.
 struct WaitReason {
@@ -35,7 +28,7 @@ public:
     /// The trace must outlive it. O(slices) if the trace has locks, queues, collectives or flows.
     WaitAttribution(const Trace& trace, const Job& job);
 
-    /// Takes O(lanes × log slices), where no more than lanesCompared() lanes count.
+    /// Takes O(lanes × log slices), where only the lanes that are compared count.
     [[nodiscard]] WaitReason reasonFor(LaneId lane, const Wait& wait) const;
     /// For the time before a lane's first slice.
     [[nodiscard]] WaitReason reasonForLateStart(LaneId lane, TimeRange range) const;
@@ -48,27 +41,11 @@ public:
     [[nodiscard]] std::vector<Cause> causesOf(const Wait& wait, const WaitReason& reason) const;
 
     [[nodiscard]] const HostCollectives& collectives() const noexcept { return m_collectives; }
-    [[nodiscard]] std::size_t lanesCompared() const noexcept;
-    /// The threads of the lane's node that it is compared with, and the lane itself.
-    [[nodiscard]] std::span<const LaneId> neighboursOf(LaneId lane) const;
-    /// Only lanes of one node are compared, since the clocks of hosts differ.
-    [[nodiscard]] std::size_t nodeOf(LaneId lane) const { return m_nodeOf[lane]; }
+    [[nodiscard]] const WakeUps& wakeUps() const noexcept { return m_wakeUps; }
 
 private:
-    struct Node {
-        std::vector<LaneId> threads;
-        /// The slices that can end a wait, by their role and in order of time.
-        std::map<SliceRole, std::vector<WakeUp>> signals;
-    };
-
-    void indexSignals(const Job& job);
     [[nodiscard]] std::optional<SliceRef> ownSlice(LaneId lane, const Wait& wait) const;
     [[nodiscard]] SliceRole roleOf(const Wait& wait, std::optional<SliceRef> own) const;
-    [[nodiscard]] std::optional<WakeUp> flowInto(LaneId lane, const Wait& wait) const;
-    [[nodiscard]] std::optional<WakeUp> signalFor(LaneId lane, TimeRange range,
-                                                  SliceRole role) const;
-    [[nodiscard]] std::optional<WakeUp> workEndingWith(LaneId lane, TimeRange range,
-                                                       bool orThread) const;
     [[nodiscard]] std::optional<SliceRef> rootCodeAt(LaneId lane, Nanos time) const;
     void blame(WaitReason& reason, TimeRange range) const;
     void blameLastRank(WaitReason& reason, const Wait& wait) const;
@@ -76,11 +53,8 @@ private:
 
     const Trace& m_trace;
     HostCollectives m_collectives;
-    std::vector<Node> m_nodes;
-    std::vector<std::size_t> m_nodeOf; // by lane
+    WakeUps m_wakeUps;
     std::map<StringId, std::string> m_negotiatingRanks;
-    std::vector<Flow> m_flows;
-    std::optional<SliceDirectory> m_directory; // only if there are flows to follow
 };
 
 } // namespace stallview

@@ -98,7 +98,7 @@ private:
                                                 std::vector<SliceRef>& shown) const {
         constexpr std::size_t kMostShown = 12;
         std::vector<SliceRef> busy;
-        for (const LaneId lane : m_attribution.neighboursOf(stall.lane)) {
+        for (const LaneId lane : m_attribution.wakeUps().neighboursOf(stall.lane)) {
             const std::optional<SliceRef> slice = deepestCovering(m_trace, lane, stall.range());
             if (lane != stall.lane && slice && m_trace.state(m_trace.slice(*slice).label).isBusy())
                 busy.push_back(*slice);
