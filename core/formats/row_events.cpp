@@ -40,7 +40,7 @@ RowEvents::RowEvents(std::string_view format, const Input& input)
     : m_sink(eventSinkFor(format, input)) {}
 
 std::string RowEvents::addGpu(std::int64_t number, std::string_view model, std::string_view owner) {
-    std::string pid = fmt::format("gpu {}{}{}", number, owner.empty() ? "" : " of ", owner);
+    std::string pid = fmt::format("{}{}gpu{}", owner, owner.empty() ? "" : "/", number);
     // The model is always there, because the JSON of rocprof gives "GPU 0" a meaning of its own.
     if (const auto [naming, isNew] = m_facts.processes.try_emplace(pid); isNew)
         naming->second = {

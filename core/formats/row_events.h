@@ -43,7 +43,8 @@ public:
     /// Sets what is added to every later time.
     void setTimeBase(Nanos base) noexcept { m_base = base; }
 
-    /// Names the group of a GPU, and returns the pid of its lanes. `owner` is its process's pid.
+    /// Names the group of a GPU, and returns the pid of its lanes. `owner` is the pid of the
+    /// process that drives it, if that is known.
     std::string addGpu(std::int64_t number, std::string_view model, std::string_view owner);
     void noteUnshown(TableScanner& tables, const std::string& table);
 

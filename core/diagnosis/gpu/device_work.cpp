@@ -64,23 +64,35 @@ std::vector<DeviceLanes> findDevices(const Trace& trace) {
     // This keeps the cost of a gap the same in a process with very many threads.
     constexpr std::size_t kMostThreads = 16;
     std::map<std::pair<SourceId, GroupId>, std::vector<LaneId>> streams;
-    std::vector<DeviceLanes> threads(trace.sources.size());
+    // The threads of each process, and under an empty pid those of the whole source.
+    std::map<std::pair<SourceId, std::string_view>, DeviceLanes> threads;
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         const Lane& lane = trace.lanes[id];
-        DeviceLanes& ofSource = threads[lane.source];
         if (lane.role == LaneRole::Device)
             streams[{lane.source, lane.group}].push_back(id);
-        else if (lane.role == LaneRole::Host && ofSource.hosts.size() < kMostThreads)
-            ofSource.hosts.push_back(id);
-        else if (lane.role == LaneRole::Overhead && ofSource.overhead.size() < kMostThreads)
-            ofSource.overhead.push_back(id);
+        if (lane.role != LaneRole::Host && lane.role != LaneRole::Overhead)
+            continue;
+        const auto addTo = [&](DeviceLanes& known) {
+            std::vector<LaneId>& list = lane.role == LaneRole::Host ? known.hosts : known.overhead;
+            if (list.size() < kMostThreads)
+                list.push_back(id);
+        };
+        addTo(threads[{lane.source, {}}]);
+        if (!lane.pid.empty())
+            addTo(threads[{lane.source, lane.pid}]);
     }
     std::vector<DeviceLanes> devices;
     devices.reserve(streams.size());
     for (auto& [key, lanes] : streams) {
-        const DeviceLanes& ofSource = threads[key.first];
+        // A device whose pid has the form "40/gpu0" is driven by the process 40 alone.
+        const std::string_view pid = trace.lanes[lanes.front()].pid;
+        const std::size_t slash = pid.find("/gpu");
+        const auto owner = threads.find({key.first, pid.substr(0, slash)});
+        const DeviceLanes& drivers = slash != std::string_view::npos && owner != threads.end()
+                                         ? owner->second
+                                         : threads[{key.first, {}}];
         devices.push_back(
-            {key.first, key.second, std::move(lanes), ofSource.hosts, ofSource.overhead});
+            {key.first, key.second, std::move(lanes), drivers.hosts, drivers.overhead});
     }
     return devices;
 }
