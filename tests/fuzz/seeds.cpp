@@ -6,6 +6,8 @@
 #include "tests/core/cmssw/logs.h"
 #include "tests/core/darshan/darshan_fixtures.h"
 #include "tests/core/io/packing.h"
+#include "tests/core/nsight/nsight_fixtures.h"
+#include "tests/core/rocpd/rocpd_fixtures.h"
 #include "tests/core/spinnaker/spinnaker_support.h"
 #include "tests/core/sql/sample_trace.h"
 #include "tests/fuzz/recorded_script.h"
@@ -245,6 +247,14 @@ create table provenance(provenance_id, source_id, description_id, the_value);
 insert into provenance values (1, 1, 1, 4), (2, 2, 1, 5), (3, 3, 2, 600), (4, 4, 1, 0))")};
 }
 
+Seeds nsightSeeds() {
+    return {databaseOf(kNsightExport)};
+}
+
+Seeds rocpdSeeds() {
+    return {databaseOf(rocpdTables()), databaseOf(kRpdTables)};
+}
+
 Seeds exportSeeds() {
     const Scratch folder;
     const auto load = [&](const std::string& bytes) {
@@ -269,7 +279,8 @@ std::vector<std::string> fuzzSeeds(const std::string& target) {
     const std::map<std::string, Seeds (*)()> makers{
         {"arguments", argumentSeeds},  {"containers", containerSeeds}, {"view", viewSeeds},
         {"chrome", chromeSeeds},       {"cmssw", cmsswSeeds},          {"darshan", darshanSeeds},
-        {"spinnaker", spinnakerSeeds}, {"export", exportSeeds}};
+        {"spinnaker", spinnakerSeeds}, {"nsight", nsightSeeds},        {"rocpd", rocpdSeeds},
+        {"export", exportSeeds}};
     if (!makers.contains(target))
         throw Error("the fuzz target " + target + " has no seeds");
     return makers.at(target)();

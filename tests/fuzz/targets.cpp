@@ -14,7 +14,7 @@ FileResult readAsStream(std::string bytes) {
 
 /// Room for the largest seed. Short inputs run sooner, and each mutation counts for more.
 std::size_t maxBytesOf(std::string_view format) {
-    if (format == "export" || format == "spinnaker")
+    if (format == "export" || format == "spinnaker" || format == "nsight" || format == "rocpd")
         return 48 << 10;
     return format == "darshan" ? 16 << 10 : 4 << 10;
 }
