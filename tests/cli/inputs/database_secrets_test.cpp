@@ -14,8 +14,8 @@ class DatabaseSecretsTest : public QObject {
         const std::vector<std::vector<std::string>> commands = {
             {"info", input, "--json"},
             {"why", input, "--json"},
-            {"sql", input, "select * from slice join lane on lane.id = lane_id"},
-            {"sql", input, "select * from meta"},
+            {"sql", input, "-q", "select * from slice join lane on lane.id = lane_id"},
+            {"sql", input, "-q", "select * from meta"},
             {"report", input, "-o", folder.path("out.html")},
             {"convert", input, "-o", folder.path("out.json")},
             {"convert", input, "-o", folder.path("out.sqlite")},
