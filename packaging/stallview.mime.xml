@@ -25,4 +25,10 @@
       <match type="string" offset="0:1024" value="# preSourceEvent"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-rocpd">
+    <comment>AMD rocpd or rpd database</comment>
+    <sub-class-of type="application/vnd.sqlite3"/>
+    <glob pattern="*.rpd"/>
+    <glob pattern="*_results.db" weight="60"/>
+  </mime-type>
 </mime-info>
