@@ -2,9 +2,11 @@
 #include "app/window/export_dialog.h"
 #include "core/model/trace_builder.h"
 #include "tests/gui/window/test_window.h"
+#include "tests/support/process.h"
 #include "widgets/inspect/budget_bar.h"
 #include "widgets/inspect/prose_view.h"
 #include "widgets/inspect/verdict_pane.h"
+#include "widgets/stalls/stall_model.h"
 #include "widgets/state/findings.h"
 #include "widgets/state/navigation.h"
 #include "widgets/state/view_file.h"
@@ -170,6 +172,39 @@ private slots:
             window.drop(path);
             QVERIFY(window.state().selection() == selection);
         }
+    }
+
+    void exportDrawsAFindingByItsNumber() {
+        const std::string path = m_window->scratch.path("finding.svg");
+        const auto exported = [&](const char* number) {
+            return runStallview({"export", "--demo", "cmssw", "--finding", number, "-o", path})
+                .status;
+        };
+        QCOMPARE(exported("0"), 2);
+        QCOMPARE(exported("99"), 2);
+        QCOMPARE(exported("1"), 0);
+        const QString svg = QString::fromStdString(readFile(path));
+        QVERIFY(svg.contains("Stalled ") && svg.contains("Points to "));
+    }
+
+    void theTableCountsOverlapOnceAndMarksWhatNeverEnded() {
+        TraceBuilder builder("chrome", {{"running"}});
+        const GroupId group = builder.addGroup({});
+        const LabelId ended = builder.label("lock", "", 0);
+        for (const LabelId label : {ended, builder.label("lock", "", 0, Label::Unfinished)}) {
+            const LaneId lane = builder.addLane({.group = group, .name = "t"});
+            builder.addSlice(lane, {0, 1000, ended, builder.newSliceIds()});
+            builder.addWait(lane, label == ended ? Wait{500, 300, label} : Wait{600, 400, label});
+        }
+        const AnalysedPtr analysed =
+            analyse(std::make_shared<const Trace>(std::move(builder).build({})), 1);
+        StallModel model;
+        model.setListing(StallListing::sorted(analysed->trace, analysed->stalls, {},
+                                              StallListing::Total, Qt::DescendingOrder));
+        model.setOpen(0, true);
+        QCOMPARE(model.index(0, StallListing::Name).data().toString(), "lock (1 unfinished)");
+        QCOMPARE(model.index(0, StallListing::Share).data().toString(), "50.0%");
+        QVERIFY(model.index(1, StallListing::Name).data().toString().endsWith(", unfinished"));
     }
 
     void framesThatSpanTheViewFoldUntilTheyDoNot() {
