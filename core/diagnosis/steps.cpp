@@ -88,10 +88,14 @@ std::size_t warmUpSteps(const std::vector<Slice>& steps) {
 }
 
 Pace paceOf(const std::vector<RankSteps>& ranks, TimeRange work, TimeRange range) {
-    const auto fullest =
-        std::max_element(ranks.begin(), ranks.end(), [](const auto& a, const auto& b) {
-            return a.steps.size() < b.steps.size();
-        });
+    // Ranks in separate groups keep their own pace, and the job ends with the slowest.
+    const auto amountOf = [](const RankSteps& rank) {
+        Nanos time = 0;
+        for (const Slice& step : rank.steps)
+            time = saturatingAdd(time, step.duration);
+        return std::pair(rank.steps.size(), time);
+    };
+    const auto fullest = std::ranges::max_element(ranks, {}, amountOf);
     Pace pace{.unit = "step", .units = 0};
     for (std::size_t i = ranks.empty() ? 0 : warmUpSteps(fullest->steps);
          !ranks.empty() && i < fullest->steps.size(); ++i) {

@@ -20,8 +20,8 @@ struct RankSteps {
 /// Returns how many of the first steps are warm-up: far slower than those that follow.
 [[nodiscard]] std::size_t warmUpSteps(const std::vector<Slice>& steps);
 
-/// Returns the pace of the steps that lie within `range`, on the rank that has most, without the
-/// warm-up. A run with no such steps is one job that lasts for `work`.
+/// Returns the pace of the steps that lie within `range`, on the slowest rank of those that have
+/// most, without the warm-up. A run with no such steps is one job that lasts for `work`.
 [[nodiscard]] Pace paceOf(const std::vector<RankSteps>& ranks, TimeRange work, TimeRange range);
 
 } // namespace stallview
