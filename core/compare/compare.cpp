@@ -61,10 +61,12 @@ std::vector<BudgetChange> compareBudgets(const RunProfile& a, const RunProfile& 
 /// Returns the warnings and problems of `run` that `other` lacks, or has with under half the gain.
 std::vector<Finding> findingsOnlyIn(const RunProfile& run, const RunProfile& other) {
     const auto identityOf = [](const Finding& finding) {
-        const std::string culprit = culpritOf(finding);
-        return std::pair(finding.key, culprit.substr(culprit.rfind('/') + 1));
+        std::set<std::string> names;
+        for (const std::string& member : membersOf(culpritOf(finding)))
+            names.insert(member.substr(member.rfind('/') + 1));
+        return std::pair(finding.key, names);
     };
-    std::map<std::pair<std::string, std::string>, double> knownGains;
+    std::map<std::pair<std::string, std::set<std::string>>, double> knownGains;
     for (const Finding& finding : other.findings)
         knownGains.try_emplace(identityOf(finding), finding.speedup.value_or(1) - 1);
     std::vector<Finding> own;

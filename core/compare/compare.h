@@ -48,7 +48,7 @@ struct GatedSum {
     SamplePair samples;
     double shareA = 0; ///< of the time in A's slices
     double shareB = 0;
-    double cost = 0;       ///< of its row, over both runs; 0 if it is no part of the headline
+    double cost = 0;       ///< the lesser of its row's; 0 if it is no part of the headline
     double costChange = 0; ///< of its row
     bool onlyWaits = false;
 };

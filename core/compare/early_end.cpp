@@ -20,26 +20,45 @@ const Diagnostic* troubleIn(const Trace& trace, std::initializer_list<std::strin
     return nullptr;
 }
 
-/// Returns the slice or wait that never ends and that began last, on a lane that the run needs.
+/// Returns the slice or wait that never ends, on the needed lane that was last to fall silent. It
+/// is cut to the time since that lane last finished a slice.
 std::optional<Slice> lastOpenIn(const Trace& trace) {
     std::optional<Slice> last;
-    const auto note = [&](const Slice& slice) {
-        if (trace.isUnfinished(slice.label) && (!last || slice.start >= last->start))
-            last = slice;
-    };
     const Nanos end = trace.extent().end;
     for (const Lane& lane : trace.lanes) {
-        if (lane.role > LaneRole::Host)
-            continue;
+        std::optional<Slice> open;
+        Nanos silentFrom = -kTimeLimit;
+        const auto note = [&](const Slice& slice) {
+            if (!trace.isUnfinished(slice.label))
+                silentFrom = std::max(silentFrom, slice.end());
+            else if (!open || slice.start >= open->start)
+                open = slice;
+        };
         for (const Row& row : lane.rows) {
             if (row.size() > 0)
                 note(row.at(row.size() - 1));
         }
         lane.waits.forEach({end, end}, 0, [&](const Wait& wait, std::size_t) {
-            note({wait.start, wait.duration, wait.label});
+            if (trace.isUnfinished(wait.label))
+                note({wait.start, wait.duration, wait.label});
         });
+        if (!open || lane.role > LaneRole::Host)
+            continue;
+        const Nanos start = std::min(end, std::max(open->start, silentFrom));
+        if (!last || start >= last->start)
+            last = {start, end - start, open->label};
     }
     return last;
+}
+
+std::optional<EarlyEnd> hangIn(const Trace& trace) {
+    constexpr Nanos kLeastShare = 4;
+    const std::optional<Slice> open = lastOpenIn(trace);
+    if (!open || open->duration < std::max(kSecond, trace.extent().length() / kLeastShare))
+        return {};
+    return EarlyEnd{"hung",
+                    fmt::format("hung: {} had made no progress for {} when the trace ended",
+                                mention(trace, open->label), formatDuration(open->duration))};
 }
 
 /// Returns how many slices begin within `time` of the trace's first.
@@ -69,15 +88,10 @@ bool isStartOf(const Trace& a, const Trace& b) {
 } // namespace
 
 std::optional<EarlyEnd> earlyEndOf(const Trace& trace, const DiagnosedRuns& runs) {
-    constexpr Nanos kLeastHungShare = 4;
     const auto unfinished =
         std::ranges::find_if(runs, [](const auto& run) { return run.second.unfinished; });
-    if (const std::optional<Slice> open = lastOpenIn(trace);
-        open && open->duration >= std::max(kSecond, trace.extent().length() / kLeastHungShare) &&
-        unfinished != runs.end())
-        return EarlyEnd{"hung",
-                        fmt::format("hung: {} had been open for {} when the trace ended",
-                                    mention(trace, open->label), formatDuration(open->duration))};
+    if (unfinished != runs.end() && hangIn(trace))
+        return hangIn(trace);
     const auto hasTime = [](const auto& run) { return run.second.budget.total() > 0; };
     if (trace.totals.slices == 0 && std::ranges::none_of(runs, hasTime))
         return EarlyEnd{"empty", "is empty: it has no finished slice"};
@@ -90,6 +104,8 @@ std::optional<EarlyEnd> earlyEndOf(const Trace& trace, const DiagnosedRuns& runs
 
 std::optional<EarlyEnd> earlyEndBeside(const Trace& a, const DiagnosedRuns& runsA, const Trace& b,
                                        const DiagnosedRuns& runsB) {
+    if (!hangIn(a) && hangIn(b))
+        return hangIn(b);
     // Some profilers always leave slices open, so they are a sign only if the baseline has none.
     if (const std::optional<Slice> open = lastOpenIn(b); open && !lastOpenIn(a))
         return cutShort(fmt::format("it stops inside {}", mention(b, open->label)));

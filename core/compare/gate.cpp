@@ -133,10 +133,10 @@ private:
                                       kDoubling * static_cast<double>(samples.a.count);
         const double perSample =
             1 / static_cast<double>(samples.a.count) + 1 / static_cast<double>(samples.b.count);
-        const Estimate pooled{typical.difference,
-                              std::max(m_logVariance, samples.logVariance()) * perSample +
-                                  samples.countVariance(),
-                              m_freedom};
+        const Estimate pooled{
+            typical.difference,
+            std::max(m_logVariance * perSample + samples.countVariance(), typical.variance),
+            m_freedom};
         return (callsDoubled && changeOfSums(samples).exceeds(percent)) ||
                std::min(pooled.chance(), 2 * typical.chance()) < kLargeNameLevel / m_large;
     }
@@ -173,6 +173,8 @@ double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, 
         cost += sum.cost;
     }
     const Change headline = comparison.headline();
+    cost =
+        std::max(cost, std::min(headline.a, headline.b) * static_cast<double>(comparison.a.units));
     return Estimate{std::log((headline.b + 1) / (headline.a + 1)),
                     cost > 0 ? kSafety * variance / (cost * cost) : 0, kFreedom}
         .chance(sign);

@@ -12,6 +12,7 @@
 #include "core/model/slice_arguments.h"
 
 #include <unordered_map>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -80,7 +81,8 @@ public:
             });
         if (fullest == ranks.end())
             return;
-        const std::size_t warmUp = warmUpSteps(fullest->steps);
+        const std::size_t warmUp =
+            fullest->steps.size() - std::min<std::size_t>(pace.units, fullest->steps.size());
         m_usual = scheduleOf(pace, fullest->steps, warmUp);
         for (const RankSteps& rank : ranks) {
             if (rank.steps.size() == fullest->steps.size())
@@ -119,13 +121,15 @@ public:
                 const std::optional<SliceRef> launch = gpus.launchOf(work);
                 const Nanos issued = launch ? m_run->slice(*launch).start : work.range.begin;
                 const Nanos time = work.range.length();
-                NameRecord& record = m_records[keyOfWork(work, launch, arguments)];
-                if (m_spelled.emplace(&record, work.label).second)
-                    record.spellings.emplace(m_run->name(work.label));
-                record.isGated = record.works = true;
                 const Phase& phase = schedule.phaseAt(issued);
-                countCall(record, phase, time);
-                bookTime(record, phase, schedule.stepAt(issued), time, time);
+                Nanos own = time;
+                for (NameRecord* record : recordsOfWork(work, launch, arguments)) {
+                    if (m_spelled.emplace(record, work.label).second)
+                        record->spellings.emplace(m_run->name(work.label));
+                    record->isGated = record->works = true;
+                    countCall(*record, phase, time);
+                    bookTime(*record, phase, schedule.stepAt(issued), time, std::exchange(own, 0));
+                }
             }
         }
     }
@@ -157,7 +161,7 @@ private:
         const Nanos time = phase.range.overlap(slice.range());
         const Nanos own = isStream ? time : slice.self;
         bookTime(*record, phase, schedule.stepAt(slice.start), time,
-                 hasOwnTime && !waits ? own : 0);
+                 hasOwnTime && !waits && role != StateRole::Offloaded ? own : 0);
     }
 
     static void countCall(NameRecord& record, const Phase& phase, Nanos duration) {
@@ -183,20 +187,37 @@ private:
         record.inSteps.back().second = saturatingAdd(record.inSteps.back().second, time);
     }
 
-    /// Kernels differ from one GPU to the next, but the operators that launch them do not.
-    const NameKey& keyOfWork(const DeviceSlice& work, std::optional<SliceRef> launch,
-                             SliceArguments& arguments) {
-        const std::optional<SliceRef> call =
-            work.state == state::Transfer ? std::nullopt
-                                          : nearestInRole(*m_run, launch, SliceRole::Operator);
-        const Slice slice = call ? m_run->slice(*call) : Slice{.label = work.label};
-        const auto [entry, isNew] = m_deviceKeys.try_emplace(slice.label);
-        NameKey& key = entry->second;
+    NameRecord* deviceRecord(LabelId label, std::string shapes) {
+        const auto [name, isNew] = m_shortNames.try_emplace(label);
         if (isNew)
-            key = {shortName(canonicalName(m_run->name(slice.label))), std::string(kOnDevice)};
-        key.detail =
-            call ? operatorFactsIn(key.name, arguments.json(call->lane, slice)).shapes : "";
-        return key;
+            name->second = shortName(canonicalName(m_run->name(label)));
+        return &m_records[{name->second, std::string(kOnDevice), std::move(shapes)}];
+    }
+
+    /// Returns the records of the operators around the launch, innermost first, or else the work's
+    /// own. Kernels differ from one GPU to the next, but the operators that launch them do not.
+    std::vector<NameRecord*> recordsOfWork(const DeviceSlice& work, std::optional<SliceRef> call,
+                                           SliceArguments& arguments) {
+        constexpr int kMostOperators = 8;
+        std::vector<NameRecord*> records;
+        for (int level = 0; work.state != state::Transfer && level < kMostOperators; ++level) {
+            call = nearestInRole(*m_run, call, SliceRole::Operator);
+            if (!call)
+                break;
+            const Slice slice = m_run->slice(*call);
+            NameRecord*& record = m_ofOperator[slice.id];
+            if (record == nullptr) {
+                const std::string_view json = arguments.json(call->lane, slice);
+                record = deviceRecord(slice.label,
+                                      operatorFactsIn(m_run->name(slice.label), json).shapes);
+            }
+            if (std::ranges::find(records, record) == records.end())
+                records.push_back(record);
+            call = m_run->parent(*call);
+        }
+        if (records.empty())
+            records.push_back(deviceRecord(work.label, {}));
+        return records;
     }
 
     NameRecords& m_records;
@@ -206,7 +227,8 @@ private:
     std::vector<NameRecord*> m_ofLabel;
     Schedule m_usual;
     std::map<std::string, Schedule> m_ofRank;
-    std::unordered_map<LabelId, NameKey> m_deviceKeys;
+    std::unordered_map<LabelId, std::string> m_shortNames;
+    std::unordered_map<SliceId, NameRecord*> m_ofOperator;
     std::set<std::pair<const NameRecord*, LabelId>> m_spelled;
 };
 

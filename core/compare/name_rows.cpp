@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utility>
 
 namespace stallview {
@@ -23,6 +24,17 @@ struct MatchedName {
 };
 
 using MatchedNames = std::map<NameKey, MatchedName>;
+
+struct AliasedRow {
+    MatchedName* row = nullptr;
+    Nanos weight = 0;
+    bool isOwnWait = false; ///< the waiting that it causes is its own time
+};
+using RowsByAlias = std::map<std::string, AliasedRow>;
+
+bool isFileRow(const RecordPair& records) {
+    return !records[0].layer.empty() || !records[1].layer.empty();
+}
 
 double timeOf(Nanos time) {
     return static_cast<double>(time);
@@ -51,11 +63,26 @@ MatchedNames matchRecords(std::array<RunProfile, 2>& runs, Checkpoints& checkpoi
     return matched;
 }
 
+/// Returns the name of the row for a cause that is no slice. It is empty for a list of files or of
+/// work on a GPU, whose own rows hold that time already.
+std::string causeRowName(const std::string& cause, const RowsByAlias& rowOf) {
+    const std::set<std::string> members = membersOf(cause);
+    std::size_t known = 0;
+    for (const std::string& member : members) {
+        const auto row = rowOf.find(member);
+        if (row != rowOf.end() && row->second.isOwnWait)
+            return {};
+        known += row == rowOf.end() ? 0 : 1;
+    }
+    // Each run lists the names in its own order.
+    return known == members.size() ? fmt::format("{}", fmt::join(members, ", ")) : cause;
+}
+
 /// Gives each blamed name to the row with the most time among those that go by it. A cause that is
 /// no slice, such as a rank or too few threads, gets a row of its own.
 void attachBlame(MatchedNames& matched, const std::array<RunProfile, 2>& runs,
                  Checkpoints& checkpoints) {
-    std::map<std::string, std::pair<Nanos, MatchedName*>> rowOf;
+    RowsByAlias rowOf;
     for (auto& [key, row] : matched) {
         checkpoints.step();
         std::set<std::string> aliases;
@@ -65,13 +92,13 @@ void attachBlame(MatchedNames& matched, const std::array<RunProfile, 2>& runs,
         }
         const Nanos weight = saturatingAdd(row.records[0].steady.own, row.records[1].steady.own);
         for (const std::string& alias : aliases) {
-            if (auto& known = rowOf[alias]; known.second == nullptr || weight > known.first)
-                known = {weight, &row};
+            if (auto& known = rowOf[alias]; known.row == nullptr || weight > known.weight)
+                known = {&row, weight, key.place == kOnDevice || isFileRow(row.records)};
         }
     }
     for (auto& [key, row] : matched) {
         if (key.place.empty() && key.detail.empty())
-            rowOf[key.name].second = &row;
+            rowOf[key.name].row = &row;
     }
     for (std::size_t run = 0; run < runs.size(); ++run) {
         for (const auto& [name, added] : runs[run].blame) {
@@ -81,8 +108,11 @@ void attachBlame(MatchedNames& matched, const std::array<RunProfile, 2>& runs,
             if (known == rowOf.end() && !needsRow(added) &&
                 (other == runs[1 - run].blame.end() || !needsRow(other->second)))
                 continue;
+            const std::string ownRow = known == rowOf.end() ? causeRowName(name, rowOf) : "";
+            if (known == rowOf.end() && ownRow.empty() && !name.empty())
+                continue;
             Blame& blame =
-                (known == rowOf.end() ? matched[{name}] : *known->second.second).blame[run];
+                (known == rowOf.end() ? matched[{ownRow}] : *known->second.row).blame[run];
             blame = {saturatingAdd(blame.stalled, added.stalled),
                      saturatingAdd(blame.stalledSteadily, added.stalledSteadily),
                      saturatingAdd(blame.lost, added.lost), std::max(blame.found, added.found)};
@@ -146,11 +176,10 @@ public:
                         timeOf(blameB.stalledSteadily) * m_scale +
                             timeOf(blameB.stalled - blameB.stalledSteadily) * m_onceScale}};
         const Change work{row.own.a * weightOf(key, 0), row.own.b * weightOf(key, 1)};
-        const bool isFile = !records[0].layer.empty() || !records[1].layer.empty();
         const auto costOf = [&](double own, const Blame& blame, double scale) {
             const double lost = timeOf(blame.lost) * scale;
             // The lost time of a GPU or of a file is the own time of these rows over again.
-            return std::max(hasDevices() || isFile ? std::max(own, lost) : own + lost,
+            return std::max(hasDevices() || isFileRow(records) ? std::max(own, lost) : own + lost,
                             timeOf(blame.found) * scale);
         };
         row.cost = {costOf(work.a, blameA, 1), costOf(work.b, blameB, m_scale)};
@@ -177,7 +206,7 @@ public:
         const bool onlyWaits = !records[0].works && !records[1].works;
         if (steady.a.count + steady.b.count > 0)
             gated.push_back({title, steady, shareOf(0, steady.a, true), shareOf(1, steady.b, true),
-                             cost.a + cost.b, cost.difference(), onlyWaits});
+                             std::min(cost.a, cost.b), cost.difference(), onlyWaits});
         if (once.a.count + once.b.count > 0)
             gated.push_back({title + " in start-up and shut-down", once, shareOf(0, once.a, false),
                              shareOf(1, once.b, false), 0, cost.difference()});

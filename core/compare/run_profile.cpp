@@ -5,6 +5,7 @@
 #include "core/base/quantile.h"
 #include "core/diagnosis/steps.h"
 #include "core/formats/answers.h"
+#include "core/formats/cmssw/vocabulary.h"
 
 namespace stallview {
 namespace {
@@ -74,18 +75,32 @@ void addBudget(RunProfile& profile, Budget budget, Nanos steady) {
     }
 }
 
-void addFindings(RunProfile& profile, const std::vector<Finding>& findings) {
+void addFindings(RunProfile& profile, const std::vector<Finding>& findings, Nanos steady) {
     // Findings about one culprit overlap, so only the largest counts.
     std::map<std::string, Nanos> costs;
     for (const Finding& finding : findings) {
         if (finding.speedup && finding.cost > 0) {
             Nanos& cost = costs[culpritOf(finding)];
-            cost = std::max(cost, finding.cost);
+            const double saved =
+                static_cast<double>(steady) * (1 - 1 / std::max(1.0, *finding.speedup));
+            cost = std::max(cost, std::min(finding.cost, static_cast<Nanos>(saved)));
         }
     }
     for (const auto& [name, cost] : costs)
         profile.blame[name].found = saturatingAdd(profile.blame[name].found, cost);
     profile.findings.insert(profile.findings.end(), findings.begin(), findings.end());
+}
+
+/// The budget names where the waiting happened, and a finding names its root. So the waiting that
+/// the largest finding explains is taken from the budget's names.
+void discountExplainedWaiting(RunProfile& profile) {
+    Nanos explained = 0;
+    for (const auto& entry : profile.blame)
+        explained = std::max(explained, entry.second.found);
+    const Nanos lost = profile.budget.lost();
+    for (auto& entry : profile.blame)
+        entry.second.lost =
+            explained >= lost ? 0 : portionOf(entry.second.lost, lost - explained, lost);
 }
 
 void addStalls(RunProfile& profile, const Trace& run, const Pace& pace, Nanos threshold,
@@ -137,7 +152,7 @@ RunProfile profileRuns(const DiagnosedRuns& runs, bool asJobs, Nanos threshold, 
                 ? diagnoseRun(run, pace.range, job)
                 : whole;
         addBudget(profile, steady.budget, pace.steady);
-        addFindings(profile, steady.findings);
+        addFindings(profile, steady.findings, pace.steady);
         addStalls(profile, *run.trace, pace, threshold, job);
         addTimeApart(profile.apart, *run.trace, pace, job);
         recordNames(profile.names, run.trace, pace, profile.units, job);
@@ -149,11 +164,27 @@ RunProfile profileRuns(const DiagnosedRuns& runs, bool asJobs, Nanos threshold, 
             profile.bytesPerSecond = profile.bytesPerSecond.value_or(0) +
                                      *pace.bytesPerSecond / static_cast<double>(runs.size());
     }
+    discountExplainedWaiting(profile);
     rankFindings(profile.findings);
     return profile;
 }
 
+std::set<std::string> membersOf(std::string_view culprit) {
+    constexpr std::string_view kSeparator = ", ";
+    std::set<std::string> members;
+    for (std::size_t end = culprit.find(kSeparator); end != std::string_view::npos;
+         end = culprit.find(kSeparator)) {
+        members.emplace(culprit.substr(0, end));
+        culprit.remove_prefix(end + kSeparator.size());
+    }
+    members.emplace(culprit);
+    return members;
+}
+
 std::string culpritOf(const Finding& finding) {
+    // This finding names the modules that ask for the reads, but the time is in the reads.
+    if (finding.key == "delayed_reads")
+        return std::string(cmssw::kDelayedReadName);
     if (!finding.name.empty())
         return canonicalName(finding.name);
     std::string words = finding.key;

@@ -25,8 +25,8 @@ struct TimeApart {
 struct Blame {
     Nanos stalled = 0;         ///< in the stalls that are named after it, summed over the lanes
     Nanos stalledSteadily = 0; ///< the part of `stalled` in the steps or the event loop
-    Nanos lost = 0;            ///< the wall time of the budget's lost parts with this name
-    Nanos found = 0;           ///< the wall time that a finding expects from fixing it
+    Nanos lost = 0;  ///< its wall time in the budget's lost parts that no finding explains
+    Nanos found = 0; ///< the wall time that a finding expects from fixing it
 };
 
 /// What a comparison needs of one side. Each time is a sum over its runs.
@@ -53,5 +53,7 @@ struct RunProfile {
                                      const Job& job);
 /// Returns the canonical name of a finding's culprit, or its kind in words if it names none.
 [[nodiscard]] std::string culpritOf(const Finding& finding);
+/// Returns the names in a culprit that lists several.
+[[nodiscard]] std::set<std::string> membersOf(std::string_view culprit);
 
 } // namespace stallview

@@ -120,10 +120,16 @@ double SamplePair::countVariance() const {
 }
 
 Estimate SamplePair::typical() const {
+    const auto varianceOfMean = [](const Samples& samples) {
+        const double count = countOf(samples);
+        return squaredDeviations(count, samples.logSum, samples.logSquares) / (count - 1) / count;
+    };
+    // Pooling would hide an outlier in a short run behind the many samples of a long one.
+    const double variance = std::max(logVariance() * (1 / countOf(a) + 1 / countOf(b)),
+                                     varianceOfMean(a) + varianceOfMean(b));
     return {b.logSum / countOf(b) - a.logSum / countOf(a) +
                 std::log(countOf(b) * scale() / countOf(a)),
-            logVariance() * (1 / countOf(a) + 1 / countOf(b)) + countVariance(),
-            countOf(a) + countOf(b) - 2};
+            variance + countVariance(), countOf(a) + countOf(b) - 2};
 }
 
 double SamplePair::chance(double sign) const {

@@ -200,7 +200,7 @@ private slots:
         Change onGpu;
         for (const ComparedName& row : result.rows) {
             if (row.where == kOnDevice && row.name.starts_with("aten::addmm")) {
-                QCOMPARE(row.a.count > 0, row.b.count > 0);
+                QVERIFY(row.a.count > 0 && row.b.count > 0);
                 onGpu = {onGpu.a + row.total.a, onGpu.b + row.total.b};
             }
         }

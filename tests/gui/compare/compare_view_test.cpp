@@ -132,6 +132,11 @@ private slots:
         view.resize(1280, 760);
         view.show();
         QTRY_VERIFY_WITH_TIMEOUT(view.comparison() && view.views().isReady(), 120'000);
+        if (const QString picture = qEnvironmentVariable("STALLVIEW_SCREENSHOT");
+            !picture.isEmpty()) {
+            QTest::qWait(2000);
+            QVERIFY(view.grab().save(picture));
+        }
         const QString headline = view.findChild<QLabel*>("headline")->text();
         const QString causes = view.findChild<QLabel*>("causes")->text();
         QVERIFY2(headline.contains(QRegularExpression(R"(step is slower.*\+60\.)")),
