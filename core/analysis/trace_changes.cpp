@@ -30,6 +30,7 @@ public:
         const Row none;
         Nanos from = kEndless;
         m_firstGrowth = kEndless;
+        m_allowsGrowth = true;
         for (std::size_t i = 0; i < std::max(before.size(), now.size()); ++i)
             from = firstDifference(i < before.size() ? before[i] : none,
                                    i < now.size() ? now[i] : none, from);
@@ -43,6 +44,13 @@ public:
         return from;
     }
 
+    /// A wait that has grown differs from its start on, because it is listed there with its length.
+    [[nodiscard]] Nanos waitsFrom(const WaitList& before, const WaitList& now) {
+        m_allowsGrowth = false;
+        return firstDifference(before.stored(), now.stored(), kEndless);
+    }
+
+private:
     /// The time of the first difference, or `limit` if that is earlier.
     [[nodiscard]] Nanos firstDifference(const Row& before, const Row& now, Nanos limit) {
         const std::size_t common =
@@ -63,7 +71,6 @@ public:
         return limit;
     }
 
-private:
     static std::size_t labelCount(const Trace& trace, SourceId source) {
         const LabelId base = trace.sources[source].labelBase;
         const bool hasNext =
@@ -88,7 +95,7 @@ private:
                     continue;
                 const Nanos sharedEnd = std::min(was[i].end(), is[i].end()) + shift;
                 was[i].duration = is[i].duration;
-                if (was[i] != is[i] || !isStillUnfinished(is[i].label))
+                if (!m_allowsGrowth || was[i] != is[i] || !isStillUnfinished(is[i].label))
                     return std::min(limit, std::min(was[i].start, is[i].start) + shift);
                 // An unfinished slice grows with the trace, which changes nothing before its end.
                 m_firstGrowth = std::min(m_firstGrowth, sharedEnd);
@@ -101,6 +108,7 @@ private:
     std::span<const Label> m_labels; // by stored id
     LabelId m_sameLabels = 0;        // the stored ids below this mean what they did
     Nanos m_firstGrowth = kEndless;
+    bool m_allowsGrowth = true;
 };
 
 void compareLanes(const Trace& earlier, const Trace& later, TraceChanges& changes) {
@@ -116,9 +124,8 @@ void compareLanes(const Trace& earlier, const Trace& later, TraceChanges& change
         RowComparer& comparer =
             comparers.try_emplace(lane.source, earlier, later, was.source, lane.source)
                 .first->second;
-        changes.lanes[*matches[old]] = {
-            old, comparer.slicesFrom(was.rows, lane.rows),
-            comparer.firstDifference(was.waits.stored(), lane.waits.stored(), kEndless)};
+        changes.lanes[*matches[old]] = {old, comparer.slicesFrom(was.rows, lane.rows),
+                                        comparer.waitsFrom(was.waits, lane.waits)};
     }
 }
 

@@ -22,6 +22,7 @@ struct NameKey {
     /// An operator's shapes or a file's path. It tells rows apart only if both runs have it.
     std::string detail;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 takes the comparison with 0 for a pointer
     friend auto operator<=>(const NameKey&, const NameKey&) = default;
 };
 

@@ -35,6 +35,7 @@ enum class Loss : std::uint8_t {
 struct LossKey {
     Loss loss{};
     std::string name;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 takes the comparison with 0 for a pointer
     friend auto operator<=>(const LossKey&, const LossKey&) = default;
 };
 

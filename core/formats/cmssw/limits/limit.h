@@ -26,6 +26,7 @@ struct Limit {
 
     Kind kind = Kind::Framework;
     std::uint32_t subject = 0;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 takes the comparison with 0 for a pointer
     friend auto operator<=>(const Limit&, const Limit&) = default;
 };
 

@@ -9,6 +9,7 @@ struct Target {
     std::string_view mount;
     std::int64_t index = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 takes the comparison with 0 for a pointer
     friend auto operator<=>(const Target&, const Target&) = default;
 };
 
