@@ -106,6 +106,14 @@ private slots:
         QVERIFY(isViewFile(m_window->scratch.path("second.stallview")));
     }
 
+    void theFileMenuExportsTheReport() {
+        m_window->dropSmallTrace();
+        answerDialog("exportReport", m_window->scratch.path("report"));
+        const std::string path = m_window->scratch.path("report.html");
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(QString::fromStdString(path)), 30'000);
+        QVERIFY(readFile(path).find("&lt;b&gt;merge") != std::string::npos);
+    }
+
     void aWrongChecksumCanBeOpenedAnyway() {
         TestWindow& window = *m_window;
         std::string bytes = gzipped(smallTrace());
