@@ -14,9 +14,25 @@ namespace {
 using CallList = std::vector<CollectiveCall*>;
 using RankList = std::vector<std::size_t>;
 
-bool isBlockingCollective(const Label& label) {
-    return label.role == SliceRole::Collective && label.state == state::Waiting &&
-           !label.has(Label::Unfinished);
+/// Returns the finished waits in `role`, lane by lane.
+std::vector<CollectiveCall> blockingCallsIn(const Trace& trace, SliceRole role, const Job& job) {
+    const auto blocks = [role](const Label& label) {
+        return label.role == role && label.state == state::Waiting && !label.has(Label::Unfinished);
+    };
+    std::vector<CollectiveCall> calls;
+    if (std::none_of(trace.labels.begin(), trace.labels.end(), blocks))
+        return calls;
+    Checkpoints checkpoints(job);
+    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+        for (const Row& row : trace.lanes[id].rows) {
+            row.forEach([&](const Slice& slice, std::size_t) {
+                checkpoints.step();
+                if (const Label& label = trace.labels[slice.label]; blocks(label))
+                    calls.push_back({0, slice.range(), slice.id, id, label.name});
+            });
+        }
+    }
+    return calls;
 }
 
 /// Returns the groups of the ranks that the run has, largest first. Without a record of them, all
@@ -118,6 +134,33 @@ void assignGroups(std::vector<CollectiveCall>& calls, const std::vector<RankList
         numberInOrder(ofGroup[group], groups[group].size());
 }
 
+/// A wait for messages that every rank makes equally often, and leaves together with the others, is
+/// an exchange. It holds the ranks up as a collective does.
+void addExchanges(std::vector<CollectiveCall>& calls, std::vector<CollectiveCall>& messages,
+                  std::size_t rankCount) {
+    std::map<StringId, CallList> byName;
+    for (CollectiveCall& message : messages)
+        byName[message.name].push_back(&message);
+    RankList everyRank(rankCount);
+    std::iota(everyRank.begin(), everyRank.end(), 0);
+    for (const auto& [name, named] : byName) {
+        if (rankCount < 2 || named.size() % rankCount != 0)
+            continue;
+        std::vector<std::vector<TimeRange>> ranges(rankCount);
+        for (const CollectiveCall* call : named)
+            ranges[call->rank].push_back(call->range);
+        const auto isAsOften = [&ranges](const auto& own) {
+            return own.size() == ranges[0].size();
+        };
+        if (!std::all_of(ranges.begin(), ranges.end(), isAsOften) ||
+            !endsWithGroup(named, everyRank,
+                           std::vector<IntervalSet>(ranges.begin(), ranges.end())))
+            continue;
+        for (const CollectiveCall* call : named)
+            calls.push_back(*call);
+    }
+}
+
 LaneId busiestWorkerOf(const Trace& trace, LaneId helper) {
     LaneId busiest = helper;
     std::size_t most = 0;
@@ -134,41 +177,38 @@ LaneId busiestWorkerOf(const Trace& trace, LaneId helper) {
 } // namespace
 
 HostCollectives::HostCollectives(const Trace& trace, const Job& job) : m_trace(&trace) {
-    if (std::none_of(trace.labels.begin(), trace.labels.end(), isBlockingCollective))
-        return;
-    std::vector<CollectiveCall> calls;
     std::map<std::pair<std::string_view, LaneId>, std::size_t> ranks;
     std::vector<SourceId> sourceOfRank;
-    m_callers.resize(trace.lanes.size());
-    Checkpoints checkpoints(job);
-    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
-        const Lane& lane = trace.lanes[id];
-        const std::size_t first = calls.size();
-        for (const Row& row : lane.rows) {
-            row.forEach([&](const Slice& slice, std::size_t) {
-                checkpoints.step();
-                if (const Label& label = trace.labels[slice.label]; isBlockingCollective(label))
-                    calls.push_back({0, slice.range(), slice.id, id, label.name});
-            });
+    const auto findCalls = [&](SliceRole role) {
+        std::vector<CollectiveCall> found = blockingCallsIn(trace, role, job);
+        if (!found.empty())
+            m_callers.resize(trace.lanes.size());
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            const LaneId id = found[i].lane;
+            if (i > 0 && found[i - 1].lane == id) {
+                found[i].rank = found[i - 1].rank;
+                continue;
+            }
+            const Lane& lane = trace.lanes[id];
+            m_callers[id] = lane.role == LaneRole::Worker ? id : busiestWorkerOf(trace, id);
+            // In a file that names no rank, each thread that makes such calls is one.
+            const std::string& node = trace.sources[lane.source].node;
+            const auto [rank, isNew] =
+                ranks.try_emplace({node, node.empty() ? m_callers[id] : 0}, ranks.size());
+            if (isNew) {
+                m_rankNames.push_back(node.empty() ? trace.lanePath(m_callers[id]) : node);
+                sourceOfRank.push_back(lane.source);
+            }
+            found[i].rank = rank->second;
         }
-        if (calls.size() == first)
-            continue;
-        m_callers[id] = lane.role == LaneRole::Worker ? id : busiestWorkerOf(trace, id);
-        // In a file that names no rank, each thread that calls collectives is one.
-        const std::string& node = trace.sources[lane.source].node;
-        const auto [rank, isNew] =
-            ranks.try_emplace({node, node.empty() ? m_callers[id] : 0}, ranks.size());
-        if (isNew) {
-            m_rankNames.push_back(node.empty() ? trace.lanePath(m_callers[id]) : node);
-            sourceOfRank.push_back(lane.source);
-        }
-        for (std::size_t i = first; i < calls.size(); ++i)
-            calls[i].rank = rank->second;
-    }
-    if (calls.empty())
-        return;
-    assignGroups(calls, groupsOfRanks(trace, sourceOfRank),
-                 !processGroupsOf(trace.sources[sourceOfRank.front()]).groups.empty());
+        return found;
+    };
+    std::vector<CollectiveCall> calls = findCalls(SliceRole::Collective);
+    if (!calls.empty())
+        assignGroups(calls, groupsOfRanks(trace, sourceOfRank),
+                     !processGroupsOf(trace.sources[sourceOfRank.front()]).groups.empty());
+    std::vector<CollectiveCall> messages = findCalls(SliceRole::MessageWait);
+    addExchanges(calls, messages, ranks.size());
     m_matched = Collectives(std::move(calls), job);
 }
 

@@ -184,6 +184,8 @@ WaitReason WaitAttribution::reasonFor(LaneId lane, const Wait& wait) const {
         reason.blamed = reason.wakeUp->slice;
         reason.name = m_trace.strings[labelAt(m_trace, *reason.blamed).name];
         reason.evidence = Evidence::Proven;
+    } else if (role == SliceRole::MessageWait) {
+        blameLastRank(reason, wait);
     } else if (isGap || signalThatEnds(role) != SliceRole::None) {
         // Threads notify each other all the time, so a thread that ends says more about a join.
         if (role == SliceRole::Join || isGap)

@@ -30,7 +30,7 @@ bool anyLength(const std::vector<Row>& rows) {
 /// waits as slices and leaves other code out, or its lane is an event loop or a Horovod tensor.
 bool leavesCodeUntraced(SliceRole role) {
     using enum SliceRole;
-    return role == Step || role == Operator || role == OwnCode ||
+    return role == Step || role == Operator || role == OwnCode || role == RuntimeCall ||
            (role >= Collective && role <= EventTask);
 }
 

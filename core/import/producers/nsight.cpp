@@ -11,6 +11,7 @@ Producer nsightProducer() {
             {"overhead",
              R"(.* profiling .*|CUPTI.*|dl(open\(.*|close)|(Chunk|TLS) [Aa]llocation|In-process plugins .*)",
              state::Running, SliceRole::ProfilerOverhead},
+            {"os_runtime", "", state::Running, SliceRole::LibraryCode},
             {"library", "", state::Running, SliceRole::Operator},
         },
     };

@@ -87,6 +87,25 @@ private slots:
         QCOMPARE(diagnoseRuns(trace).size(), 1U);
     }
 
+    void anExchangeIsBlamedOnItsLateRank() {
+        // In each step of 10 ms, the process 2 comes 8 ms after the process 1.
+        const std::string steps = R"(
+create table StringIds(id, value); create table ThreadNames(globalTid, nameId);
+insert into StringIds values (1, 'MPI_Waitall');
+create table MPI_START_WAIT_EVENTS as select
+    step.column1 * 10000000 + rank.column2 as start, step.column1 * 10000000 + 9000000 as end,
+    rank.column1 << 24 as globalTid, 1 as textId
+from (values (0), (1), (2), (3)) as step, (values (1, 500000), (2, 8500000)) as rank;)";
+        const auto shareOfStragglers = [](const std::string& sql) {
+            return diagnoseRuns(loadDatabase(sql)).front().budget.shareOf("straggler");
+        };
+        QVERIFY(shareOfStragglers(steps) > 0.3);
+        // Both may be waiting for a third, which takes no part in their calls.
+        QCOMPARE(shareOfStragglers(steps + "insert into MPI_START_WAIT_EVENTS values "
+                                           "(9100000, 9200000, 3 << 24, 1)"),
+                 0.0);
+    }
+
     void samplesHaveTheirExpectedCounts() {
         REQUIRE_SHARED();
         checkExpectedRows("samples/nsight/", 14);
@@ -94,7 +113,10 @@ private slots:
 
     void copiesWithoutKernelsMakeNoGpuTrace() {
         REQUIRE_SHARED();
-        QVERIFY(findDevices(*nsightSamples({"2025.5-no-kernels"})).empty());
+        const TracePtr trace = nsightSamples({"2025.5-no-kernels"});
+        QVERIFY(findDevices(*trace).empty());
+        // The program computes between its calls, for up to 214 ms.
+        QVERIFY(findStalls(*trace, 100 * kMillisecond).stalls.empty());
     }
 
     void theEarlyRankWaitsInEachStep() {
@@ -108,6 +130,10 @@ private slots:
                              stall.duration < 30 * kMillisecond};
             }
             QCOMPARE(waits, 5);
+            const std::vector<Finding> findings = diagnoseRuns(trace).front().findings;
+            QVERIFY(!findings.empty());
+            VERIFY_MENTIONS(findings.front().key, "late_rank");
+            VERIFY_MENTIONS(findings.front().name, "rank 1");
         }
     }
 };
