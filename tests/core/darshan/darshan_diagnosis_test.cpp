@@ -17,6 +17,8 @@ private slots:
     void findsASlowTargetUnderOneFileWithDxt();
     void replaysALateRankOverARange();
     void findsWritesThatTakeTurns();
+    void countsGroupsThatTakeTurnsSideBySideOnce();
+    void tellsALateRankFromOneThatIsBusyWithIo();
     void stopsAGainAtTheNextRank();
     void repairsImpossibleTimes();
     void tellsJobsFromProcesses();
@@ -200,6 +202,10 @@ void DarshanDiagnosisTest::blamesASlowTargetAndNotItsRanks() {
     const Finding finding = answerFor(trace).findings.front();
     QCOMPARE(finding.name, "OST 5");
     QCOMPARE(finding.speedup, 5);
+    // The other 56 ranks wait for 8 s each, which a survey must count as lost.
+    QCOMPARE(answerFor(trace).budget.shareOf("waiting"), 0.7);
+    QCOMPARE(answerFor(trace).budget.lost(), 9 * kSecond * 64);
+    QCOMPARE(answerFor(traceWith([](std::int64_t) { return false; })).budget.lost(), 64 * kSecond);
     const Table table =
         sectionIn<Table>(darshanPanel(trace, finding.link->panel, finding.link->settings), "osts");
     QCOMPARE(cellText(table.rows.at(0)[0]), "5");
@@ -269,6 +275,46 @@ void DarshanDiagnosisTest::findsWritesThatTakeTurns() {
     QCOMPARE(causes(kSecond / 2), "serialised_writes");
     QCOMPARE(causes(0), "");
     QCOMPARE(causes(3 * kSecond), "");
+}
+
+void DarshanDiagnosisTest::countsGroupsThatTakeTurnsSideBySideOnce() {
+    for (const std::int64_t ranks : {4, 32}) {
+        HandMadeLog log;
+        log.writer.job.ranks = ranks;
+        for (std::int64_t rank = 0; rank < ranks; ++rank)
+            log.addSegments(ModuleId::DxtPosix, fmt::format("/data/part.{}", rank / 4), rank, {},
+                            {{(rank % 4) << 30, 1 << 30, rank % 4 * kSecond, kSecond}});
+        const Diagnosis diagnosis = answerFor(log.read());
+        const Finding& turns = diagnosis.findings.front();
+        QCOMPARE(turns.key, "serialised_writes");
+        QCOMPARE(turns.cost, 3 * kSecond);
+        QCOMPARE(turns.speedup.value_or(0), 10.0 / 7);
+        // A rank writes for only 10% of the run, but the I/O takes no less than a finding costs.
+        QVERIFY(holds(diagnosis.verdict, "I/O takes 30.0%"));
+    }
+}
+
+void DarshanDiagnosisTest::tellsALateRankFromOneThatIsBusyWithIo() {
+    // Rank 0 enters the second call 3 s after the others, and is busy until then.
+    const auto traceOf = [](bool inFirstCall) {
+        HandMadeLog log;
+        for (std::int64_t rank = 0; rank < 4; ++rank) {
+            const Nanos late = rank == 0 ? 3 * kSecond : 0;
+            log.addSegments(ModuleId::DxtMpiIo, "/data/a", rank, {},
+                            {{0, 1 << 20, 0, kSecond + (inFirstCall ? late : 0)},
+                             {1 << 20, 1 << 20, kSecond + late, 4 * kSecond - late}});
+        }
+        if (!inFirstCall)
+            log.addSegments(ModuleId::DxtPosix, "/data/notes", 0, {},
+                            {{0, 1 << 30, kSecond, 3 * kSecond}});
+        return log.read();
+    };
+    QVERIFY(!holds(causesIn(traceOf(true)), "late_rank"));
+    const std::vector<Finding> findings = answerFor(traceOf(false)).findings;
+    const auto late = std::find_if(findings.begin(), findings.end(),
+                                   [](const Finding& one) { return one.key == "late_rank"; });
+    QVERIFY(late != findings.end());
+    QVERIFY(holds(late->advice, "I/O of rank 0 on notes"));
 }
 
 void DarshanDiagnosisTest::stopsAGainAtTheNextRank() {

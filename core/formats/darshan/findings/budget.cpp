@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t kMostNamedParts = 3;
 /// A part below this share of its kind goes into the unnamed rest.
 constexpr double kLeastNamedShare = 0.05;
+/// Ranks always differ a little, so less waiting than this share of the run stays in the rest.
+constexpr double kLeastWaitingShare = 0.05;
 
 struct Portion {
     std::string name;
@@ -86,7 +88,7 @@ std::vector<FileFamily> familiesByTime(const RunIo& run, Timer timer) {
     return families;
 }
 
-Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi) {
+Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi, double ioSeconds) {
     Budget budget{"rank", static_cast<std::uint64_t>(run.ranks), run.span.length()};
     Nanos total = 0;
     if (__builtin_mul_overflow(run.ranks, budget.span, &total))
@@ -118,6 +120,13 @@ Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi) {
     filler.addRanked("mpi", std::move(calls), scale);
     if (run.logs.size() > 1)
         filler.add("not_running", {{}, secondsOf(total) - run.rankSeconds}, false);
+    // APMPI measures this waiting as time in MPI, and separate processes need not wait at all.
+    const double waiting = run.shareOf(ioSeconds) * run.rankSeconds - lost;
+    if (run.logs.size() == 1 && mpi.empty() && run.ranks > 1 &&
+        waiting > kLeastWaitingShare * run.rankSeconds)
+        filler.add("waiting",
+                   {"the I/O of slower ranks", waiting, Link{"files", {{"log", log.linkName()}}}},
+                   true);
     filler.addRest("other");
     return budget;
 }

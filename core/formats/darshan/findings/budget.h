@@ -6,8 +6,9 @@
 namespace stallview::darshan {
 
 /// Splits the ranks' time into `read`, `write` and `metadata` by file, `mpi` by function,
-/// `not_running` for processes that start late or end early, and `other`.
-[[nodiscard]] Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi);
+/// `not_running` for processes that start late or end early, `waiting` for the I/O of slower
+/// ranks, and `other`. `ioSeconds` is the wall time of the I/O.
+[[nodiscard]] Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi, double ioSeconds);
 
 /// Files whose names differ only in their numbers.
 struct FileFamily {

@@ -54,6 +54,7 @@ std::string shareText(double share) {
 
 std::string shareSentence(const RunIo& run, const Gaps& gaps, double share, double meanShare) {
     constexpr double kUneven = 1.5;
+    constexpr double kNotablyMore = 1.05;
     const bool isLowerBound = gaps.cut || gaps.partial || gaps.timersSetAside;
     std::string text = fmt::format("{} takes {}{} of {} {}",
                                    isLowerBound ? "The I/O that could be counted" : "I/O",
@@ -62,7 +63,9 @@ std::string shareSentence(const RunIo& run, const Gaps& gaps, double share, doub
                                    : gaps.killed ? "the unfinished job's first"
                                                  : "the job's",
                                    formatDuration(run.span.length()));
-    if (share >= kMinorShare && share > kUneven * meanShare)
+    if (share >= kMinorShare && share > kNotablyMore * run.shareOf(run.wallSeconds(run.io)))
+        text += ", counting the time in which ranks wait for each other's calls";
+    else if (share >= kMinorShare && share > kUneven * meanShare)
         text += fmt::format(" on the slowest {}, and {} on average",
                             run.logs.size() > 1 ? "process" : "rank", shareText(meanShare));
     if (gaps.timersSetAside)
@@ -102,7 +105,7 @@ std::string verdictOf(const Review& review, const Budget& budget) {
     double allIo = 0;
     for (const FileUse& file : run.files)
         allIo += sumOf(file.highest().seconds);
-    const double share = run.shareOf(run.wallSeconds(run.io));
+    const double share = run.shareOf(review.ioSeconds());
     std::string verdict =
         shareSentence(run, gaps, share, run.rankSeconds > 0 ? allIo / run.rankSeconds : 0);
     if (gaps.killed)
@@ -122,7 +125,7 @@ std::string verdictOf(const Review& review, const Budget& budget) {
         return verdict;
     if (share < kMinorShare && best != review.findings.end() && best->key != "mpi_wait" &&
         run.shareOf(secondsOf(best->cost)) > share / 2)
-        verdict += fmt::format(" {}, which is most of that.", best->title);
+        verdict += fmt::format(" Most of it has one cause. {}.", best->title);
     if (share < kMinorShare)
         return verdict + (budget.shareOf("mpi") > 0
                               ? fmt::format(" MPI takes {}, and the rest is computing or waiting "
@@ -173,7 +176,7 @@ Diagnosis diagnoseJob(const Trace& trace, TimeRange range, const Job& job) {
 
     const Gaps gaps = gapsOf(run);
     Diagnosis diagnosis{.job = jobTitle(run.logs.front().log->job),
-                        .budget = budgetOf(run, mpi),
+                        .budget = budgetOf(run, mpi, review.ioSeconds()),
                         .pace = paceOf(run),
                         .unfinished = gaps.killed || gaps.cut};
     diagnosis.verdict = verdictOf(review, diagnosis.budget);

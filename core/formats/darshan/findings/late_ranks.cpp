@@ -54,37 +54,44 @@ Nanos measureLateness(const Review& review, const FileUse& file, Direction direc
                                                 });
     const IndexRange pivotCalls = pivot.record->segmentsOf(direction);
     const Nanos before = lateness.total;
-    std::vector<std::pair<TimeRange, std::int64_t>> calls(traces.size());
+    std::vector<std::pair<TimeRange, std::size_t>> calls(traces.size()); // with the trace's index
+    std::vector<Nanos> leftPrevious(traces.size(), INT64_MIN);
     const auto byArrival = [](const auto& a, const auto& b) {
         return a.first.begin < b.first.begin;
     };
     for (std::size_t number = 0; number < pivotCalls.size(); ++number) {
         review.job.checkpoint();
         const TimeRange call = pivot.at(pivotCalls.first + number).range();
+        if (number > 0)
+            for (const auto& [previous, trace] : calls)
+                leftPrevious[trace] = previous.end;
         for (std::size_t i = 0; i < traces.size(); ++i)
             calls[i] = {matchingCall(*traces[i], traces[i]->record->segmentsOf(direction),
                                      pivotCalls, number, call),
-                        traces[i]->rank};
+                        i};
         const auto median = calls.begin() + (std::ssize(calls) - 1) / 2;
         std::nth_element(calls.begin(), median, calls.end(), byArrival);
         const auto last = std::max_element(median, calls.end(), byArrival);
-        const TimeRange delay =
-            TimeRange{median->first.begin, last->first.begin}.clipped(review.run.range);
+        // An aggregator that is still in the previous call is held up by the storage, not late.
+        const Nanos due =
+            std::clamp(leftPrevious[last->second], median->first.begin, last->first.begin);
+        const TimeRange delay = TimeRange{due, last->first.begin}.clipped(review.run.range);
         // A rank that left before the last one came did not wait for it.
         if (delay.length() <= 0 || median->first.end < last->first.begin)
             continue;
         lateness.total = saturatingAdd(lateness.total, delay.length());
         ++lateness.calls;
-        lateness.delays[last->second].push_back(delay);
+        lateness.delays[traces[last->second]->rank].push_back(delay);
         for (auto late = median + 1; late != calls.end(); ++late)
             if (late->first.begin - delay.begin > delay.length() / 2)
-                lateness.byRank.add(late->second, delay.length(), delay);
+                lateness.byRank.add(traces[late->second]->rank, delay.length(), delay);
     }
     return lateness.total - before;
 }
 
-/// Says what a rank did while the others waited for it.
-std::string activityDuring(const Review& review, std::int64_t rank, const IntervalSet& delays) {
+/// Returns the file that kept a rank busy while the others waited for it, if one did.
+std::optional<std::string> fileBusyWith(const Review& review, std::int64_t rank,
+                                        const IntervalSet& delays) {
     TotalsBy<std::string_view> byFile;
     for (const FileUse& file : review.run.files)
         for (const RankTrace& trace : file.main().traces)
@@ -96,10 +103,8 @@ std::string activityDuring(const Review& review, std::int64_t rank, const Interv
                                           byFile.add(file.name, time);
                                   });
     if (byFile.total() > delays.total() / 2)
-        return fmt::format("Meanwhile rank {} is busy with I/O on {}.", rank,
-                           baseName(byFile.ranked().front().key));
-    return fmt::format("Meanwhile rank {} does little traced I/O, so it computes or communicates.",
-                       rank);
+        return baseName(byFile.ranked().front().key);
+    return {};
 }
 
 CauseText lateRankCause(std::string title, std::string detail, const std::string& name, Link link) {
@@ -145,15 +150,24 @@ void findLateRanksInTrace(Review& review) {
         lateness.delays.begin(), lateness.delays.end(), [&](const auto& a, const auto& b) {
             return lateness.byRank.totalOf(a.first) < lateness.byRank.totalOf(b.first);
         });
+    const auto busyWith = fileBusyWith(review, last->first, IntervalSet(last->second));
     CauseText cause = lateRankCause(
         fmt::format("{} late to the collective calls on {}", who, saving.label()),
         fmt::format(
             "The others wait for the last rank in {}, for up to {}. Rank {} is late for {} of that "
-            "time. {}",
+            "time. Meanwhile rank {} {}.",
             formatCount(lateness.calls, "call"), formatDuration(ranked[0].longest), ranks[0],
             formatShare(static_cast<double>(ranked[0].total) / static_cast<double>(lateness.total)),
-            activityDuring(review, last->first, IntervalSet(last->second))),
+            last->first,
+            busyWith ? "is busy with I/O on " + *busyWith
+                     : "does little traced I/O, so it computes or communicates"),
         fmt::format("rank {}", fmt::join(ranks, ", rank ")), {.range = ranked[0].example});
+    if (busyWith) {
+        cause.advice = fmt::format("Make the I/O of rank {} on {} quicker, spread it over the "
+                                   "ranks, or move it to the background.",
+                                   last->first, *busyWith);
+        cause.remedy = fmt::format("Shortening the I/O on {} before those calls", *busyWith);
+    }
     // Without counters the log does not say that the calls were collective.
     cause.bound = isDxt(saving.worst().file->mpi.module->id);
     cause.evidence = cause.bound ? Evidence::Coincident : Evidence::Proven;

@@ -100,7 +100,7 @@ void findMpiWaits(Review& review, const std::vector<MpiCall>& calls) {
     const auto ranks = static_cast<double>(run.ranks);
     const double mean = secondsIn(calls) / ranks;
     // Ranks that finish their I/O early wait in MPI for the slowest, which is a cost of the I/O.
-    double waitingForIo = run.wallSeconds(run.io);
+    double waitingForIo = review.ioSeconds();
     for (const FileUse& file : run.files)
         waitingForIo -= sumOf(file.highest().seconds) / ranks;
     const double cost = mean - std::max(0.0, waitingForIo);

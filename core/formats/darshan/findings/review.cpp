@@ -56,9 +56,11 @@ std::string Saving::label() const {
     return fmt::format("{} and {}", baseName(first), formatCount(named.size() - 1, "other file"));
 }
 
-Review::Review(const RunIo& ofRun, const Job& limits)
-    : run(ofRun), job(limits),
-      m_toWall(run.seconds() / std::max({run.seconds(), run.wallSeconds(run.io), kLeastSeconds})) {}
+Review::Review(const RunIo& ofRun, const Job& limits) : run(ofRun), job(limits), m_io(ofRun.io) {}
+
+double Review::toWall() const {
+    return run.seconds() / std::max({run.seconds(), ioSeconds(), kLeastSeconds});
+}
 
 ByTimer Review::unexplained(const FileUse& file) const {
     const auto found = m_unexplained.find(&file);
@@ -85,21 +87,25 @@ void Review::offerWallTime(Saving& saving, const FileUse& file, std::size_t time
     seconds *= unexplained(file)[timer];
     if (seconds <= 0)
         return;
-    saving.time.shared += seconds;
+    // Groups of ranks with a file each are held up side by side, so their times do not add up.
+    for (const RankUse& user : file.main().users) {
+        saving.time.add(user.rank, seconds);
+        saving.betweenCalls.add(user.rank, std::max(0.0, seconds - user.seconds[timer]));
+    }
     noteFile(saving, file,
              only(timer, seconds / std::max(seconds, file.main().slowest(only(timer)))), seconds);
 }
 
 bool Review::matters(const RankSeconds& time) const {
-    return run.wallSeconds(time) * m_toWall >= std::max(kLeastSeconds, kLeastShare * run.seconds());
+    return run.wallSeconds(time) * toWall() >= std::max(kLeastSeconds, kLeastShare * run.seconds());
 }
 
 double Review::secondsGained(const RankSeconds& saved) const {
-    RankSeconds left = run.io;
+    RankSeconds left = m_io;
     left.shared -= saved.shared;
     for (const auto& [rank, seconds] : saved.own)
         left.own[rank] -= seconds;
-    return std::max(0.0, run.wallSeconds(run.io) - run.wallSeconds(left)) * m_toWall;
+    return std::max(0.0, ioSeconds() - run.wallSeconds(left)) * toWall();
 }
 
 double Review::speedupOf(double gainedSeconds) const {
@@ -107,7 +113,7 @@ double Review::speedupOf(double gainedSeconds) const {
 }
 
 Finding Review::findingOf(const Saving& saving, CauseText cause) const {
-    const double cost = std::min(run.seconds(), run.wallSeconds(saving.time) * m_toWall);
+    const double cost = std::min(run.seconds(), run.wallSeconds(saving.time) * toWall());
     Finding finding{std::move(cause.key),
                     Finding::Severity::Information,
                     std::move(cause.title),
@@ -127,6 +133,7 @@ Finding Review::findingOf(const Saving& saving, CauseText cause) const {
 }
 
 void Review::report(const Saving& saving, CauseText cause) {
+    m_io.add(saving.betweenCalls);
     const double gained = secondsGained(saving.time);
     Finding finding = findingOf(saving, cause);
     finding.speedup = speedupOf(gained);
@@ -140,9 +147,7 @@ void Review::report(const Saving& saving, CauseText cause) {
             left[timer] -= one.shares[timer];
     }
     m_gainedApart += gained;
-    m_allSaved.shared += saving.time.shared;
-    for (const auto& [rank, seconds] : saving.time.own)
-        m_allSaved.add(rank, seconds);
+    m_allSaved.add(saving.time);
 }
 
 void Review::mention(const Saving& saving, CauseText cause) {

@@ -15,6 +15,8 @@ struct Saving {
     };
 
     RankSeconds time;
+    /// The part of `time` that a rank's own timers lack, because it waits for other ranks' calls.
+    RankSeconds betweenCalls;
     std::vector<OnFile> files;
 
     [[nodiscard]] const OnFile& worst() const;
@@ -59,7 +61,7 @@ public:
 
     /// Adds shares of a file's timers to a saving, as far as they are not explained yet.
     void offer(Saving& saving, const FileUse& file, ByTimer shares) const;
-    /// Adds wall time that was measured on the trace, during which all ranks wait in one timer.
+    /// Adds wall time that was measured on the trace, for which the file's ranks are held up.
     void offerWallTime(Saving& saving, const FileUse& file, std::size_t timer,
                        double seconds) const;
     /// Offers `sharesOf(file)` for each file.
@@ -73,6 +75,8 @@ public:
         return saving;
     }
 
+    /// Returns the wall time of the run's I/O, with the waiting that the findings have measured.
+    [[nodiscard]] double ioSeconds() const { return run.wallSeconds(m_io); }
     /// True if the time is worth a finding: 1% of the run, and 50 ms.
     [[nodiscard]] bool matters(const RankSeconds& time) const;
     /// Adds a finding with the saving's cost and gain, and marks its time as explained.
@@ -93,7 +97,10 @@ private:
     [[nodiscard]] Finding findingOf(const Saving& saving, CauseText cause) const;
     [[nodiscard]] double speedupOf(double gainedSeconds) const;
 
-    double m_toWall; // shrinks the model's I/O time to the run, if it is longer
+    /// Returns the factor that shrinks the model's I/O time to the run, if it is longer.
+    [[nodiscard]] double toWall() const;
+
+    RankSeconds m_io;
     std::unordered_map<const FileUse*, ByTimer> m_unexplained;
     std::map<std::string, std::string> m_remedies; // by title
     RankSeconds m_allSaved;

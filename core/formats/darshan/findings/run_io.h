@@ -14,6 +14,11 @@ struct RankSeconds {
     void add(std::int64_t rank, double seconds) {
         (rank == kAllRanks ? shared : own[rank]) += seconds;
     }
+    void add(const RankSeconds& other) {
+        shared += other.shared;
+        for (const auto& [rank, seconds] : other.own)
+            own[rank] += seconds;
+    }
     void add(const LayerUse& layer, const ByTimer& weights) {
         for (const RankUse& user : layer.users)
             add(user.rank, weighted(user.seconds, weights));
