@@ -127,7 +127,7 @@ from (values (0), (1), (2), (3)) as step, (values (1, 500000), (2, 8500000)) as 
             int waits = 0;
             for (const Stall& stall : findStalls(*trace, 10 * kMillisecond).stalls) {
                 waits += int{mentions(trace->lanePath(stall.lane), "ank 0") &&
-                             stall.duration < 30 * kMillisecond};
+                             trace->name(stall.label) == "MPI_Waitall"};
             }
             QCOMPARE(waits, 5);
             const std::vector<Finding> findings = diagnoseRuns(trace).front().findings;
