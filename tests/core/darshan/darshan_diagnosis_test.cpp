@@ -170,6 +170,14 @@ void DarshanDiagnosisTest::findsWhatMpiIoAdds() {
     QCOMPARE(causes({}, {}, 4), "");
     QCOMPARE(causes({}, oneWriter, 1), "few_stripes");
     QCOMPARE(causes({}, oneWriter, 4), "few_aggregators");
+    // The opens of many other ranks take nothing from the time that the one aggregator writes.
+    QCOMPARE(causes({},
+                    {{"F_WRITE_TIME", 2},
+                     {"F_META_TIME", 5.5},
+                     {"F_SLOWEST_RANK_TIME", 2.1},
+                     {"SLOWEST_RANK_BYTES", 5e9}},
+                    4),
+             "few_aggregators");
     QCOMPARE(causes({}, {{"READS", 1000}, {"F_READ_TIME", 12}, {"F_WRITE_TIME", 6}}),
              "unrequested_reads");
     QCOMPARE(causes({}, quick), "mpiio_overhead");

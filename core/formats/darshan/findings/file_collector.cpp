@@ -7,6 +7,21 @@
 namespace stallview::darshan {
 namespace {
 
+/// Splits the slowest rank's time over the timers as the sums of all ranks are split. A rank that
+/// moved much of the data also has that share of the reading and writing, however long the many
+/// other ranks took to open the file.
+ByTimer splitSlowest(double slowest, const ByTimer& sums, double shareOfBytes) {
+    const double all = sumOf(sums);
+    const double data = weighted(sums, kDataTimers);
+    if (all <= 0)
+        return {};
+    const double kept = slowest / all;
+    if (data <= 0 || shareOfBytes <= kept)
+        return {sums[ReadTimer] * kept, sums[WriteTimer] * kept, sums[MetadataTimer] * kept};
+    const double own = std::min(slowest, data * std::min(1.0, shareOfBytes));
+    return {own * sums[ReadTimer] / data, own * sums[WriteTimer] / data, slowest - own};
+}
+
 constexpr std::int64_t kLargestSmallCall = 100 << 10;
 
 /// The counters of one module that the findings read. The arrays are by direction.
@@ -208,12 +223,13 @@ private:
         const double ranks = ranksIn(log, record);
         const ByTimer shares = sharesInRange(counters, record);
         const ByTimer seconds = usableSeconds(log, counters, record);
-        const double toSlowest =
-            sumOf(seconds) > 0 ? slowestSeconds(log, counters, record) / sumOf(seconds) : 0;
+        const ByTimer ofSlowest = splitSlowest(
+            slowestSeconds(log, counters, record), seconds,
+            amount(counters.slowestBytes) / std::max<double>(1, counters.bytesMoved(record)));
         RankUse user{rankInRun(record)};
         for (const Timer timer : kTimers) {
             layer.seconds[timer] += seconds[timer] * shares[timer];
-            user.seconds[timer] = seconds[timer] * shares[timer] * toSlowest;
+            user.seconds[timer] = ofSlowest[timer] * shares[timer];
         }
         const double opens = std::max(0.0, amount(counters.opens) - amount(counters.aliases));
         for (std::size_t i = 0; i < layer.traffic.size(); ++i) {
