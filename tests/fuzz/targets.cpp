@@ -51,7 +51,8 @@ bool succeeds(const std::function<void()>& action) {
 }
 
 TracePtr traceOfBytes(std::string bytes) {
-    std::vector<Trace> traces = readAsStream(std::move(bytes)).traces;
+    const std::vector<FileTrace> read = readAsStream(std::move(bytes)).traces;
+    std::vector<Trace> traces(read.begin(), read.end());
     const Format& format = formatOf(traces.at(0));
     return std::make_shared<const Trace>(format.combine(std::move(traces), kFuzzJob));
 }
