@@ -43,9 +43,8 @@ std::string RowEvents::addGpu(std::int64_t number, std::string_view model, std::
     std::string pid = fmt::format("{}{}gpu{}", owner, owner.empty() ? "" : "/", number);
     // The model is always there, because the JSON of rocprof gives "GPU 0" a meaning of its own.
     if (const auto [naming, isNew] = m_facts.processes.try_emplace(pid); isNew)
-        naming->second = {
-            .name = fmt::format("GPU {} ({})", number, model.empty() ? "device" : validUtf8(model)),
-            .sortIndex = 1};
+        naming->second = {.name = fmt::format("GPU {} ({})", number, validUtf8(model)),
+                          .sortIndex = 1};
     return pid;
 }
 

@@ -114,7 +114,8 @@ const std::string& Session::process(std::int64_t globalId) {
 }
 
 std::string Session::gpu(std::int64_t globalPid, std::int64_t device) {
-    return events.addGpu(device, m_gpuModels[device], process(globalPid));
+    const std::string_view model = m_gpuModels[device];
+    return events.addGpu(device, model.empty() ? "NVIDIA" : model, process(globalPid));
 }
 
 void Session::describeLanes() {

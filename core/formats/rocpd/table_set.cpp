@@ -168,10 +168,10 @@ private:
     void addWork(const ScannedRow& row, std::string_view agentColumn, std::string_view name,
                  std::string_view category, RowArguments arguments) {
         const Agent& agent = foundOrEmpty(m_agents, row.find(agentColumn));
-        TrackKey stream{
-            TrackKey::Kind::Thread,
-            m_events.addGpu(agent.number, agent.model, systemId(m_pids, row.integer("pid"))),
-            std::to_string(row.integer("stream_id"))};
+        TrackKey stream{TrackKey::Kind::Thread,
+                        m_events.addGpu(agent.number, agent.model.empty() ? "AMD" : agent.model,
+                                        systemId(m_pids, row.integer("pid"))),
+                        std::to_string(row.integer("stream_id"))};
         if (const auto [naming, isNew] =
                 m_events.facts().threads.try_emplace({stream.pid, stream.name});
             isNew)

@@ -111,6 +111,12 @@ from (values (0), (1), (2), (3)) as step, (values (1, 500000), (2, 8500000)) as 
         checkExpectedRows("samples/nsight/", 14);
     }
 
+    void gapsOfEachGpuAreItsStalls() {
+        REQUIRE_SHARED();
+        const TracePtr trace = nsightSamples({"2026.2-two-gpus-nccl"});
+        QCOMPARE(findStalls(*trace, 30 * kMicrosecond).stalls.size(), 463U);
+    }
+
     void copiesWithoutKernelsMakeNoGpuTrace() {
         REQUIRE_SHARED();
         const TracePtr trace = nsightSamples({"2025.5-no-kernels"});
