@@ -13,10 +13,13 @@ namespace {
 std::string bareFunction(std::string_view signature) {
     std::string name;
     int depth = 0;
+    int parentheses = 0; // between these, < and > may be comparisons
     for (const char c : signature) {
-        if (c == '<' || c == '(' || c == '[')
+        if (c == '(' || c == ')' || parentheses > 0)
+            parentheses += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+        else if (c == '<' || c == '[')
             ++depth;
-        else if (c == '>' || c == ')' || c == ']')
+        else if (c == '>' || c == ']')
             --depth;
         else if (depth == 0 && c == ':')
             name.clear();

@@ -135,19 +135,42 @@ std::string firstSentence(const std::string& text) {
     return stop == std::string::npos ? text : text.substr(0, stop + 1);
 }
 
+/// The time that a verdict speaks of, summed over the devices.
+struct JudgedTime {
+    Nanos total = 0;
+    Nanos compute = 0;
+    bool leavesOutWarmUp = false;
+};
+
+/// It is the steady state, unless the range holds only warm-up.
+JudgedTime judgedTime(const Budget& budget, const std::vector<DeviceTime>& times) {
+    JudgedTime steady;
+    for (const DeviceTime& time : times) {
+        const Nanos lost = time.losses.total() - time.losses.totalOf({Loss::WarmUp, ""});
+        steady.total = saturatingAdd(steady.total, time.steady.length());
+        steady.compute = saturatingAdd(steady.compute, time.steady.length() - lost);
+    }
+    steady.leavesOutWarmUp = steady.total < budget.total();
+    return steady.total > 0 ? steady : JudgedTime{budget.total(), budget.parts.front().total};
+}
+
 std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>& times,
-                       const std::vector<GpuFinding>& losses,
-                       const std::optional<Finding>& kernels) {
+                       std::vector<GpuFinding> losses, const std::optional<Finding>& kernels,
+                       const std::optional<Finding>& missing) {
     constexpr double kWorthFixing = 1.1;
-    const Budget& budget = diagnosis.budget;
+    const JudgedTime judged = judgedTime(diagnosis.budget, times);
+    if (judged.leavesOutWarmUp)
+        std::erase_if(losses, [](const GpuFinding& loss) { return loss.key == "warm_up"; });
+    const Nanos span = judged.total / static_cast<Nanos>(diagnosis.budget.resources);
     const bool hasSteps = diagnosis.pace.unit == "step";
-    const bool isOne = budget.resources == 1;
+    const bool isOne = diagnosis.budget.resources == 1;
     const std::string computes =
-        fmt::format("{} for {} of {}", isOne ? "GPU computes" : "GPUs compute",
-                    percentOf(budget.parts.front().total, budget.total()),
+        fmt::format("{} for {} of {}{}", isOne ? "GPU computes" : "GPUs compute",
+                    percentOf(judged.compute, judged.total),
                     !hasSteps                   ? "the time"
                     : diagnosis.pace.units == 1 ? "the step"
-                                                : "each step");
+                                                : "each step",
+                    judged.leavesOutWarmUp ? " after the warm-up" : "");
     const auto costliest = std::max_element(
         losses.begin(), losses.end(), [](const auto& a, const auto& b) { return a.cost < b.cost; });
     const auto best =
@@ -155,24 +178,26 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
             return a.speedup.value_or(1) < b.speedup.value_or(1);
         });
     if (losses.empty() ||
-        (best->speedup.value_or(1) < kWorthFixing && costliest->cost < budget.span / 10)) {
-        const bool isGpuBound = budget.lost() < budget.total() / 4;
+        (best->speedup.value_or(1) < kWorthFixing && costliest->cost < span / 10)) {
+        const bool isGpuBound = judged.total - judged.compute < judged.total / 4;
         return fmt::format("The {}, {}. {}", computes,
-                           isGpuBound ? "so its kernels limit this run"
-                                      : "and no one cause takes a tenth of it",
+                           !isGpuBound ? "and no one cause takes a tenth of it"
+                           : isOne     ? "so its kernels limit this run"
+                                       : "so their kernels limit this run",
                            kernels ? kernels->detail : "It ran no kernel.");
     }
     const GpuFinding& lead = best->speedup.value_or(1) >= kWorthFixing ? *best : *costliest;
     const std::string cost = fmt::format("The {}. {}", computes, lead.title);
+    const std::string share = percentOf(lead.cost, span);
     if (lead.remedy.empty())
-        return fmt::format("{}: {} of the time. {}", cost, percentOf(lead.cost, budget.span),
+        return fmt::format("{}: {} of the time. {}", cost, share,
                            firstSentence(lead.advice.empty() ? lead.detail : lead.advice));
-    Nanos steady = 0;
-    for (const DeviceTime& time : times)
-        steady = saturatingAdd(steady, time.steady.length());
-    return fmt::format("{}, which costs {}. {} could make {} {}.", cost,
-                       percentOf(lead.cost, steady / static_cast<Nanos>(budget.resources)),
-                       lead.remedy, hasSteps ? "a step" : "the run", describeGain(lead));
+    if (missing && lead.key == "exposed_communication")
+        return fmt::format("{}, which costs {}. {}, so that may be waiting for a late rank: open "
+                           "every rank's trace.",
+                           cost, share, missing->title);
+    return fmt::format("{}, which costs {}. {} could make {} {}.", cost, share, lead.remedy,
+                       hasSteps ? "a step" : "the run", describeGain(lead));
 }
 
 } // namespace
@@ -194,10 +219,10 @@ Diagnosis diagnoseGpus(const TracePtr& run, TimeRange range, const Job& job) {
             diagnosis.pace.steady = diagnosis.budget.span;
         const std::vector<GpuFinding> losses = LossReview(gpus, times, job).findings();
         const std::optional<Finding> kernels = topKernels(gpus, times, diagnosis.budget.resources);
-        diagnosis.verdict = gpuVerdict(diagnosis, times, losses, kernels);
+        const std::optional<Finding> missing = missingRanks(*run, diagnosis.budget.resources);
+        diagnosis.verdict = gpuVerdict(diagnosis, times, losses, kernels, missing);
         diagnosis.findings.assign(losses.begin(), losses.end());
-        for (const std::optional<Finding>& finding :
-             {kernels, missingRanks(*run, diagnosis.budget.resources)}) {
+        for (const std::optional<Finding>& finding : {kernels, missing}) {
             if (finding)
                 diagnosis.findings.push_back(*finding);
         }

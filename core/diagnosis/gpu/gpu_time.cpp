@@ -46,10 +46,11 @@ public:
           m_attribution(gpus.attribution(*time.device)) {}
 
     /// The gap is split whole and then clipped, so that its causes are the same for any range.
-    void addGap(TimeRange gap, LaneId stream) {
+    void addGap(TimeRange gap, LaneId stream, bool isBetweenKernels) {
         if (gap.overlap(m_time.span) == 0)
             return;
         m_stream = stream;
+        m_isBetweenKernels = isBetweenKernels;
         add(Loss::WarmUp, 0, gap.clipped({m_time.span.begin, m_time.steady.begin}));
         m_attribution.split(gap, m_parts);
         for (auto part = m_parts.begin(); part != m_parts.end();) {
@@ -84,8 +85,12 @@ private:
         add(loss, name, range.length(), {range, m_stream, slice});
     }
     void add(Loss loss, std::uint32_t name, Nanos length, const LossExample& example) {
+        // The time before the first kernel and after the last is no stall, and no typical example
+        // of a loss that comes with every launch.
+        const bool isTypical =
+            m_isBetweenKernels || (loss != Loss::SmallLaunches && loss != Loss::Latency);
         if (length > 0)
-            m_totals.add({loss, name}, length, example);
+            m_totals.merge({{loss, name}, length, 1, isTypical ? length : 0, example});
     }
 
     void addPart(const GapPart& part) {
@@ -133,13 +138,8 @@ private:
             add(loss, 0, own, example);
             rest -= own;
         }
-        if (rest + (whole.length() - pause.length()) < kLongPause) {
-            // A step's first and last pause are no stalls, and no typical example either.
-            const bool isAtEdge = pause.begin == m_time.span.begin || pause.end == m_time.span.end;
-            if (rest > 0)
-                m_totals.merge({{Loss::SmallLaunches, 0}, rest, 1, isAtEdge ? 0 : rest, example});
-            return;
-        }
+        if (rest + (whole.length() - pause.length()) < kLongPause)
+            return add(Loss::SmallLaunches, 0, rest, example);
         // Where the loader or a synchronisation took most of the pause, the code that covers the
         // pause is theirs, and the rest is better named by what is left.
         const TimeRange named = rest >= pause.length() / 2 ? whole : longestOrdinary(parts);
@@ -184,6 +184,7 @@ private:
     DeviceTime& m_time;
     GapAttribution m_attribution;
     LaneId m_stream = 0;
+    bool m_isBetweenKernels = false;
     std::vector<GapPart> m_parts;
     TotalsBy<std::pair<Loss, std::uint32_t>, LossExample> m_totals; // by name's id, or by rank
     std::map<LaneId, std::vector<TimeRange>> m_waitedFor;
@@ -232,14 +233,16 @@ void measure(const GpuRun& gpus, const StepWindow& steps, TimeRange range, Devic
     LossLedger ledger(gpus, time);
     Checkpoints checkpoints(job);
     Nanos reach = whole.begin;
+    bool hasComputed = false;
     for (const DeviceSlice& kernel : work.all) {
         checkpoints.step();
         if (kernel.state != state::Compute)
             continue;
-        ledger.addGap({reach, kernel.range.begin}, kernel.lane);
+        ledger.addGap({reach, kernel.range.begin}, kernel.lane, hasComputed);
+        hasComputed = true;
         reach = std::max(reach, kernel.range.end);
     }
-    ledger.addGap({reach, whole.end}, work.all.back().lane);
+    ledger.addGap({reach, whole.end}, work.all.back().lane, false);
     ledger.finish();
     time.compute = time.span.length() - time.losses.total();
 }

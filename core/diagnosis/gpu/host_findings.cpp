@@ -12,6 +12,20 @@
 
 // The findings about time that devices lose to their hosts.
 namespace stallview {
+namespace {
+
+/// Returns the gap that follows a synchronisation, or the call's own time if no kernel follows.
+LossExample gapAfter(TimeRange wait, const GpuRun::Device& device) {
+    const std::vector<DeviceSlice>& work = device.work.all;
+    const Nanos end = saturatingAdd(wait.end, -device.timing.skew);
+    const auto next = std::find_if(work.begin(), work.end(), [end](const DeviceSlice& each) {
+        return each.state == state::Compute && each.range.begin > end;
+    });
+    return next == work.end() ? LossExample{wait, device.streams.front()}
+                              : LossExample{{end, next->range.begin}, next->lane};
+}
+
+} // namespace
 
 Evidence LossReview::hostEvidence(const LossExample& example) const {
     const GpuRun::Device& device = *m_gpus.deviceOf(example.lane);
@@ -130,12 +144,12 @@ void LossReview::addLoader() {
 }
 
 void LossReview::addSynchronisation() {
-    TotalsBy<std::string> sites;
+    TotalsBy<std::string, std::pair<TimeRange, const GpuRun::Device*>> sites;
     for (const DeviceTime& time : m_times) {
         for (const HostSynchronisation& wait : time.host.synchronisations) {
             if (time.steady.contains(wait.range.begin))
                 sites.add(std::string(m_trace.name(m_trace.slice(wait.site).label)),
-                          m_trace.slice(wait.site).duration, wait.range);
+                          m_trace.slice(wait.site).duration, {wait.range, time.device});
         }
     }
     const Nanos own = m_groups[Loss::Synchronisation].total;
@@ -143,7 +157,7 @@ void LossReview::addSynchronisation() {
     if (!matters(saved))
         return;
     const auto top = sites.ranked().front();
-    const LossExample example{top.example, m_times.front().device->streams.front()};
+    const LossExample example = gapAfter(top.example.first, *top.example.second);
     GpuFinding& finding =
         add("host_synchronisation", saved, {.example = example}, hostEvidence(example));
     finding.name = top.key;
@@ -152,6 +166,9 @@ void LossReview::addSynchronisation() {
         "It is there for {} in {}. Each wait empties the GPU's queue, which costs {}.",
         formatDuration(perRank(top.total)),
         formatCount(std::max<std::uint64_t>(1, top.count / m_ranks.size()), "call"), amount(saved));
+    if (own < saved / 2)
+        finding.detail += " Most of that is the host's other work, which could then overlap the "
+                          "GPU's, so other findings count it too.";
     finding.advice = "Keep values on the GPU, read them back once in many steps, and make "
                      "copies asynchronous with pinned memory.";
     finding.remedy = "Removing those waits";

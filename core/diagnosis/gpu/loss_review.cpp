@@ -9,6 +9,26 @@
 #include <fmt/ranges.h>
 
 namespace stallview {
+namespace {
+
+/// Returns the call that a loss is named after. The slice that a pause is blamed on can be a frame
+/// deep inside that call, or one beside it.
+std::optional<SliceRef> namesakeOf(const Trace& trace, Loss loss, std::optional<SliceRef> blamed) {
+    switch (loss) {
+    case Loss::Profiler:
+        return nearestInRole(trace, blamed, SliceRole::ProfilerOverhead);
+    case Loss::Allocation:
+        return nearestInRole(trace, blamed, SliceRole::Allocation);
+    case Loss::Compilation:
+        return nearest(trace, blamed, [](const Label& label) {
+            return label.role == SliceRole::Compilation || label.role == SliceRole::LazyLoading;
+        });
+    default:
+        return blamed;
+    }
+}
+
+} // namespace
 
 LossReview::LossReview(const GpuRun& gpus, const std::vector<DeviceTime>& times, const Job& job)
     : m_gpus(gpus), m_trace(gpus.trace()), m_times(times), m_job(job) {
@@ -66,7 +86,7 @@ GpuFinding* LossReview::addPlain(Loss loss, std::string key, std::string title, 
         return nullptr;
     GpuFinding& finding = add(std::move(key), group.total, group.entries.front(), evidence);
     const std::optional<SliceRef> blamed =
-        m_gpus.launches().find(group.entries.front().example.slice);
+        namesakeOf(m_trace, loss, m_gpus.launches().find(group.entries.front().example.slice));
     finding.name =
         blamed ? shortName(m_trace.name(m_trace.slice(*blamed).label)) : describeLoss(loss);
     finding.title = std::move(title);
@@ -85,7 +105,7 @@ void LossReview::addTransfers() {
     finding.name = fmt::format("{}", fmt::join(group.firstNames(), ", "));
     finding.title = "Copies are not hidden behind compute";
     finding.detail =
-        fmt::format("Only copies run for {}. Most of that is {} of {}.", amount(group.total),
+        fmt::format("Only copies run for {}. The largest part is {} of {}.", amount(group.total),
                     formatCount(top.count, "instance"), mention(top.key.name));
     if (const auto op =
             nearestInRole(m_trace, m_gpus.launches().launchOf(*copy), SliceRole::Operator))
@@ -113,6 +133,19 @@ void LossReview::addDriver() {
         finding->remedy = "Removing that dependency";
 }
 
+bool LossReview::isHeldFromTheStart(const LossGroup& held) const {
+    const LossExample& example = held.entries.front().example;
+    const GpuRun::Device& device = *m_gpus.deviceOf(example.lane);
+    const std::vector<DeviceSlice>& work = device.work.all;
+    const LaneId stream = m_gpus.launches().find(example.slice)->lane;
+    const auto first = std::find_if(work.begin(), work.end(), [stream](const DeviceSlice& each) {
+        return each.lane == stream;
+    });
+    return first->id == example.slice &&
+           example.range.begin - work.front().range.begin < example.range.length() / 10 &&
+           example.range.length() > perRank(held.total) / 2;
+}
+
 void LossReview::addUnknown() {
     if (GpuFinding* finding =
             addPlain(Loss::Held, "unexplained_delay",
@@ -129,6 +162,17 @@ void LossReview::addUnknown() {
                                 mention(m_trace, m_trace.slice(*ref).label));
                 break;
             }
+        }
+        // A profiler records only the work that is launched while it runs.
+        if (isHeldFromTheStart(m_groups[Loss::Held])) {
+            finding->detail += " That work is the first of its stream in the trace, so the GPU may "
+                               "not have been idle at all.";
+            finding->advice =
+                "The stream may still have been running work from before the recording, so "
+                "synchronise before the profiler starts, or record more steps.";
+            finding->speedup.reset();
+            if (m_groups[Loss::Held].total >= m_steady / 10)
+                finding->severity = Finding::Severity::Warning;
         }
     }
     addPlain(Loss::NoLaunch, "no_host_activity", "The GPU is idle, and the trace cannot say why",

@@ -57,13 +57,17 @@ private:
                          Evidence evidence);
     void addTransfers();
     void addDriver();
+    /// Whether most of the unexplained delay is one wait, at the start, of a stream's first work.
+    [[nodiscard]] bool isHeldFromTheStart(const LossGroup& held) const;
     void addUnknown();
     /// Adds what is no fault of the job's steady state, and so has no gain.
     void addApart();
 
     /// Says what the late rank spent more time on than the others, and takes that out of the
     /// losses.
-    std::string takeExcessOf(const std::string& late);
+    std::string takeExcessOf(const std::string& late, bool isOnlyOne);
+    /// `late` names the first entries of the stragglers' group.
+    void addLateRanks(const std::vector<std::string>& late);
     void addStragglers();
     void addCommunication();
 

@@ -41,6 +41,37 @@ std::string steadySteps(long hostWork, long kernel, bool synchronises, long firs
     return text;
 }
 
+/// Twelve steps of a kernel and an all-reduce. The kernel takes 5 ms, or 8 ms on a rank that is
+/// late in that step. At least one is in each step.
+template <class IsLate>
+std::vector<std::string> ranksInStep(int ranks, int worldSize, const IsLate& isLate,
+                                     long collective = 100) {
+    std::vector<std::string> files;
+    files.reserve(static_cast<std::size_t>(ranks));
+    for (int rank = 0; rank < ranks; ++rank) {
+        std::string text = json(fmt::format(
+            "{{'distributedInfo':{{'rank':{},'world_size':{}}},'traceEvents':[", rank, worldSize));
+        for (int step = 0; step < 12; ++step) {
+            const long start = 1 + step * (8000 + collective);
+            const long work = isLate(rank, step) ? 8000 : 5000;
+            text += onGpu("kernel", "gemm", 7, start, work);
+            text += onGpu("kernel", "ncclKernel", 7, start + work, 8000 + collective - work, 0,
+                          fmt::format(",'Process Group Name':'0','Seq':{}", step));
+        }
+        files.push_back(text + "{}]}");
+    }
+    return files;
+}
+
+/// Whether a finding's example lies in a row of the stall table.
+bool linksToStall(const Trace& trace, const Finding& finding) {
+    const StallSet set = findStalls(trace, trace.rule.threshold);
+    return std::any_of(set.stalls.begin(), set.stalls.end(), [&](const Stall& stall) {
+        return stall.lane == finding.link->lane &&
+               stall.range().overlap(*finding.link->range) == finding.link->range->length();
+    });
+}
+
 const Finding* findingOf(const Diagnosis& diagnosis, std::string_view key) {
     const auto found = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
                                     [key](const Finding& finding) { return finding.key == key; });
@@ -88,12 +119,68 @@ private slots:
         }
     }
 
+    void ranksThatAreLateInTurnAreNoStragglers() {
+        for (const int ranks : {2, 3, 4}) {
+            const Diagnosis answer = answerFor(traceOfFiles(ranksInStep(
+                ranks, ranks, [ranks](int rank, int step) { return rank == step % ranks; })));
+            COMPARE_TEXT(answer.findings.front().key, "uneven_ranks");
+            QVERIFY(findingOf(answer, "straggler") == nullptr);
+        }
+    }
+
+    void ranksThatAreLateTogetherAreOneFinding() {
+        const Diagnosis answer = answerFor(traceOfFiles(
+            ranksInStep(8, 8, [](int rank, int step) { return rank == (step % 2 == 0 ? 2 : 6); })));
+        COMPARE_TEXT(answer.findings.front().name, "rank 2, rank 6");
+        QCOMPARE(answer.findings.front().cost, 36 * kMillisecond);
+    }
+
+    void theVerdictOnCommunicationSaysThatRanksAreMissing() {
+        const Diagnosis answer = answerFor(traceOfFiles(ranksInStep(
+            1, 8, [](int, int) { return true; }, 8000)));
+        QVERIFY2(answer.verdict.find("Only 1 of the job's 8 ranks") != std::string::npos,
+                 answer.verdict.c_str());
+    }
+
+    void aSynchronisationLinksToTheStallAfterIt() {
+        const TracePtr trace = traceOfFiles({steadySteps(3000, 1000, true)});
+        const Diagnosis answer = answerFor(trace);
+        const Finding* finding = findingOf(answer, "host_synchronisation");
+        QVERIFY(finding != nullptr && linksToStall(*trace, *finding));
+        QVERIFY(finding->detail.ends_with("other findings count it too."));
+    }
+
+    void slowLaunchesLinkToAStall() {
+        REQUIRE_SHARED();
+        const TracePtr trace = realTrace("diagnosis/bert-mi300");
+        const Diagnosis answer = answerFor(trace);
+        QVERIFY(linksToStall(*trace, answer.findings.front()));
+        QVERIFY(findingOf(answer, "profiler_overhead")->name != "any");
+        const TracePtr other = realTrace("diagnosis/bert-h100");
+        QVERIFY(linksToStall(*other, answerFor(other).findings.front()));
+    }
+
+    void aStreamThatWasBusyBeforeTheRecordingPromisesNoGain() {
+        for (const int stream : {7, 8}) {
+            const Finding first =
+                answerFor(traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
+                                        launchCall(30, 2) +
+                                        onGpu("kernel", "b", stream, 90'000, 1000, 2)}))
+                    .findings.front();
+            COMPARE_TEXT(first.key, "unexplained_delay");
+            QCOMPARE(first.speedup.has_value(), stream == 7);
+        }
+    }
+
     void warmUpIsSetApart() {
         const Diagnosis answer = answerFor(traceOfFiles({steadySteps(10, 3000, true, 50'000)}));
         QCOMPARE(answer.pace.units, 19U);
         QVERIFY(findingOf(answer, "warm_up") != nullptr);
         QCOMPARE(answer.findings.front().severity, Finding::Severity::Information);
         QVERIFY(answer.budget.shareOf("warm-up") > 0.4);
+        QVERIFY2(answer.verdict.find("99% of each step after the warm-up, so its kernels limit") !=
+                     std::string::npos,
+                 answer.verdict.c_str());
     }
 
     void aRangeHasItsOwnBudget() {

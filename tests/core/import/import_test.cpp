@@ -150,6 +150,9 @@ private slots:
              {std::pair("void at::native::reduce_kernel<512, at::native::MeanOps<float> >(int)",
                         "reduce_kernel<MeanOps>"),
               std::pair("torch/nn/linear.py(125): forward", "forward (linear.py:125)"),
+              std::pair(
+                  "std::enable_if<((8)>(0)), void>::type ns::norm<c10::Half, 8>(c10::Half*, int)",
+                  "norm"),
               std::pair("_ZN2ns6kernelEPf.kd", "kernel"),
               std::pair("Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD (Pinned -> Device)"),
               std::pair("aten::mm", "aten::mm")})
