@@ -186,7 +186,11 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
                                        : "so their kernels limit this run",
                            kernels ? kernels->detail : "It ran no kernel.");
     }
-    const GpuFinding& lead = best->speedup.value_or(1) >= kWorthFixing ? *best : *costliest;
+    // A loss without a gain, such as that of lost kernels, still leads where it is by far the
+    // largest.
+    const bool bestLeads =
+        best->speedup.value_or(1) >= kWorthFixing && best->cost >= costliest->cost / 2;
+    const GpuFinding& lead = bestLeads ? *best : *costliest;
     const std::string cost = fmt::format("The {}. {}", computes, lead.title);
     const std::string share = percentOf(lead.cost, span);
     if (lead.remedy.empty())

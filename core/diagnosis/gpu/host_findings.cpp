@@ -39,8 +39,10 @@ Nanos LossReview::replayed(IntervalSet HostCalls::*removed) const {
     std::vector<Nanos> saved(m_times.size());
     parallelFor(m_job, saved.size(), [&](std::size_t i) {
         const DeviceTime& time = m_times[i];
-        saved[i] =
-            replayWithout(time.host.*removed, m_gpus, *time.device, time.host, time.steady, m_job);
+        // The replay takes the device for idle where its kernels were lost, which is no gain.
+        saved[i] = std::max<Nanos>(0, replayWithout(time.host.*removed, m_gpus, *time.device,
+                                                    time.host, time.steady, m_job) -
+                                          time.losses.totalOf({Loss::Lost, ""}));
     });
     return std::accumulate(saved.begin(), saved.end(), Nanos{0}, saturatingAdd);
 }

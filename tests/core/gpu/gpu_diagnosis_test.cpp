@@ -172,6 +172,13 @@ private slots:
         }
     }
 
+    void theTimeOfLostKernelsIsNoGain() {
+        const Diagnosis answer = answerFor(gpuCase("lost-kernels.json"));
+        COMPARE_TEXT(answer.findings.front().key, "lost_kernels");
+        QVERIFY2(answer.verdict.find("The profiler lost kernels") != std::string::npos,
+                 answer.verdict.c_str());
+    }
+
     void warmUpIsSetApart() {
         const Diagnosis answer = answerFor(traceOfFiles({steadySteps(10, 3000, true, 50'000)}));
         QCOMPARE(answer.pace.units, 19U);
