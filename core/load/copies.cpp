@@ -214,7 +214,7 @@ std::vector<std::size_t> orderOfRemoval(const std::vector<FileTrace>& traces) {
     std::iota(order.rbegin(), order.rend(), 0);
     const auto worth = [&](std::size_t index) {
         const FileTrace& trace = traces[index];
-        return std::tuple(!trace.isExport, !trace.isIncomplete,
+        return std::tuple(!isDerived(trace), !trace.isIncomplete,
                           trace.sources.empty() ? 0 : trace.sources.front().meta.size());
     };
     std::stable_sort(order.begin(), order.end(),

@@ -9,17 +9,6 @@ namespace {
 /// A slice's start without the user's clock offset, and its duration.
 using SliceTimes = std::pair<Nanos, Nanos>;
 
-bool isDerived(const FileTrace& trace) {
-    return trace.isExport ||
-           std::any_of(trace.sources.begin(), trace.sources.end(), [](const Source& source) {
-               return std::any_of(source.meta.begin(), source.meta.end(), [](const auto& fact) {
-                   const auto* text = std::get_if<std::string>(&fact.second);
-                   return fact.first == "otherData.converter" && text != nullptr &&
-                          text->starts_with("Stallview ");
-               });
-           });
-}
-
 /// Visits about `mostInARow` of each row's finished slices, evenly spread and back from the last.
 template <typename Visit>
 void forEachTimes(const Trace& trace, std::size_t mostInARow, const Job& job, const Visit& visit) {
@@ -41,6 +30,17 @@ void forEachTimes(const Trace& trace, std::size_t mostInARow, const Job& job, co
 }
 
 } // namespace
+
+bool isDerived(const FileTrace& trace) {
+    return trace.isExport ||
+           std::any_of(trace.sources.begin(), trace.sources.end(), [](const Source& source) {
+               return std::any_of(source.meta.begin(), source.meta.end(), [](const auto& fact) {
+                   const auto* text = std::get_if<std::string>(&fact.second);
+                   return fact.first == "otherData.converter" && text != nullptr &&
+                          text->starts_with("Stallview ");
+               });
+           });
+}
 
 std::vector<const FileTrace*> originalsOf(const std::vector<FileTrace>& traces, const Job& job) {
     constexpr std::size_t kSamplesInARow = 64;

@@ -4,6 +4,9 @@
 
 namespace stallview {
 
+/// Whether `convert` wrote the file, as SQLite or as JSON.
+[[nodiscard]] bool isDerived(const FileTrace& trace);
+
 /// For each trace, another one that it was made from, or null. A file that `convert` wrote may join
 /// several files or hold only a range, and JSON renumbers its lanes, so only the times of its
 /// slices can be compared with those of the other files.

@@ -107,7 +107,8 @@ void FollowTest::aFileInRandomPiecesEndsAsAPlainLoad_data() {
             return QByteArray::fromStdString(seed == 4 ? gzipped(text) : text);
         };
         QTest::addRow("chrome %u", seed) << stored(chromeText(400, seed)) << seed;
-        QTest::addRow("cmssw %u", seed) << stored(cmsswText(150, seed)) << seed;
+        // This header leaves the unit open, and a log that may grow needs 500 waits to settle it.
+        QTest::addRow("cmssw %u", seed) << stored(cmsswText(510, seed)) << seed;
     }
 }
 

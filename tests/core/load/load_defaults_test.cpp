@@ -126,6 +126,7 @@ void LoadDefaultsTest::aConvertedFileGivesWayToItsOriginals() {
         writeChromeJson(*trace, [&](std::string_view bytes) { json += bytes; }, {});
         return scratch.write("converted.json", json);
     };
+    QCOMPARE(loadPaths({converted(loadPaths({first})), first})->sources.at(0).path, first);
     const TracePtr both = loadPaths({first, second});
     const TracePtr part = excerptOf(both, {both->start(), both->start() + 1}, {});
     exportTo(scratch.path("part.sqlite"), part);
