@@ -259,7 +259,7 @@ void findMetadataStorms(Review& review) {
                     use.seconds[MetadataTimer] >= kLeastMetadataShare * sumOf(use.seconds) ? 1 : 0);
     });
     if (review.matters(saving.time))
-        review.report(saving, metadataCause({{}, saving.notable()}));
+        review.report(saving, metadataCause({.files = saving.notable()}));
 }
 
 void findSlowStdio(Review& review) {
