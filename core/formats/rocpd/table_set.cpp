@@ -3,18 +3,21 @@
 #include "core/formats/rocpd/readers.h"
 
 #include <fmt/format.h>
+#include <tuple>
 
 namespace stallview::rocpd {
 namespace {
 
+constexpr std::string_view kHipCategory = "cuda_runtime";
+constexpr std::string_view kHsaCategory = "cuda_driver";
 constexpr std::string_view kMarkerCategory = "user_annotation";
 
 /// PyTorch files HIP's calls under CUDA's categories, and the rules for launches go by those.
 std::string_view usualCategoryOf(std::string_view recorded) {
     if (recorded.starts_with("HIP_"))
-        return "cuda_runtime";
+        return kHipCategory;
     if (recorded.starts_with("HSA_"))
-        return "cuda_driver";
+        return kHsaCategory;
     return recorded.starts_with("MARKER_") ? kMarkerCategory : recorded;
 }
 
@@ -34,6 +37,7 @@ public:
         m_streams = m_tables.texts(table("info_stream"), "id", "name");
         readOwners();
         readDetails();
+        findEnclosingCalls();
         announceLaunches();
         readRegions();
         readKernels();
@@ -77,7 +81,9 @@ private:
         const Details& details = detailsOf(row);
         if (details.stack <= 0 || details.category == kMarkerCategory)
             return {};
-        return LaunchId(row.integer("pid"), details.stack);
+        const LaunchId own(row.integer("pid"), details.stack);
+        const auto outer = m_enclosingCalls.find(own);
+        return outer != m_enclosingCalls.end() ? outer->second : own;
     }
 
     void readOwners() {
@@ -131,6 +137,31 @@ private:
                           m_details[row.integer("event_id")].counters.emplace_back(
                               names[row.find("pmc_id")], row.number("value"));
                       });
+    }
+
+    /// Where HSA is traced too, work has the id of an HSA call inside the HIP call that queued it.
+    void findEnclosingCalls() {
+        using Place = std::tuple<std::int64_t, std::int64_t, Nanos>; // process, thread, start
+        std::map<Place, std::pair<Nanos, LaunchId>> hipCalls;        // each with its end
+        const auto forCallsOf = [&](std::string_view category, const auto& visit) {
+            m_tables.scan(table("region"), {"start", "end", "pid", "tid", "event_id"}, {},
+                          [&](const ScannedRow& row) {
+                              const std::optional<LaunchId> id = launchOf(row);
+                              if (id && detailsOf(row).category == category)
+                                  visit(Place(id->first, row.integer("tid"), row.integer("start")),
+                                        row.integer("end"), *id);
+                          });
+        };
+        forCallsOf(kHipCategory, [&](const Place& place, Nanos end, LaunchId id) {
+            hipCalls.try_emplace(place, end, id);
+        });
+        forCallsOf(kHsaCategory, [&](const Place& place, Nanos end, LaunchId id) {
+            const auto next = hipCalls.upper_bound(place);
+            if (next == hipCalls.lower_bound({id.first, std::get<1>(place), INT64_MIN}))
+                return;
+            if (const auto& [outerEnd, outer] = std::prev(next)->second; end <= outerEnd)
+                m_enclosingCalls.try_emplace(id, outer);
+        });
     }
 
     void announceLaunches() {
@@ -250,6 +281,7 @@ private:
     TextsById m_tids;
     std::unordered_map<std::int64_t, Agent> m_agents;
     std::unordered_map<std::int64_t, Details> m_details; // by event
+    std::map<LaunchId, LaunchId> m_enclosingCalls;
 };
 
 } // namespace

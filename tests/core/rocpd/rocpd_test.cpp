@@ -22,6 +22,17 @@ private slots:
         QVERIFY(!trace->diagnostics.hasWarnings());
     }
 
+    void theHipCallAroundAnHsaCallIsTheLaunch() {
+        const TracePtr trace = loadDatabase(rocpdTables() + R"(
+insert into rocpd_string_a values (20, 'HSA_CORE_API'), (21, 'hsa_signal_store_screlease');
+insert into rocpd_event_a values (20, 20, 30, '{}');
+insert into rocpd_region_a values (1, 1, 5000100, 5000200, 21, 20);
+update rocpd_event_a set stack_id = 30 where id = 5)");
+        QCOMPARE(QString::fromStdString(flowsOf(*trace)),
+                 "41: hipLaunchKernel -> saxpy\n41: hipLaunchKernel -> saxpy\n");
+        QVERIFY(!trace->diagnostics.hasWarnings());
+    }
+
     void readsEverySetOfAMergedFile() {
         const TracePtr trace = loadDatabase(rocpdTables() + rocpdTables("_b", "n2"));
         QCOMPARE(trace->totals.slices, 12U);
