@@ -6,6 +6,7 @@
 #include "core/diagnosis/steps.h"
 #include "core/diagnosis/threads/suspects.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace stallview {
@@ -108,6 +109,14 @@ std::vector<Finding> findLimits(const ThreadRun& run, const Job& job) {
              {suspectShortWaits, suspectLocks, suspectLateRanks, suspectHoldUps, suspectOwnWaits,
               suspectSlowSteps, suspectCompileCosts})
             suspect(run, suspects, job);
+    }
+    // Some thread may wait all the time, but the run loses only what a fix would save.
+    for (Suspect& suspect : suspects) {
+        Finding& finding = suspect.finding;
+        if (finding.speedup)
+            finding.cost =
+                std::min<Nanos>(finding.cost, std::llround(static_cast<double>(run.span.length()) *
+                                                           (1 - 1 / *finding.speedup)));
     }
     return findingsFrom(std::move(suspects));
 }

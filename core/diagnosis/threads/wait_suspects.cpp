@@ -2,6 +2,7 @@
 #include "core/diagnosis/cause_kinds.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/suspects.h"
+#include "core/import/runs.h"
 
 #include <fmt/format.h>
 
@@ -32,6 +33,13 @@ std::optional<CodeProfile::Entry> codeInside(const ThreadRun& run, const OwnWait
         sampleCode(profile, run.trace, longest[i].second, longest[i].first, kSamples);
     const std::optional<CodeProfile::Entry> most = largestExcess(profile, {});
     return most && most->key != 0 ? most : std::nullopt;
+}
+
+bool lacksRanks(const Trace& run) {
+    std::set<std::string_view> ranks;
+    for (const Source& source : run.sources)
+        ranks.insert(source.node);
+    return worldSizeOf(run.sources.front()) > static_cast<std::int64_t>(ranks.size());
 }
 
 void describeLoader(const ThreadRun& run, const std::optional<CodeProfile::Entry>& code,
@@ -91,6 +99,13 @@ Suspect describeOwnWaits(const ThreadRun& run, const OwnWaits& waits) {
         finding.name = code ? culpritName(run.trace, code->key) : finding.name;
         finding.advice = "Shorten the sleep, wait for the event that it stands for, or overlap it "
                          "with other work.";
+    } else if (waits.kind == kind::kCommunication && lacksRanks(run.trace)) {
+        finding.key = "unexplained_wait";
+        finding.title =
+            fmt::format("The waits in {} may be for a rank whose trace is missing", mention(name));
+        finding.advice =
+            "Open the traces of all ranks together, to tell a late rank from slow communication.";
+        finding.evidence = Evidence::None;
     } else if (waits.kind == kind::kCommunication) {
         finding.key = "communication";
         finding.title = "Ranks wait for communication in " + mention(name);

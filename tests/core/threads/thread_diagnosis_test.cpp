@@ -135,6 +135,9 @@ void ThreadDiagnosisTest::aRankIsLateOnlyInItsOwnGroup() {
         }
     }
     QCOMPARE(blamed, 8);
+    // Without the late rank's trace, its lateness cannot be told from slow communication.
+    COMPARE_TEXT(answerTo(recordedRun("two-groups/rank2.json.gz")).findings.at(0).key,
+                 "unexplained_wait");
     const Pace pace = answerTo(trace).pace;
     COMPARE_TEXT(pace.unit, "step");
     QCOMPARE(pace.units, 8U);
