@@ -270,7 +270,7 @@ private slots:
         QTest::newRow("TimeSformer") << "diagnosis/timesformer-h100"
                                      << "host_work" << 40;
         QTest::newRow("vLLM with graphs") << "diagnosis/vllm-graphs"
-                                          << "top_kernels" << 99;
+                                          << "top_kernels" << 100;
         QTest::newRow("SGLang") << "diagnosis/sglang-decode"
                                 << "unexplained_delay" << 2;
         QTest::newRow("ResNet-50") << "kineto-2021-resnet50-loader-bound"
