@@ -192,16 +192,17 @@ std::string verdictWithoutLimit(const ThreadRun& run, const std::vector<Finding>
     return fmt::format("No wait holds this {} up. {}{}", run.isBuild ? "build" : "run", work, next);
 }
 
-std::string verdictOn(const ThreadRun& run, const std::vector<Finding>& findings) {
+std::string verdictOn(const ThreadRun& run, const std::vector<Finding>& findings, bool isWhole) {
     if (run.workers.empty())
         return "No worker has a slice here, so the trace cannot say what limits the run.";
     if (findings.empty() || findings.front().severity == Finding::Severity::Information)
         return verdictWithoutLimit(run, findings);
     const Finding& first = findings.front();
-    const std::string gain = first.speedup
-                                 ? fmt::format("Fixing that would make the {} {}.",
-                                               run.isBuild ? "build" : "run", describeGain(first))
-                                 : first.detail;
+    const char* whole = run.isBuild ? "the build" : "the run";
+    const std::string gain =
+        first.speedup ? fmt::format("Fixing that would make {} {}.",
+                                    isWhole ? whole : "this stretch", describeGain(first))
+                      : first.detail;
     return fmt::format("{}. {} {}", first.title, gain, first.advice);
 }
 
@@ -222,7 +223,8 @@ Diagnosis diagnoseThreads(const TracePtr& run, TimeRange range, const Job& job) 
     }
     diagnosis.unfinished = diagnosis.unfinished || isCutShort(*run);
     rankFindings(diagnosis.findings);
-    diagnosis.verdict = verdictOn(threads, diagnosis.findings);
+    diagnosis.verdict =
+        verdictOn(threads, diagnosis.findings, run->extent().clipped(range) == run->extent());
     return diagnosis;
 }
 

@@ -56,6 +56,8 @@ private slots:
     void healthyRunsHaveNoWarning_data();
     void healthyRunsHaveNoWarning();
     void aRankIsLateOnlyInItsOwnGroup();
+    void aMissingRankIsNotTakenForTheNetwork();
+    void aGainOverARangeIsOfThatStretch();
     void theBudgetAgreesWithTheStalls();
     void theBudgetAddsUpOverAnyRange();
     void aLateRanksGainStopsAtTheNextSlowest();
@@ -282,6 +284,20 @@ void ThreadDiagnosisTest::reportsOnThreads() {
         many += complete(fmt::format("n{}", i), 1, i, 1);
     const std::string rows = tableOf(traceOfFiles({many}), "names", "names");
     QCOMPARE(std::count(rows.begin(), rows.end(), '\n'), 1200);
+}
+
+void ThreadDiagnosisTest::aMissingRankIsNotTakenForTheNetwork() {
+    const Diagnosis answer = answerTo(recordedRun("two-groups/rank2.json.gz"));
+    QVERIFY(answer.findings.at(0).evidence == Evidence::None);
+    VERIFY_MENTIONS(answer.verdict, "a late rank that is not loaded");
+    VERIFY_MENTIONS(answer.verdict, "all 4 ranks");
+}
+
+void ThreadDiagnosisTest::aGainOverARangeIsOfThatStretch() {
+    const TracePtr trace = recordedRun("lock.json.gz");
+    VERIFY_MENTIONS(answerTo(trace).verdict, "make the run");
+    VERIFY_MENTIONS(answerTo(trace, {trace->start(), trace->start() + kSecond}).verdict,
+                    "make this stretch");
 }
 
 QTEST_GUILESS_MAIN(ThreadDiagnosisTest)
