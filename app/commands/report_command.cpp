@@ -117,6 +117,8 @@ int runReport(const ReportOptions& options) {
     }
 
     const std::string json = options.style == OutputStyle::Json ? toJson(report) : "";
+    if (options.panels.empty())
+        dropRepeatedFindings(report);
     // Someone who names a panel wants all of it, unless that would print a book.
     const std::size_t rowsOfForm = style == ReportStyle::Html  ? usualRows(ReportForm::Html)
                                    : style == ReportStyle::Pdf ? usualRows(ReportForm::Pdf)

@@ -3,7 +3,9 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
+#include <filesystem>
 #include <fmt/format.h>
+#include <map>
 #include <memory>
 
 namespace stallview {
@@ -20,11 +22,12 @@ DiagnosisRows rowsOf(const std::vector<Diagnosis>& runs) {
     DiagnosisRows rows;
     for (const Diagnosis& run : runs) {
         const std::string source = validUtf8(run.source);
+        const std::string job = validUtf8(run.job);
         const auto total = static_cast<double>(run.budget.total());
         for (const BudgetPart& part : run.budget.parts) {
             rows.budget.push_back({source, run.budget.resource, part.kind, part.name, part.total,
-                                   static_cast<double>(part.total) / total,
-                                   std::int64_t{part.lost}});
+                                   static_cast<double>(part.total) / total, std::int64_t{part.lost},
+                                   job});
         }
         std::int64_t rank = 0;
         for (const Finding& finding : run.findings) {
@@ -32,7 +35,7 @@ DiagnosisRows rowsOf(const std::vector<Diagnosis>& runs) {
                 {source, ++rank, finding.key, std::string(severityName(finding.severity)),
                  finding.title, finding.name, finding.detail, finding.advice, finding.cost,
                  finding.speedup ? Value(*finding.speedup) : Value(), std::int64_t{finding.bound},
-                 std::string(evidenceName(finding.evidence))});
+                 std::string(evidenceName(finding.evidence)), job});
         }
     }
     return rows;
@@ -67,15 +70,34 @@ Table budgetTable(const Budget& budget) {
     return table;
 }
 
+std::vector<std::string> namesOfRuns(const std::vector<Diagnosis>& runs) {
+    std::map<std::string_view, std::size_t> runsOfSource;
+    for (const Diagnosis& run : runs)
+        ++runsOfSource[run.source];
+    std::vector<std::string> names;
+    names.reserve(runs.size());
+    for (const Diagnosis& run : runs) {
+        std::string name = run.source;
+        if (runsOfSource[run.source] > 1 && !run.job.empty()) {
+            // A job without an id of its own is already named after its file.
+            const std::string file = std::filesystem::path(run.source).filename().string() + ", ";
+            name.append(", ").append(run.job, run.job.starts_with(file) ? file.size() : 0);
+        }
+        names.push_back(validUtf8(name));
+    }
+    return names;
+}
+
 Table runTable(const std::vector<Diagnosis>& runs) {
     Table table{{{"source", "Run"},
                  {"length_ns", "Length", ColumnKind::Duration},
                  {"lost_share", "Lost", ColumnKind::Share},
                  {"verdict", "Verdict"}}};
+    const std::vector<std::string> names = namesOfRuns(runs);
     for (const Diagnosis& run : runs) {
         const auto total = static_cast<double>(run.budget.total());
         table.rows.push_back(
-            {validUtf8(run.source), run.budget.span,
+            {names[table.rows.size()], run.budget.span,
              total > 0 ? Value(static_cast<double>(run.budget.lost()) / total) : Value(),
              run.verdict});
     }
@@ -96,10 +118,10 @@ std::vector<SqlTable> diagnosisSqlTables(std::function<std::vector<Diagnosis>()>
             [=](std::size_t row, std::size_t column) { return (rows().*member)[row][column]; }};
     };
     return {table("budget", &DiagnosisRows::budget,
-                  {"source", "resource", "kind", "name", "total_ns", "share", "lost"}),
+                  {"source", "resource", "kind", "name", "total_ns", "share", "lost", "job"}),
             table("finding", &DiagnosisRows::findings,
                   {"source", "rank", "key", "severity", "title", "name", "detail", "advice",
-                   "cost_ns", "speedup", "bound", "evidence"})};
+                   "cost_ns", "speedup", "bound", "evidence", "job"})};
 }
 
 } // namespace stallview

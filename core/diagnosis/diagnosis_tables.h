@@ -10,6 +10,8 @@ namespace stallview {
 [[nodiscard]] std::string describeSpan(const Budget& budget);
 /// A row for each part. Its time is that of one resource, so the column adds up to wall time.
 [[nodiscard]] Table budgetTable(const Budget& budget);
+/// The source of each run, followed by its job where runs share a source.
+[[nodiscard]] std::vector<std::string> namesOfRuns(const std::vector<Diagnosis>& runs);
 /// A row for each run, with its verdict.
 [[nodiscard]] Table runTable(const std::vector<Diagnosis>& runs);
 

@@ -1,6 +1,5 @@
 #include "core/panels/verdict_panel.h"
 
-#include "core/base/text.h"
 #include "core/diagnosis/diagnosis_tables.h"
 
 #include <array>
@@ -42,7 +41,7 @@ std::vector<Section> verdictSections(const std::vector<Diagnosis>& runs) {
         sections.push_back(
             {"worst_run", "",
              Paragraph{fmt::format("These are {} separate runs. The most time is lost in {}.",
-                                   runs.size(), validUtf8(worst.source))}});
+                                   runs.size(), namesOfRuns(runs).front())}});
     }
     sections.push_back({"verdict", "", Paragraph{worst.verdict}});
     if (!worst.budget.parts.empty()) {

@@ -148,6 +148,30 @@ const Section* verdictFindings(const Report& report) {
     return nullptr;
 }
 
+void dropRepeatedFindings(Report& report) {
+    const Section* first = verdictFindings(report);
+    if (first == nullptr)
+        return;
+    const std::vector<Finding>& known = std::get<Findings>(first->content).entries;
+    const auto repeats = [&known](const Section& section) {
+        const auto* findings = std::get_if<Findings>(&section.content);
+        return findings != nullptr && !known.empty() &&
+               std::equal(known.begin(), known.end(), findings->entries.begin(),
+                          findings->entries.end(), [](const Finding& a, const Finding& b) {
+                              return a.title == b.title && a.detail == b.detail;
+                          });
+    };
+    std::vector<std::string> emptied;
+    for (ReportPanel& panel : report.panels) {
+        if (panel.key != "verdict" && std::erase_if(panel.sections, repeats) > 0 &&
+            panel.sections.empty())
+            emptied.push_back(panel.key);
+    }
+    std::erase_if(report.panels, [&emptied](const ReportPanel& panel) {
+        return std::find(emptied.begin(), emptied.end(), panel.key) != emptied.end();
+    });
+}
+
 void limitRows(Report& report, std::size_t rows) {
     for (ReportPanel& panel : report.panels) {
         std::vector<Section> sections;

@@ -39,6 +39,10 @@ struct Report {
 /// Returns the findings of the panel "verdict", or null if the report has none.
 [[nodiscard]] const Section* verdictFindings(const Report& report);
 
+/// Takes out the findings that another panel only repeats from the verdict, and that panel too if
+/// it has nothing else.
+void dropRepeatedFindings(Report& report);
+
 /// "The first 50 of 1,359 rows. ..."
 [[nodiscard]] std::string describeCut(std::size_t shown, std::size_t total);
 /// Cuts tables and findings to `rows`, with a paragraph after each that says so.

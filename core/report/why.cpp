@@ -96,7 +96,8 @@ std::string toJson(const WhyAnswer& answer) {
     if (answer.runs.size() > 1) {
         json.key("runs").beginArray();
         for (const Diagnosis& run : answer.runs) {
-            writeDiagnosisMembers(json.beginObject().key("source").text(run.source), run);
+            json.beginObject().key("source").text(run.source).key("job").text(run.job);
+            writeDiagnosisMembers(json, run);
             json.endObject();
         }
         json.endArray();

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/diagnosis/diagnosis_tables.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/inspect/budget_bar.h"
 #include "widgets/inspect/prose_view.h"
@@ -167,9 +168,11 @@ void VerdictPane::present() {
 
 void VerdictPane::listRuns() {
     m_runs->clear();
-    const std::size_t count = m_state.answers() ? m_state.answers()->runs.size() : 0;
+    const std::vector<std::string> names =
+        m_state.answers() ? namesOfRuns(m_state.answers()->runs) : std::vector<std::string>();
+    const std::size_t count = names.size();
     for (std::size_t run = 0; count > 1 && run < count; ++run) {
-        const std::string& source = m_state.answers()->runs[run].source;
+        const std::string& source = names[run];
         m_runs->addItem(
             tr("%1 of %2: %3")
                 .arg(QString::number(run + 1), QString::number(count),

@@ -48,6 +48,7 @@ void exportReport(QWidget* parent, const QString& path, const TracePtr& trace, N
         parent,
         [=, chosen = std::move(panels)](const Job& job) {
             Report report = makeReport(*trace, threshold, chosen, {}, job);
+            dropRepeatedFindings(report);
             limitRows(report, usualRows(form));
             return report;
         },

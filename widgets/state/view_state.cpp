@@ -41,10 +41,14 @@ void ViewState::setTrace(TracePtr trace) {
 void ViewState::setAnswers(std::shared_ptr<const Answers> answers) {
     // The order of the runs may have changed, and the user's choice goes with its run.
     const std::string chosen = m_chosenRun > 0 ? diagnosis()->source : "";
+    const std::string chosenJob = m_chosenRun > 0 ? diagnosis()->job : "";
     BackgroundTask::discard(std::exchange(m_answers, std::move(answers)));
     m_chosenRun = 0;
-    for (std::size_t run = 0; m_answers && run < m_answers->runs.size(); ++run)
-        m_chosenRun = !chosen.empty() && m_answers->runs[run].source == chosen ? run : m_chosenRun;
+    for (std::size_t run = 0; m_answers && run < m_answers->runs.size(); ++run) {
+        const Diagnosis& each = m_answers->runs[run];
+        if (!chosen.empty() && each.source == chosen && each.job == chosenJob)
+            m_chosenRun = run;
+    }
     emit diagnosisChanged();
 }
 

@@ -93,6 +93,18 @@ private slots:
         }
     }
 
+    void findingsArePrintedOnceAndStayInJson() {
+        for (const char* demo : {"darshan", "spinnaker"}) {
+            const QJsonValue panels =
+                parsed(runStallview({"report", "--demo", demo, "--json"}).out)["panels"];
+            const QString title = panels["findings"]["sections"]["findings"][0]["title"].toString();
+            QVERIFY(!title.isEmpty());
+            const QString text =
+                QString::fromStdString(runStallview({"report", "--demo", demo}).out).simplified();
+            QCOMPARE(text.count("* Problem: " + title) + text.count("* Warning: " + title), 1);
+        }
+    }
+
     void everyListedChoiceCanBeSet() {
         int tried = 0;
         for (const Format* format : allFormats()) {

@@ -1,3 +1,4 @@
+#include "core/diagnosis/diagnosis_tables.h"
 #include "core/formats/answers.h"
 #include "core/formats/slice_explanation.h"
 #include "core/load/loader.h"
@@ -25,6 +26,8 @@ private slots:
     void explainsAnIdleStream();
     void tellsAKilledJobFromDroppedLines();
     void keepsJobsApart();
+    void namesTheJobsOfOneFile();
+    void givesNoGainForAStretchThatIsAllLost();
 };
 
 namespace {
@@ -335,6 +338,24 @@ void CmsswDiagnosisTest::keepsJobsApart() {
     }
     QCOMPARE(limitsSection(both, "resources").rows, limitsSection(first, "resources").rows);
     QCOMPARE(limitsSection(both, "resources_2").rows, limitsSection(second, "resources").rows);
+}
+
+void CmsswDiagnosisTest::namesTheJobsOfOneFile() {
+    const Table table = runTable({{.source = "logs/both.log", .job = "both.log, job 2"},
+                                  {.source = "logs/both.log", .job = "both.log, job 1"},
+                                  {.source = "logs/one.log", .job = "one.log"}});
+    QCOMPARE(std::get<std::string>(table.rows.at(0).at(0)), "logs/both.log, job 2");
+    QCOMPARE(std::get<std::string>(table.rows.at(1).at(0)), "logs/both.log, job 1");
+    QCOMPARE(std::get<std::string>(table.rows.at(2).at(0)), "logs/one.log");
+}
+
+void CmsswDiagnosisTest::givesNoGainForAStretchThatIsAllLost() {
+    const TracePtr trace = recordedLog("slow-end-of-lumi");
+    const Nanos begin = trace->start() + 1400 * kMillisecond;
+    const Diagnosis held = checkedDiagnosis(trace, {begin, begin + 100 * kMillisecond});
+    QCOMPARE(held.findings.at(0).name, "lumiHarvester");
+    QVERIFY(!held.findings[0].speedup);
+    QVERIFY(held.verdict.ends_with("All of this stretch is lost to that."));
 }
 
 QTEST_GUILESS_MAIN(CmsswDiagnosisTest)

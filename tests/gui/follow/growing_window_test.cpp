@@ -2,6 +2,8 @@
 #include "widgets/common/refresh_throttle.h"
 #include "widgets/state/navigation.h"
 
+#include <QTextBrowser>
+#include <fstream>
 #include <future>
 
 using namespace stallview;
@@ -14,6 +16,7 @@ private slots:
     void initTestCase() { setUpAppearance(); }
     void cleanupTestCase() { BackgroundTask::waitForAll(); }
     void theSelectionAndPinsStayWhenAFileComesBeforeTheirs();
+    void theVerdictFollowsTheFile();
     void throttledWorkRunsToItsEndAndThenOnceMore();
 };
 
@@ -51,6 +54,22 @@ void GrowingWindowTest::theSelectionAndPinsStayWhenAFileComesBeforeTheirs() {
     QCOMPARE(state.arrangement().pinned, std::vector{moved.lane});
     QCOMPARE(blamedAtOnce, blamed);
     QTRY_VERIFY(!state.relations().blamed.empty() && blamedName() == blamed);
+}
+
+void GrowingWindowTest::theVerdictFollowsTheFile() {
+    TestWindow window;
+    const std::string path = window.scratch.write(
+        "growing.json", "[{\"ph\":\"X\",\"name\":\"parse\",\"ts\":0,\"dur\":1000}\n");
+    window.workspace().open({{path}}, {.follow = true});
+    const auto verdict = [&window] {
+        const auto* view = window.findChild<QTextBrowser*>("verdict");
+        return view != nullptr ? view->toPlainText() : QString();
+    };
+    QTRY_VERIFY(verdict().contains("parse"));
+    std::ofstream(path, std::ios::app)
+        << ",{\"ph\":\"X\",\"name\":\"solve\",\"ts\":1000,\"dur\":9000}\n";
+    QTRY_VERIFY(verdict().contains("solve"));
+    QCOMPARE(window.state().diagnosis()->budget.span, 10 * kMs);
 }
 
 void GrowingWindowTest::throttledWorkRunsToItsEndAndThenOnceMore() {

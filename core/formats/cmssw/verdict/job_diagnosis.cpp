@@ -16,6 +16,7 @@ namespace {
 constexpr double kNotableOverheadShare = 0.1;
 /// A call or wait that is open for this share of the job when the log ends suggests a hang.
 constexpr double kHangShare = 0.5;
+constexpr double kWholeShare = 0.999;
 
 std::string capitalised(std::string text) {
     if (!text.empty())
@@ -72,8 +73,14 @@ LimitWords describeGainOf(const Trace& run, const JobModel& model, const WhatIf&
     words.finding.cost = gain.saved;
     words.finding.speedup = speedupFrom(model.span.length(), gain.saved);
     words.finding.bound = gain.bound;
-    if (gain.bound)
+    // A stretch that is lost as a whole has no length left to compare with.
+    if (static_cast<double>(gain.saved) >= kWholeShare * static_cast<double>(model.span.length())) {
+        words.finding.speedup.reset();
+        words.finding.bound = false;
+        words.finding.severity = Finding::Severity::Problem;
+    } else if (gain.bound) {
         words.finding.detail += methodSentence(whatIf);
+    }
     return words;
 }
 
@@ -117,6 +124,11 @@ LimitWords describeOverhead(const Trace& run, const JobModel& model, const std::
         finding.detail =
             fmt::format("Its longest step is {} in {}, at {}.", finding.name,
                         run.category(longest->label), formatDuration(longest->duration));
+    }
+    if (range == model.span) {
+        finding.speedup.reset();
+        finding.bound = false;
+        finding.severity = Finding::Severity::Problem;
     }
     return {std::move(finding), fmt::format("a shorter {}", name)};
 }
@@ -166,13 +178,17 @@ Finding describeEarlyEnd(const Trace& run, const JobModel& model) {
     return finding;
 }
 
+std::string_view nounFor(const JobModel& model) {
+    return model.span == model.outline.span ? "job" : "stretch";
+}
+
 std::string healthyVerdict(const Trace& run, const JobModel& model, const Budget& budget) {
     if (model.capacity() <= 0)
         return "No event is processed in this time.";
     const double busy = std::min(1.0, model.work.onThreads / model.capacity());
     std::string text =
-        fmt::format("No limit costs this job much: it keeps {} {} busy at {} events a second.",
-                    formatCount(budget.resources, "thread"), formatPercent(busy),
+        fmt::format("No limit costs this {} much: it keeps {} {} busy at {} events a second.",
+                    nounFor(model), formatCount(budget.resources, "thread"), formatPercent(busy),
                     formatRate(model.eventsPerSecond()));
     const auto lost = std::find_if(budget.parts.begin(), budget.parts.end(),
                                    [](const BudgetPart& part) { return part.lost; });
@@ -191,6 +207,8 @@ std::string healthyVerdict(const Trace& run, const JobModel& model, const Budget
 
 std::string limitedVerdict(const JobModel& model, const LimitWords& first) {
     const Finding& finding = first.finding;
+    if (!finding.speedup)
+        return fmt::format("{}. All of this {} is lost to that.", finding.title, nounFor(model));
     const bool isWhole = model.span == model.outline.span;
     return fmt::format("{}. {} {} make {} {}.", finding.title, capitalised(first.remedy),
                        finding.bound ? "could" : "would", isWhole ? "the job" : "this stretch",
