@@ -289,15 +289,15 @@ void ThreadDiagnosisTest::reportsOnThreads() {
 void ThreadDiagnosisTest::aMissingRankIsNotTakenForTheNetwork() {
     const Diagnosis answer = answerTo(recordedRun("two-groups/rank2.json.gz"));
     QVERIFY(answer.findings.at(0).evidence == Evidence::None);
-    VERIFY_MENTIONS(answer.verdict, "a late rank that is not loaded");
-    VERIFY_MENTIONS(answer.verdict, "all 4 ranks");
+    QVERIFY(answer.verdict.find("a late rank that is not loaded") != std::string::npos);
+    QVERIFY(answer.verdict.find("all 4 ranks") != std::string::npos);
 }
 
 void ThreadDiagnosisTest::aGainOverARangeIsOfThatStretch() {
     const TracePtr trace = recordedRun("lock.json.gz");
-    VERIFY_MENTIONS(answerTo(trace).verdict, "make the run");
-    VERIFY_MENTIONS(answerTo(trace, {trace->start(), trace->start() + kSecond}).verdict,
-                    "make this stretch");
+    QVERIFY(answerTo(trace).verdict.find("make the run") != std::string::npos);
+    QVERIFY(answerTo(trace, {trace->start(), trace->start() + kSecond})
+                .verdict.find("make this stretch") != std::string::npos);
 }
 
 QTEST_GUILESS_MAIN(ThreadDiagnosisTest)
