@@ -125,7 +125,7 @@ std::string verdictOf(const Review& review, const Budget& budget) {
         return verdict;
     if (share < kMinorShare && best != review.findings.end() && best->key != "mpi_wait" &&
         run.shareOf(secondsOf(best->cost)) > share / 2)
-        verdict += fmt::format(" Most of it has one cause. {}.", best->title);
+        verdict += fmt::format(" {}, which is most of that.", best->title);
     if (share < kMinorShare)
         return verdict + (budget.shareOf("mpi") > 0
                               ? fmt::format(" MPI takes {}, and the rest is computing or waiting "
