@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/compare/compare_text.h"
+#include "core/diagnosis/cause_kinds.h"
 #include "core/panels/verdict_panel.h"
 
 #include <algorithm>
@@ -84,6 +85,17 @@ BarChart budgetChangeChart(const Comparison& comparison) {
         chart.series.push_back({kindInWords(part),
                                 drawn.hue,
                                 {static_cast<double>(part.a), static_cast<double>(part.b)}});
+    }
+    // The timelines below the chart have these two colours for the same things.
+    for (const auto& [name, hue] :
+         {std::pair(kind::kCommunication, Hue::Pink), std::pair(kind::kTransfer, Hue::Orange)}) {
+        const auto own = std::ranges::find(chart.series, name, &Series::name);
+        if (own == chart.series.end())
+            continue;
+        if (const auto holder = std::ranges::find(chart.series, hue, &Series::hue);
+            holder != chart.series.end())
+            holder->hue = own->hue;
+        own->hue = hue;
     }
     return chart;
 }

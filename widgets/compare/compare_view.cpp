@@ -98,7 +98,8 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     splitter->addWidget(makeRun(1, titles[1]));
     splitter->addWidget(makeTable());
     splitter->setChildrenCollapsible(false);
-    splitter->setSizes({3400, 3400, 3200});
+    // B has the legend under it.
+    splitter->setSizes({3400, 4100, 2500});
     setFocusProxy(m_timelines[0]);
 
     // One overview and one legend serve both.

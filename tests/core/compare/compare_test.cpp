@@ -204,7 +204,9 @@ private slots:
                 onGpu = {onGpu.a + row.total.a, onGpu.b + row.total.b};
             }
         }
-        QVERIFY(std::abs(onGpu.ratio().value() - 0.27) < 0.02);
+        // These are the sums of the four matrix kernels in each file.
+        QCOMPARE(onGpu.a, 197'598);
+        QCOMPARE(onGpu.b, 174'130);
         QVERIFY(rowOf(result, "aten::addmm").total.difference() < 0);
     }
 
