@@ -26,6 +26,7 @@ constexpr std::array kSecretShapes = {
     R"(--(?:auth|proxy-user)[ =]["']?[^\s:]+:([^\s/"'][^\s"']*))",
     R"(\bmysql\w* (?:\S+ ){0,12}?-p([^\s"']+))",
     R"(\bsshpass -p ?([^\s"']+))",
+    R"(--pw[ =]["']?([^\s"'-][^\s"']*))",
     R"(<(?i:password|secret|api_?key)>([^<]+)</)",
     R"(\b[Bb]earer +([\w.~+/-]{15,}=*))",
     R"(\bcurl (?:\S+ ){0,12}?(?:-u ?|--user[ =])["']?[^\s:]+:([^\s"']+))",
@@ -40,7 +41,7 @@ constexpr std::array kSecretShapes = {
 /// Three characters of each ending and shape above, chosen to be rare in traces.
 constexpr std::string_view kSecretCues =
     "pas pwd ecr ken key ede uth oki sig :// rer url oks ghp gho "
-    "ghu ghs ghr hub glp hf_ sk- k_l xox kia sia aiz a29 pyp npm nva eyj ysq oxy :\\/";
+    "ghu ghs ghr hub glp hf_ sk- k_l xox kia sia aiz a29 pyp npm nva eyj ysq oxy -pw :\\/";
 
 /// Every slice's arguments pass through here, and this is twice as fast as RE2. It keeps
 /// five bits of each character, which ignores case and lets a few more texts through.

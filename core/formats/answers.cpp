@@ -3,6 +3,7 @@
 #include "core/formats/registry.h"
 
 #include <filesystem>
+#include <map>
 
 namespace stallview {
 namespace {
@@ -83,9 +84,18 @@ Diagnosis diagnoseRun(const Run& run, TimeRange range, const Job& job) {
 }
 
 std::vector<Diagnosis> diagnoseRuns(const TracePtr& trace, TimeRange range, const Job& job) {
+    const std::vector<Run> runs = runsOf(trace);
     std::vector<Diagnosis> diagnoses;
-    for (const Run& run : runsOf(trace))
-        diagnoses.push_back(diagnoseRun(run, range, job));
+    diagnoses.reserve(runs.size());
+    std::map<std::string, std::size_t> runsIn;
+    for (const Run& run : runs)
+        ++runsIn[diagnoses.emplace_back(diagnoseRun(run, range, job)).source];
+    // A folder that holds several runs names none of them.
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        if (runsIn[diagnoses[i].source] > 1 && !runs[i].trace->sources.empty())
+            diagnoses[i].source = runs[i].trace->sources.front().path;
+    }
+
     std::stable_sort(diagnoses.begin(), diagnoses.end(), [](const auto& a, const auto& b) {
         return a.budget.lost() > b.budget.lost();
     });

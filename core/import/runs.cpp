@@ -60,7 +60,7 @@ public:
             return false;
         const auto earlier = m_lastOfNode.find(file.node);
         if (earlier == m_lastOfNode.end())
-            return sameFolder || distanceTo(file) == 0;
+            return (sameFolder && !isFromAnotherDay(file)) || distanceTo(file) == 0;
         const FileOutline& window = *earlier->second;
         if (!file.pids.empty() && file.pids == window.pids)
             return file.folder == window.folder && isProfilingWindow(file) &&
@@ -79,6 +79,13 @@ private:
     /// Other programs' files with one pid are repeated runs, whose clocks each start from zero.
     static bool isProfilingWindow(const FileOutline& file) {
         return !file.node.empty() || (file.producer != nullptr && file.producer->writesWindows);
+    }
+
+    /// Clocks that count from a boot may differ by anything, but those that tell the date do not.
+    [[nodiscard]] bool isFromAnotherDay(const FileOutline& file) const {
+        constexpr Nanos kDay = 86'400 * kSecond;
+        constexpr Nanos kYear2000 = 10'957 * kDay;
+        return m_extent.begin > kYear2000 && distanceTo(file) > kDay;
     }
 
     [[nodiscard]] Nanos distanceTo(const FileOutline& file) const {

@@ -28,6 +28,7 @@ void SecretsTest::secretsAreMasked() {
         {"./load --auth ann:abc", "./load --auth ann:***"},
         {"./load --proxy-user ann:abc", "./load --proxy-user ann:***"},
         {"mysql -u ann -pabc db", "mysql -u ann -p*** db"},
+        {"./load --pw=abc -v", "./load --pw=*** -v"},
         {"sshpass -p abc ssh h", "sshpass -p *** ssh h"},
         {"<password>abc</password>", "<password>***</password>"},
         {"token: 9f8a7b6c5d4e3f2a", "token: ***"},

@@ -101,6 +101,9 @@ private slots:
                             workOf(pid, time));
         };
         QCOMPARE(runCount({rank(0, 1, 0), rank(1, 2, 90'000'000)}), 1U);
+        constexpr long kDay = 86'400'000'000;
+        QCOMPARE(runCount({rank(0, 1, 0), rank(1, 2, 10 * kDay)}), 1U);
+        QCOMPARE(runCount({rank(0, 1, 20'000 * kDay), rank(1, 2, 20'010 * kDay)}), 2U);
         QCOMPARE(runCount({rank(0, 1, 0), rank(0, 1, 5000)}), 1U);
         QCOMPARE(runCount({rank(0, 1, 0), rank(1, 2, 0), rank(0, 3, 5000), rank(1, 4, 5000)}), 2U);
         QCOMPARE(runCount({workOf(1, 0), workOf(2, 50)}), 1U);
