@@ -74,25 +74,6 @@ void describeFileAccess(const OwnWaits& waits, const std::string& where, Finding
                               : "Keep files open, and use fewer and larger ones.";
 }
 
-/// A wait for a late rank looks like communication if that rank's trace is not loaded.
-void describeCommunication(const ThreadRun& run, Finding& finding) {
-    const auto loaded = static_cast<std::int64_t>(run.attribution.collectives().rankCount());
-    const std::int64_t all = worldSizeOf(run.trace.sources.front());
-    finding.key = "communication";
-    if (loaded >= all) {
-        finding.title = "Ranks wait for communication in " + mention(finding.name);
-        finding.advice = "Send less or less often, or do other work while it runs.";
-        return;
-    }
-    finding.title =
-        fmt::format("Ranks wait in {}, for the network or for a late rank that is not loaded",
-                    mention(finding.name));
-    finding.advice =
-        fmt::format("Open the traces of all {} ranks together to tell which; {} missing.", all,
-                    all - loaded == 1 ? "one is" : fmt::format("{} are", all - loaded));
-    finding.evidence = Evidence::None;
-}
-
 Suspect describeOwnWaits(const ThreadRun& run, const OwnWaits& waits) {
     const std::string_view name = waits.name;
     const std::optional<CodeProfile::Entry> code = codeInside(run, waits);
@@ -126,7 +107,9 @@ Suspect describeOwnWaits(const ThreadRun& run, const OwnWaits& waits) {
             "Open the traces of all ranks together, to tell a late rank from slow communication.";
         finding.evidence = Evidence::None;
     } else if (waits.kind == kind::kCommunication) {
-        describeCommunication(run, finding);
+        finding.key = "communication";
+        finding.title = "Ranks wait for communication in " + mention(name);
+        finding.advice = "Send less or less often, or do other work while it runs.";
     } else {
         finding.key = "unexplained_wait";
         finding.title =

@@ -289,8 +289,8 @@ void ThreadDiagnosisTest::reportsOnThreads() {
 void ThreadDiagnosisTest::aMissingRankIsNotTakenForTheNetwork() {
     const Diagnosis answer = answerTo(recordedRun("two-groups/rank2.json.gz"));
     QVERIFY(answer.findings.at(0).evidence == Evidence::None);
-    QVERIFY(answer.verdict.find("a late rank that is not loaded") != std::string::npos);
-    QVERIFY(answer.verdict.find("all 4 ranks") != std::string::npos);
+    QVERIFY(answer.verdict.find("a rank whose trace is missing") != std::string::npos);
+    QVERIFY(answer.verdict.find("Open the traces of all ranks") != std::string::npos);
 }
 
 void ThreadDiagnosisTest::aGainOverARangeIsOfThatStretch() {
