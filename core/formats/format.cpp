@@ -41,11 +41,6 @@ std::shared_ptr<const Explainer> Format::explainer(const TracePtr& /*run*/,
     return nullptr;
 }
 
-std::optional<std::pair<std::uint64_t, std::string>>
-Format::workDone(const Trace& /*trace*/) const {
-    return {};
-}
-
 std::shared_ptr<const FormatData> Format::restoreData(std::string_view /*bytes*/,
                                                       const Job& /*job*/) const {
     return nullptr;

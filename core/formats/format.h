@@ -40,7 +40,7 @@ struct ExampleQuery {
     std::string sql;
 };
 
-/// A small simulated input for the empty window.
+/// A small example for the empty window. The title of a simulated one says so.
 struct Demo {
     std::string title;       ///< "CMSSW job, 8 streams"
     std::string howToRecord; ///< one line on making a real one
@@ -86,14 +86,10 @@ public:
     /// For one run. May build indexes, so call it on a worker and keep the result. May be null.
     [[nodiscard]] virtual std::shared_ptr<const Explainer> explainer(const TracePtr& run,
                                                                      const Job& job) const;
-    /// How many events or steps the run did, and what one is called, to compare runs of different
-    /// lengths. Empty when the format has no such unit.
-    [[nodiscard]] virtual std::optional<std::pair<std::uint64_t, std::string>>
-    workDone(const Trace& trace) const;
     /// The inverse of FormatData::save(). Throws Error for bytes that it cannot use.
     [[nodiscard]] virtual std::shared_ptr<const FormatData> restoreData(std::string_view bytes,
                                                                         const Job& job) const;
-    /// Works out what a SQLite export of version 1 did not store: the roles of lanes and slices.
+    /// Works out the roles of lanes and slices for a SQLite export that has none.
     virtual void upgradeExport(Trace& trace, const Job& job) const;
     [[nodiscard]] virtual std::optional<Demo> demo() const;
 };

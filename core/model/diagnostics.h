@@ -11,8 +11,6 @@ namespace stallview {
 struct Trouble {
     constexpr Trouble(std::string_view stableKey, std::string_view text)
         : key(stableKey), message(text) {}
-    template <class Text>
-    Trouble(const Text& text) : message(text) {} // UNKEYED: goes once every caller has a key.
 
     std::string_view key; ///< for scripts, so it never changes; lower case with underscores
     std::string_view message;

@@ -43,16 +43,6 @@ public:
         return chrome::openReader(input);
     }
 
-    std::optional<std::pair<std::uint64_t, std::string>>
-    workDone(const Trace& trace) const override {
-        std::uint64_t steps = 0;
-        for (const RankSteps& rank : findSteps(trace, {}))
-            steps = std::max<std::uint64_t>(steps, rank.steps.size());
-        if (steps == 0)
-            return {};
-        return {{steps, "step"}};
-    }
-
     void upgradeExport(Trace& trace, const Job& job) const override {
         deriveRoles(trace);
         const auto before = std::make_shared<const Trace>(trace);

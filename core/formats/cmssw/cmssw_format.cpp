@@ -128,14 +128,6 @@ public:
         return cmssw::makeExplainer(trace, job);
     }
 
-    std::optional<std::pair<std::uint64_t, std::string>>
-    workDone(const Trace& trace) const override {
-        const std::size_t events = cmssw::finishedEvents(trace, {}).size();
-        if (events == 0)
-            return {};
-        return std::pair<std::uint64_t, std::string>(events, "event");
-    }
-
     Explanation explainSlice(const Trace& trace, SliceRef slice, const Job& job) const override {
         return cmssw::explainIdleStream(trace, slice, job);
     }

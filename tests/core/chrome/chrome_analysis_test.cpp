@@ -110,7 +110,6 @@ void ChromeAnalysisTest::reportsOnGpus() {
     const TracePtr ranks = sharedTrace(files);
     COMPARE_TEXT(sectionOf(ranks, "gpu", "slowest"), "rank 2|");
     COMPARE_TEXT(ranks->groups[0].name, "rank 0 · GPU 0");
-    QCOMPARE(chromeFormat().workDone(*ranks).value().first, 3U);
 }
 
 void ChromeAnalysisTest::mergesSmdebugFiles() {

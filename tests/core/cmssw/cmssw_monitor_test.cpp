@@ -299,7 +299,7 @@ void CmsswMonitorTest::samplesShowOneJob() {
         QCOMPARE(findStalls(trace, trace.rule.threshold).stalls.size(), 10U);
         QCOMPARE(trace.lanes.size(), 5U);
         QCOMPARE(cmssw::threadsOf(trace.sources[0]).count, 4);
-        QCOMPARE(cmsswFormat().workDone(trace)->first, 12U);
+        QCOMPARE(cmssw::finishedEvents(trace, {}).size(), 12U);
     }
 }
 
