@@ -4,7 +4,7 @@
 #include "app/commands/terminal.h"
 #include "core/base/text.h"
 #include "core/io/output_file.h"
-#include "core/model/trace_rebuilder.h"
+#include "core/model/building/trace_rebuilder.h"
 #include "core/sqlite/database.h"
 #include "core/write/chrome_writer.h"
 #include "core/write/sqlite_writer.h"

@@ -3,10 +3,10 @@
 #include "app/commands/result_printer.h"
 #include "app/commands/terminal.h"
 #include "core/base/units.h"
+#include "core/io/json_writer.h"
 #include "core/sql/query.h"
 #include "core/write/argument_batches.h"
 #include "core/write/event_list.h"
-#include "core/write/json_writer.h"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/common_options.h"
 #include "app/commands/result_printer.h"
-#include "core/model/trace_rebuilder.h"
+#include "core/model/building/trace_rebuilder.h"
 #include "core/sql/query.h"
 
 namespace stallview {

@@ -1,7 +1,7 @@
 #include "app/window/lower_dock.h"
 
 #include "core/base/units.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "core/panels/statistics_panel.h"
 #include "core/report/panel_list.h"
 #include "widgets/common/qt_text.h"

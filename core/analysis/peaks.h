@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/activity.h"
-#include "core/analysis/coverage.h"
+#include "core/analysis/drawing/activity.h"
+#include "core/analysis/drawing/coverage.h"
 
 namespace stallview {
 

@@ -1,6 +1,6 @@
 #include "core/analysis/self_time.h"
 
-#include "core/model/slice_merger.h"
+#include "core/model/building/slice_merger.h"
 
 namespace stallview {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/trace_changes.h"
+#include "core/analysis/drawing/trace_changes.h"
 #include "core/base/job.h"
 
 namespace stallview {

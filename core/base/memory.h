@@ -17,6 +17,7 @@ public:
 /// The same, thrown by an allocation; see countAllocation().
 class AllocationRefused : public std::bad_alloc {
 public:
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the member only holds the text.
     explicit AllocationRefused(const std::string& message) : m_reason(message) {}
     [[nodiscard]] const char* what() const noexcept override { return m_reason.what(); }
 

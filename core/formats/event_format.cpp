@@ -8,7 +8,7 @@
 #include "core/diagnosis/threads/thread_diagnosis.h"
 #include "core/diagnosis/threads/worker_explainer.h"
 #include "core/import/runs.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 #include "core/panels/gpu/gpu_panels.h"
 #include "core/panels/step_panel.h"
 #include "core/panels/threads/build_panels.h"

@@ -1,6 +1,6 @@
 #include "core/formats/format.h"
 
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include <numeric>
 

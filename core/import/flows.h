@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/import/flow_points.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 namespace stallview {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 #include <deque>
 

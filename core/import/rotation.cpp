@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/import/origin.h"
 #include "core/import/states.h"
-#include "core/model/trace_rebuilder.h"
+#include "core/model/building/trace_rebuilder.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include "core/import/runs.h"
 
 #include "core/import/classifier.h"
-#include "core/model/finishing.h"
+#include "core/model/building/finishing.h"
 
 #include <filesystem>
 #include <numeric>

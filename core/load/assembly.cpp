@@ -5,7 +5,7 @@
 #include "core/formats/registry.h"
 #include "core/load/copies.h"
 #include "core/load/masking.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include <algorithm>
 #include <filesystem>

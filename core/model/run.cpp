@@ -1,6 +1,6 @@
 #include "core/model/run.h"
 
-#include "core/model/finishing.h"
+#include "core/model/building/finishing.h"
 
 #include <cassert>
 #include <map>

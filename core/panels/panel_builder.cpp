@@ -7,6 +7,7 @@
 #include <cassert>
 #include <charconv>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stallview {
 

@@ -5,11 +5,11 @@
 #include "core/formats/chrome/recorded_waits.h"
 #include "core/formats/event_format.h"
 #include "core/formats/registry.h"
+#include "core/io/json_writer.h"
 #include "core/model/slice_arguments.h"
 #include "core/model/slice_directory.h"
 #include "core/write/argument_batches.h"
 #include "core/write/chrome_tracks.h"
-#include "core/write/json_writer.h"
 
 #include <charconv>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/io/json_writer.h"
 #include "core/model/table.h"
-#include "core/write/json_writer.h"
 
 #include <span>
 

@@ -1,4 +1,4 @@
-#include "core/analysis/analysed_trace.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "core/base/memory.h"
 #include "core/base/units.h"
 #include "core/formats/registry.h"

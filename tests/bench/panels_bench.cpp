@@ -1,4 +1,4 @@
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "core/panels/flame_panel.h"
 #include "tests/support/bench.h"
 #include "tests/support/sample_sections.h"

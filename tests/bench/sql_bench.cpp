@@ -1,4 +1,4 @@
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "core/sql/query.h"
 #include "core/sql/virtual_table.h"
 #include "tests/support/bench.h"

@@ -6,7 +6,7 @@
 #include "core/analysis/range_statistics.h"
 #include "core/base/memory.h"
 #include "core/base/units.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "tests/bench/bench_inputs.h"
 #include "tests/support/bench.h"
 #include "tests/support/paths.h"

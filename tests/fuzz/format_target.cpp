@@ -1,5 +1,5 @@
-#include "core/analysis/analysed_trace.h"
 #include "core/analysis/argument_tree.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "core/analysis/range_statistics.h"
 #include "core/diagnosis/causes.h"
 #include "core/formats/cmssw/grapher/grapher_text.h"

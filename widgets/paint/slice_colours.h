@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/analysed_trace.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "core/model/roles.h"
 #include "widgets/common/theme.h"
 

@@ -1,6 +1,6 @@
 #include "widgets/print/report_timelines.h"
 
-#include "core/analysis/analysed_trace.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "widgets/paint/track_layout.h"
 #include "widgets/state/view_figure.h"
 

@@ -1,8 +1,8 @@
 #include "core/diagnosis/gpu/gap_names.h"
 
 #include "core/diagnosis/gpu/gpu_run.h"
-#include "core/model/finishing.h"
-#include "core/model/row_builder.h"
+#include "core/model/building/finishing.h"
+#include "core/model/building/row_builder.h"
 
 #include <map>
 

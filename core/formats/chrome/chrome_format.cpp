@@ -1,7 +1,6 @@
 #include "core/formats/chrome/chrome_format.h"
 
 #include "core/diagnosis/gpu/gap_names.h"
-#include "core/diagnosis/steps.h"
 #include "core/formats/chrome/chrome_reader.h"
 #include "core/formats/chrome/container.h"
 #include "core/formats/chrome/simulation.h"

@@ -1,6 +1,6 @@
 #include "core/formats/chrome/documents.h"
 
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include <fmt/format.h>
 

@@ -10,7 +10,7 @@
 #include "core/formats/cmssw/verdict/job_diagnosis.h"
 #include "core/formats/slice_explanation.h"
 #include "core/io/output_file.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include <filesystem>
 #include <fmt/format.h>

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/io/argument_store.h"
+#include "core/model/building/trace_rebuilder.h"
 #include "core/model/roles.h"
-#include "core/model/trace_rebuilder.h"
 
 #include <algorithm>
 #include <fmt/format.h>

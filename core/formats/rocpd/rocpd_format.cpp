@@ -2,7 +2,7 @@
 
 #include "core/formats/database_format.h"
 #include "core/formats/rocpd/readers.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 namespace stallview {
 namespace {

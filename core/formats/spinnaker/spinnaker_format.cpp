@@ -7,7 +7,7 @@
 #include "core/formats/spinnaker/panels/panels.h"
 #include "core/formats/spinnaker/record/demo.h"
 #include "core/formats/spinnaker/timeline.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/argument_store.h"
 #include "core/io/json_writer.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 #include <algorithm>
 #include <fmt/format.h>

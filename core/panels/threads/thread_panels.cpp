@@ -1,6 +1,6 @@
 #include "core/panels/threads/thread_panels.h"
 
-#include "core/analysis/activity.h"
+#include "core/analysis/drawing/activity.h"
 #include "core/analysis/self_time.h"
 #include "core/base/sorting.h"
 #include "core/panels/cells.h"

@@ -1,5 +1,5 @@
 #include "core/formats/cmssw/simulation.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 #include "tests/core/cmssw/logs.h"
 
 #include <QTest>

@@ -2,7 +2,7 @@
 #include "core/formats/answers.h"
 #include "core/formats/slice_explanation.h"
 #include "core/load/loader.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 #include "tests/core/cmssw/framework_simulation.h"
 #include "tests/core/cmssw/logs.h"
 #include "tests/support/paths.h"

@@ -1,4 +1,5 @@
 #include "core/formats/cmssw/simulation.h"
+#include "core/formats/cmssw/summaries/job_events.h"
 #include "core/formats/cmssw/vocabulary.h"
 #include "tests/core/cmssw/logs.h"
 #include "tests/support/files.h"

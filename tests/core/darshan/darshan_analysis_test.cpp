@@ -1,6 +1,6 @@
 #include "core/formats/darshan/causes/concurrency_index.h"
 #include "core/formats/darshan/causes/explainer.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 #include "tests/core/darshan/darshan_fixtures.h"
 
 #include <QTest>

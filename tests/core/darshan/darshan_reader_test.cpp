@@ -6,6 +6,7 @@
 
 #include <QTest>
 #include <cmath>
+#include <fmt/ranges.h>
 #include <random>
 
 using namespace stallview;

@@ -1,10 +1,10 @@
 // A snapshot, and what is derived from it, is made from the one before. Here each is compared with
 // one made from nothing.
-#include "core/analysis/analysed_trace.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "core/formats/chrome/simulation.h"
 #include "core/formats/cmssw/simulation.h"
 #include "core/load/file_reading.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 #include "tests/core/load/load_fixtures.h"
 #include "tests/support/sanitizers.h"
 #include "tests/support/traces.h"

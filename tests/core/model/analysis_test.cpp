@@ -1,10 +1,10 @@
-#include "core/analysis/analysed_trace.h"
 #include "core/analysis/dependencies.h"
+#include "core/analysis/drawing/analysed_trace.h"
 #include "core/analysis/range_statistics.h"
 #include "core/analysis/search.h"
 #include "core/analysis/slice_relations.h"
 #include "core/diagnosis/causes.h"
-#include "core/model/slice_merger.h"
+#include "core/model/building/slice_merger.h"
 #include "tests/core/model/random_traces.h"
 #include "tests/support/traces.h"
 

@@ -1,10 +1,10 @@
 #include "core/analysis/stall_set.h"
 #include "core/base/shared_list.h"
 #include "core/io/argument_store.h"
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
+#include "core/model/building/slice_merger.h"
 #include "core/model/slice_arguments.h"
 #include "core/model/slice_directory.h"
-#include "core/model/slice_merger.h"
 #include "tests/core/model/random_traces.h"
 #include "tests/support/traces.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 #include <QTest>
 #include <random>

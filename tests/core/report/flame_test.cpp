@@ -1,6 +1,6 @@
 #include "core/formats/registry.h"
+#include "core/model/building/trace_builder.h"
 #include "core/model/roles.h"
-#include "core/model/trace_builder.h"
 #include "core/panels/flame_panel.h"
 #include "core/report/report.h"
 #include "tests/support/traces.h"

@@ -7,6 +7,7 @@
 
 #include <QTest>
 #include <cmath>
+#include <fmt/ranges.h>
 #include <map>
 #include <random>
 

@@ -2,7 +2,7 @@
 #include "core/formats/export/export_format.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
-#include "core/model/trace_rebuilder.h"
+#include "core/model/building/trace_rebuilder.h"
 #include "core/sql/table_data.h"
 #include "core/sqlite/untrusted_file.h"
 #include "core/write/chrome_writer.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/io/argument_store.h"
-#include "core/model/merge.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/merge.h"
+#include "core/model/building/trace_builder.h"
 #include "core/sql/query.h"
 #include "core/write/table_writer.h"
 

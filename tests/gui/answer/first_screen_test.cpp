@@ -1,6 +1,6 @@
 // What a window says and shows before anything is clicked, and where the answer leads.
 #include "app/window/export_dialog.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "tests/gui/window/test_window.h"
 #include "tests/support/process.h"
 #include "widgets/inspect/budget_bar.h"

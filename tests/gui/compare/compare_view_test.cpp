@@ -1,5 +1,5 @@
 #include "core/load/loader.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "widgets/charts/chart_view.h"

@@ -2,7 +2,7 @@
 
 #include "core/formats/cmssw/log/module_table.h"
 #include "core/formats/cmssw/vocabulary.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 namespace stallview::cmssw {
 

@@ -32,7 +32,7 @@ double callsBehind(const Saving& saving, double Traffic::*member) {
 /// Returns "reads" or "writes", whichever costs more on the worst file.
 std::string_view costlierCalls(const Saving& saving) {
     const Saving::OnFile& worst = saving.worst();
-    const ByTimer& seconds = worst.file->main().seconds;
+    const ByTimer& seconds = worst.file->chiefLayer().seconds;
     return seconds[ReadTimer] * worst.shares[ReadTimer] >
                    seconds[WriteTimer] * worst.shares[WriteTimer]
                ? "reads"
@@ -61,10 +61,10 @@ double metadataCalls(const LayerUse& layer) {
 
 CauseText metadataCause(const Saving& saving) {
     const FileUse& file = *saving.worst().file;
-    const LayerUse& use = file.main();
-    const double opens = saving.sum([](const FileUse& one) { return one.main().opens; });
-    const double stats = saving.sum([](const FileUse& one) { return one.main().stats; });
-    const double seeks = saving.sum([](const FileUse& one) { return one.main().seeks; });
+    const LayerUse& use = file.chiefLayer();
+    const double opens = saving.sum([](const FileUse& one) { return one.chiefLayer().opens; });
+    const double stats = saving.sum([](const FileUse& one) { return one.chiefLayer().stats; });
+    const double seeks = saving.sum([](const FileUse& one) { return one.chiefLayer().seeks; });
     const auto files = static_cast<double>(saving.files.size());
     CauseText cause{.key = "metadata_time",
                     .detail = fmt::format("The job makes {}, {} and {} on {}.",
@@ -250,7 +250,7 @@ void findMisalignedWrites(Review& review) {
 void findMetadataStorms(Review& review) {
     constexpr double kLeastMetadataShare = 0.3;
     const Saving saving = review.savingOf([](const FileUse& file) {
-        const LayerUse& use = file.main();
+        const LayerUse& use = file.chiefLayer();
         if (file.isStandardStream())
             return ByTimer{};
         if (metadataCalls(use) >= kOften * use.ranks && use.ranks > 0)

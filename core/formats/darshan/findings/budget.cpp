@@ -76,7 +76,7 @@ std::vector<FileFamily> familiesByTime(const RunIo& run, Timer timer) {
         if (!family.slowest || seconds > family.slowest->highest().seconds[timer])
             family.slowest = &file;
         family.seconds += seconds;
-        family.bytes += timer == MetadataTimer ? 0 : file.main().traffic[timer].bytes;
+        family.bytes += timer == MetadataTimer ? 0 : file.chiefLayer().traffic[timer].bytes;
     }
     std::vector<FileFamily> families;
     families.reserve(byPattern.size());

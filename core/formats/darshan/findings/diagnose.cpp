@@ -145,7 +145,7 @@ Pace paceOf(const RunIo& run) {
     Pace pace{.steady = run.span.length(), .range = run.span};
     double bytes = 0;
     for (const FileUse& file : run.files)
-        bytes += file.main().bytes();
+        bytes += file.chiefLayer().bytes();
     if (const double seconds = std::min(run.seconds(), run.wallSeconds(run.io));
         seconds > 0 && bytes > 0)
         pace.bytesPerSecond = bytes / seconds;

@@ -26,7 +26,7 @@ bool LayerUse::isFullyTraced() const noexcept {
 
 double FileUse::stripeCount() const noexcept {
     const double extent = std::max(
-        {system.traffic[0].extent, system.traffic[1].extent, main().traffic[1].bytes, 1.0});
+        {system.traffic[0].extent, system.traffic[1].extent, chiefLayer().traffic[1].bytes, 1.0});
     double most = 0;
     std::size_t count = 0;
     for (const StripeComponent& component : layout) {
@@ -41,7 +41,7 @@ double FileUse::stripeCount() const noexcept {
 }
 
 Link FileUse::link(std::string counters, const LayerUse* layer) const {
-    const LayerUse& shown = layer && layer->module ? *layer : main();
+    const LayerUse& shown = layer && layer->module ? *layer : chiefLayer();
     if (shown.module->entries.empty())
         return {.name = name};
     const bool isNamed = shown.log->log->strings.find(name).has_value();

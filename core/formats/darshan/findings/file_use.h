@@ -135,13 +135,13 @@ struct FileUse {
         return system.module && system.module->id == ModuleId::Stdio;
     }
     [[nodiscard]] bool isStandardStream() const noexcept { return darshan::isStandardStream(name); }
-    [[nodiscard]] bool usesMpiIo() const noexcept { return &main() == &mpi; }
+    [[nodiscard]] bool usesMpiIo() const noexcept { return &chiefLayer() == &mpi; }
     /// True if the layer below MPI-IO has the file's data, which a partial module may not.
     [[nodiscard]] bool hasBothLayers() const noexcept {
         return usesMpiIo() && system.bytes() >= 0.9 * mpi.bytes() && system.bytes() > 0;
     }
     /// The layer whose time the findings are about: MPI-IO where the file goes through it.
-    [[nodiscard]] const LayerUse& main() const noexcept {
+    [[nodiscard]] const LayerUse& chiefLayer() const noexcept {
         return mpi.module && (!system.module || sumOf(mpi.seconds) >= sumOf(system.seconds))
                    ? mpi
                    : system;
@@ -149,7 +149,7 @@ struct FileUse {
     /// The layer in which the application waited. A library that recorded less time than the layer
     /// below it has missed calls, so it does not count.
     [[nodiscard]] const LayerUse& highest() const noexcept {
-        return sumOf(library.seconds) > sumOf(main().seconds) ? library : main();
+        return sumOf(library.seconds) > sumOf(chiefLayer().seconds) ? library : chiefLayer();
     }
     /// Returns the number of stripes where most of the file's data lies, or 0 if that is unknown.
     [[nodiscard]] double stripeCount() const noexcept;

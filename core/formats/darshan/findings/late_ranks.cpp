@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stallview::darshan {
 namespace {
@@ -94,7 +95,7 @@ std::optional<std::string> fileBusyWith(const Review& review, std::int64_t rank,
                                         const IntervalSet& delays) {
     TotalsBy<std::string_view> byFile;
     for (const FileUse& file : review.run.files)
-        for (const RankTrace& trace : file.main().traces)
+        for (const RankTrace& trace : file.chiefLayer().traces)
             for (const Direction direction : kDirections)
                 if (trace.rank == rank)
                     trace.forEach(direction, review.run.range, review.job,

@@ -237,7 +237,7 @@ void findLibraryOverhead(Review& review) {
     Saving saving;
     for (const FileUse& file : review.run.files) {
         const double above = sumOf(file.library.seconds);
-        const double below = sumOf(file.main().seconds);
+        const double below = sumOf(file.chiefLayer().seconds);
         if (above <= kMostlyAbove * below)
             continue;
         const double share = 1 - below / above;
@@ -253,10 +253,11 @@ void findLibraryOverhead(Review& review) {
         {.key = "library_overhead",
          .title = fmt::format("{} spends most of its time on {} outside the layers below it",
                               library, saving.label()),
-         .detail = fmt::format("Over all ranks it takes {}, and {} {}. Compression, type "
-                               "conversion and selections take such time.",
-                               secondsText(sumOf(file.library.seconds)), layerName(file.main()),
-                               secondsText(sumOf(file.main().seconds))),
+         .detail =
+             fmt::format("Over all ranks it takes {}, and {} {}. Compression, type "
+                         "conversion and selections take such time.",
+                         secondsText(sumOf(file.library.seconds)), layerName(file.chiefLayer()),
+                         secondsText(sumOf(file.chiefLayer().seconds))),
          .advice = library == "HDF5"
                        ? "Match the chunks to the accesses (`H5Pset_chunk`), make the chunk cache "
                          "hold those in use (`H5Pset_chunk_cache`), use the file's data type in "

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stallview::darshan {
 namespace {
@@ -76,8 +77,8 @@ void Review::offer(Saving& saving, const FileUse& file, ByTimer shares) const {
         shares[timer] = shares[timer] > 0 ? std::min(shares[timer], left[timer]) : 0;
     if (sumOf(shares) == 0)
         return;
-    if (const double seconds = file.main().slowest(shares); seconds > 0) {
-        saving.time.add(file.main(), shares);
+    if (const double seconds = file.chiefLayer().slowest(shares); seconds > 0) {
+        saving.time.add(file.chiefLayer(), shares);
         noteFile(saving, file, shares, seconds);
     }
 }
@@ -88,12 +89,13 @@ void Review::offerWallTime(Saving& saving, const FileUse& file, std::size_t time
     if (seconds <= 0)
         return;
     // Groups of ranks with a file each are held up side by side, so their times do not add up.
-    for (const RankUse& user : file.main().users) {
+    for (const RankUse& user : file.chiefLayer().users) {
         saving.time.add(user.rank, seconds);
         saving.betweenCalls.add(user.rank, std::max(0.0, seconds - user.seconds[timer]));
     }
     noteFile(saving, file,
-             only(timer, seconds / std::max(seconds, file.main().slowest(only(timer)))), seconds);
+             only(timer, seconds / std::max(seconds, file.chiefLayer().slowest(only(timer)))),
+             seconds);
 }
 
 bool Review::matters(const RankSeconds& time) const {

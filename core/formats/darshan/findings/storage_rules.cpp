@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stallview::darshan {
 namespace {
@@ -94,7 +95,7 @@ std::optional<Target> slowestTarget(const std::vector<RatedSample>& rated) {
 
 /// Returns the stripe count that the file's size and ranks call for.
 double advisedStripes(const FileUse& file) {
-    const LayerUse& use = file.main();
+    const LayerUse& use = file.chiefLayer();
     const double size = std::max(use.traffic[0].bytes, use.traffic[1].bytes);
     const double stripes =
         std::clamp(std::min(size / kBytesForEachStripe, use.ranks), 1.0, kMostAdvisedStripes);
@@ -163,7 +164,7 @@ void findSlowTargets(Review& review) {
 void findFewStripes(Review& review) {
     constexpr double kWorthRestriping = 4;
     const Saving saving = review.savingOf([](const FileUse& file) {
-        const LayerUse& use = file.main();
+        const LayerUse& use = file.chiefLayer();
         const double stripes = file.stripeCount();
         const bool movesBulk =
             use.isCollective() || file.system.bytes() >= kCallCostInBytes * file.system.calls();
@@ -177,7 +178,7 @@ void findFewStripes(Review& review) {
     if (!review.matters(saving.time))
         return;
     const FileUse& file = *saving.worst().file;
-    const LayerUse& use = file.main();
+    const LayerUse& use = file.chiefLayer();
     const double advised = advisedStripes(file);
     const std::string command =
         fmt::format("`lfs setstripe -c {:.0f} {}`", advised, folderArgument(file));

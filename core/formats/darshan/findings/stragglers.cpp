@@ -33,7 +33,7 @@ CauseText stragglerCause(std::int64_t rank, std::string_view files, std::string 
 
 void findStragglerOnSharedFiles(Review& review) {
     const Saving saving = review.savingOf([](const FileUse& file) {
-        const LayerUse& use = file.main();
+        const LayerUse& use = file.chiefLayer();
         const double slowest = use.slowest(kAllTimers);
         if (!use.shared || use.isCollective() || file.isStandardStream() || slowest <= 0 ||
             slowest * use.ranks < kStraggling * sumOf(use.seconds))
@@ -44,7 +44,7 @@ void findStragglerOnSharedFiles(Review& review) {
     if (!review.matters(saving.time))
         return;
     const FileUse& file = *saving.worst().file;
-    const LayerUse& use = file.main();
+    const LayerUse& use = file.chiefLayer();
     review.report(
         saving,
         stragglerCause(
@@ -58,12 +58,12 @@ void findStragglerOnSharedFiles(Review& review) {
 
 void findStragglerOnOwnFiles(Review& review) {
     const auto isCounted = [](const FileUse& file) {
-        return !file.isStandardStream() && !file.main().isCollective();
+        return !file.isStandardStream() && !file.chiefLayer().isCollective();
     };
     RankSeconds time;
     for (const FileUse& file : review.run.files)
         if (isCounted(file))
-            time.add(file.main(), review.unexplained(file));
+            time.add(file.chiefLayer(), review.unexplained(file));
     const auto slowest =
         std::max_element(time.own.begin(), time.own.end(),
                          [](const auto& a, const auto& b) { return a.second < b.second; });
@@ -83,7 +83,7 @@ void findStragglerOnOwnFiles(Review& review) {
     double ownBytes = 0;
     double allBytes = 0;
     for (const FileUse& file : review.run.files) {
-        for (const RankUse& user : file.main().users) {
+        for (const RankUse& user : file.chiefLayer().users) {
             if (!isCounted(file) || user.rank == kAllRanks)
                 continue;
             allBytes += user.bytes;

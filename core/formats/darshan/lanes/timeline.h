@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/darshan/records/log.h"
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 namespace stallview::darshan {
 

@@ -71,8 +71,8 @@ const FileUse* slowestTracedFile(const std::deque<FileUse>& files, const std::st
     const FileUse* slowest = nullptr;
     for (const FileUse& file : files)
         if (file.system.traces.size() + file.mpi.traces.size() > 0 && names.accepts(file.name) &&
-            (!slowest || weighted(file.main().seconds, kDataTimers) >
-                             weighted(slowest->main().seconds, kDataTimers)))
+            (!slowest || weighted(file.chiefLayer().seconds, kDataTimers) >
+                             weighted(slowest->chiefLayer().seconds, kDataTimers)))
             slowest = &file;
     return slowest;
 }

@@ -6,6 +6,7 @@
 #include "core/formats/spinnaker/diagnosis/time_findings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace stallview::spinnaker {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/model/slice_merger.h"
+#include "core/model/building/slice_merger.h"
 
 namespace stallview {
 

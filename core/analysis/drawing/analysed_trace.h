@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/activity.h"
-#include "core/analysis/stall_marks.h"
+#include "core/analysis/drawing/activity.h"
+#include "core/analysis/drawing/stall_marks.h"
 
 namespace stallview {
 

@@ -1,4 +1,4 @@
-#include "core/analysis/trace_changes.h"
+#include "core/analysis/drawing/trace_changes.h"
 
 #include "core/analysis/lane_identity.h"
 

@@ -1,6 +1,6 @@
-#include "core/analysis/stall_marks.h"
+#include "core/analysis/drawing/stall_marks.h"
 
-#include "core/model/row_builder.h"
+#include "core/model/building/row_builder.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
-#include "core/model/trace_rebuilder.h"
+#include "core/model/building/trace_rebuilder.h"
 
-#include "core/model/finishing.h"
+#include "core/model/building/finishing.h"
 
 #include <span>
 #include <utility>

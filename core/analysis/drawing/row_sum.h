@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/coverage.h"
+#include "core/analysis/drawing/coverage.h"
 #include "core/base/job.h"
 
 namespace stallview {

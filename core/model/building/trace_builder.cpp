@@ -1,9 +1,9 @@
-#include "core/model/trace_builder.h"
+#include "core/model/building/trace_builder.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/model/finishing.h"
-#include "core/model/pending_lane.h"
+#include "core/model/building/finishing.h"
+#include "core/model/building/pending_lane.h"
 
 #include <numeric>
 #include <unordered_map>

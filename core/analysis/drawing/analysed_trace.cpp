@@ -1,4 +1,4 @@
-#include "core/analysis/analysed_trace.h"
+#include "core/analysis/drawing/analysed_trace.h"
 
 #include "core/analysis/own_slice.h"
 #include "core/model/block_summary.h"

@@ -1,4 +1,4 @@
-#include "core/analysis/coverage.h"
+#include "core/analysis/drawing/coverage.h"
 
 #include "core/model/block_summary.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/model/row_builder.h"
-#include "core/model/slice_inbox.h"
+#include "core/model/building/row_builder.h"
+#include "core/model/building/slice_inbox.h"
 #include "core/model/trace.h"
 
 namespace stallview {

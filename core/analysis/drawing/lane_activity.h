@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/activity.h"
+#include "core/analysis/drawing/activity.h"
 
 namespace stallview {
 

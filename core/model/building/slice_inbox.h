@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/slice_merger.h"
+#include "core/model/building/slice_merger.h"
 
 namespace stallview {
 

@@ -1,4 +1,4 @@
-#include "core/model/lane_layout.h"
+#include "core/model/building/lane_layout.h"
 
 namespace stallview {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/lane_layout.h"
+#include "core/model/building/lane_layout.h"
 
 namespace stallview {
 

@@ -1,4 +1,4 @@
-#include "core/model/slice_inbox.h"
+#include "core/model/building/slice_inbox.h"
 
 namespace stallview {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/model/row_builder.h"
+#include "core/model/building/row_builder.h"
 
 namespace stallview {
 

@@ -1,6 +1,6 @@
-#include "core/analysis/activity.h"
+#include "core/analysis/drawing/activity.h"
 
-#include "core/analysis/lane_activity.h"
+#include "core/analysis/drawing/lane_activity.h"
 
 namespace stallview {
 namespace {

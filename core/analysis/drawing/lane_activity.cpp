@@ -1,7 +1,7 @@
-#include "core/analysis/lane_activity.h"
+#include "core/analysis/drawing/lane_activity.h"
 
-#include "core/model/row_builder.h"
-#include "core/model/slice_merger.h"
+#include "core/model/building/row_builder.h"
+#include "core/model/building/slice_merger.h"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/row_sum.h"
+#include "core/analysis/drawing/row_sum.h"
 #include "core/analysis/stall_set.h"
 
 namespace stallview {

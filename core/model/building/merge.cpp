@@ -1,7 +1,7 @@
-#include "core/model/merge.h"
+#include "core/model/building/merge.h"
 
 #include "core/base/error.h"
-#include "core/model/finishing.h"
+#include "core/model/building/finishing.h"
 
 #include <filesystem>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "core/model/pending_lane.h"
+#include "core/model/building/pending_lane.h"
 
 #include <utility>
 

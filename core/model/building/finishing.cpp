@@ -1,4 +1,4 @@
-#include "core/model/finishing.h"
+#include "core/model/building/finishing.h"
 
 #include "core/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "core/analysis/row_sum.h"
+#include "core/analysis/drawing/row_sum.h"
 
 #include <mutex>
 #include <utility>

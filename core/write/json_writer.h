@@ -1,4 +1,0 @@
-#pragma once
-
-// MOVED: goes once every file includes the new place.
-#include "core/io/json_writer.h"
