@@ -32,7 +32,10 @@ foreach(kind IN LISTS kinds)
         cmake_path(GET file STEM name)
         add_executable(${name} EXCLUDE_FROM_ALL ${file})
         set_target_properties(${name} PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
+                # A test spends its time in the libraries, so optimising its own code only slows the build.
+        target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Og>)
         set(support test_support)
+
         if(kind STREQUAL "gui")
             set(support gui_test_support)
         endif()
