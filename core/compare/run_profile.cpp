@@ -92,15 +92,16 @@ void addFindings(RunProfile& profile, const std::vector<Finding>& findings, Nano
 }
 
 /// The budget names where the waiting happened, and a finding names its root. So the waiting that
-/// the largest finding explains is taken from the budget's names.
+/// the largest finding explains is taken from the names that no finding blames.
 void discountExplainedWaiting(RunProfile& profile) {
     Nanos explained = 0;
     for (const auto& entry : profile.blame)
         explained = std::max(explained, entry.second.found);
     const Nanos lost = profile.budget.lost();
-    for (auto& entry : profile.blame)
-        entry.second.lost =
-            explained >= lost ? 0 : portionOf(entry.second.lost, lost - explained, lost);
+    for (auto& [name, blame] : profile.blame) {
+        if (blame.found == 0)
+            blame.lost = explained >= lost ? 0 : portionOf(blame.lost, lost - explained, lost);
+    }
 }
 
 void addStalls(RunProfile& profile, const Trace& run, const Pace& pace, Nanos threshold,

@@ -25,7 +25,7 @@ struct TimeApart {
 struct Blame {
     Nanos stalled = 0;         ///< in the stalls that are named after it, summed over the lanes
     Nanos stalledSteadily = 0; ///< the part of `stalled` in the steps or the event loop
-    Nanos lost = 0;  ///< its wall time in the budget's lost parts that no finding explains
+    Nanos lost = 0;  ///< its wall time in the budget's lost parts, less what others explain
     Nanos found = 0; ///< the wall time that a finding expects from fixing it
 };
 
