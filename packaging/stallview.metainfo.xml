@@ -11,7 +11,8 @@
       places where they waited, and names what held them up.
     </p>
     <p>
-      It reads CMSSW stall logs, Chrome Trace JSON, Darshan logs and SpiNNaker provenance. Its
+      It reads CMSSW stall logs, Chrome Trace JSON, Nsight Systems and rocpd databases,
+      Darshan logs and SpiNNaker provenance. Its
       commands print the same results and export figures without a display.
     </p>
   </description>

@@ -58,7 +58,7 @@ Seeds containerSeeds() {
     Seeds seeds{"\xEF\xBB\xBF" + trace, gzipped(trace) + gzipped(trace)};
     for (const char* command :
          {"zstd", "xz", "bzip2", "gzip | xz", "zip -q - -", "zip -q0r - run", "tar -cb1 run",
-          "tar -cb1 run | gzip", "iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-16BE"})
+          "tar -cb1 run | gzip", "iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-32"})
         seeds.push_back(filtered(command, trace, folder.path()));
     return seeds;
 }
@@ -146,7 +146,8 @@ Seeds cmsswSeeds() {
             kMonitorHeader + "F 2 1 1 -2 0\nM 2 3 -2 1\nm 2 3 -2 2\nf 2 1 1 -2 3\nS 0 4\ns 0 5\n"
                              "E 0 1 1 1 6\nq 2 0 5 7\nN 2 0 5 8\nn 2 0 5 9\np 0 1 10\nR 0 1 11\n"
                              "r 0 1 12\nM 0 1 0 500000\nm 0 1 0 500001\ne 0 1 1 1 500002\n",
-            "# Transition Symbol\n" + kModuleNames + "p 0 3 20\nM 0 3 0 220\nm 0 3 0 221\n",
+            "# Transition Symbol\n" + kModuleNames +
+                "p 0 3 10\nM 0 3 0 10\nm 0 3 0 11\np 0 3 20\nM 0 3 0 220\nm 0 3 0 221\n",
             "# Step Symbol\n" + kModuleNames + "p 0 1 1\nM 0 1 400\nm 0 1 900\n",
             kCompactHeader + kModuleNames +
                 "F 0 0 1 1 1 4\np 0 0 1 0 0 0 5\nA 0 0 1 0 0 0 6\na 0 0 1 0 0 0 7\n"

@@ -130,6 +130,28 @@ std::optional<Finding> missingRanks(const Trace& run, std::uint64_t present) {
                    .evidence = Evidence::Proven};
 }
 
+/// Without steps the budget covers only the devices' activity, which may be little of the run.
+std::optional<Finding> briefUse(const Trace& run, Nanos span, TimeRange range) {
+    Nanos host = 0;
+    for (const Lane& lane : run.lanes) {
+        if (lane.role != LaneRole::Host || lane.rows.empty() || lane.rows[0].empty())
+            continue;
+        const Row& row = lane.rows[0];
+        host = std::max(host, range.overlap({row.start(0), row.at(row.size() - 1).end()}));
+    }
+    if (span >= host / 2)
+        return {};
+    return Finding{.key = "brief_gpu_use",
+                   .title = fmt::format("The GPU is in use for only {} of the host's {}",
+                                        formatDuration(span), formatDuration(host)),
+                   .detail = "The rest is before its first work or after its last. The budget and "
+                             "the other findings cover only the stretch between.",
+                   .advice = "If the rest is start-up that does not matter, record a longer run. "
+                             "Otherwise work on the host's code first.",
+                   .cost = host - span,
+                   .evidence = Evidence::Proven};
+}
+
 std::string firstSentence(const std::string& text) {
     const std::size_t stop = text.find(". ");
     return stop == std::string::npos ? text : text.substr(0, stop + 1);
@@ -156,7 +178,7 @@ JudgedTime judgedTime(const Budget& budget, const std::vector<DeviceTime>& times
 
 std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>& times,
                        std::vector<GpuFinding> losses, const std::optional<Finding>& kernels,
-                       const std::optional<Finding>& missing) {
+                       const std::optional<Finding>& missing, bool isBrief) {
     constexpr double kWorthFixing = 1.1;
     const JudgedTime judged = judgedTime(diagnosis.budget, times);
     if (judged.leavesOutWarmUp)
@@ -167,7 +189,8 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
     const std::string computes =
         fmt::format("{} for {} of {}{}", isOne ? "GPU computes" : "GPUs compute",
                     percentOf(judged.compute, judged.total),
-                    !hasSteps                   ? "the time"
+                    isBrief                     ? "that stretch"
+                    : !hasSteps                 ? "the time"
                     : diagnosis.pace.units == 1 ? "the step"
                                                 : "each step",
                     judged.leavesOutWarmUp ? " after the warm-up" : "");
@@ -180,10 +203,11 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
     if (losses.empty() ||
         (best->speedup.value_or(1) < kWorthFixing && costliest->cost < span / 10)) {
         const bool isGpuBound = judged.total - judged.compute < judged.total / 4;
-        return fmt::format("The {}, {}. {}", computes,
-                           !isGpuBound ? "and no one cause takes a tenth of it"
-                           : isOne     ? "so its kernels limit this run"
-                                       : "so their kernels limit this run",
+        return fmt::format("The {}{}. {}", computes,
+                           !isGpuBound ? ", and no one cause takes a tenth of it"
+                           : isBrief   ? ""
+                           : isOne     ? ", so its kernels limit this run"
+                                       : ", so their kernels limit this run",
                            kernels ? kernels->detail : "It ran no kernel.");
     }
     // A loss without a gain, such as that of lost kernels, still leads where it is by far the
@@ -201,7 +225,10 @@ std::string gpuVerdict(const Diagnosis& diagnosis, const std::vector<DeviceTime>
                            "every rank's trace.",
                            cost, share, missing->title);
     return fmt::format("{}, which costs {}. {} could make {} {}.", cost, share, lead.remedy,
-                       hasSteps ? "a step" : "the run", describeGain(lead));
+                       hasSteps  ? "a step"
+                       : isBrief ? "the stretch"
+                                 : "the run",
+                       describeGain(lead));
 }
 
 } // namespace
@@ -224,9 +251,14 @@ Diagnosis diagnoseGpus(const TracePtr& run, TimeRange range, const Job& job) {
         const std::vector<GpuFinding> losses = LossReview(gpus, times, job).findings();
         const std::optional<Finding> kernels = topKernels(gpus, times, diagnosis.budget.resources);
         const std::optional<Finding> missing = missingRanks(*run, diagnosis.budget.resources);
-        diagnosis.verdict = gpuVerdict(diagnosis, times, losses, kernels, missing);
+        const std::optional<Finding> brief = diagnosis.pace.unit == "step"
+                                                 ? std::nullopt
+                                                 : briefUse(*run, diagnosis.budget.span, range);
+        diagnosis.verdict =
+            (brief ? brief->title + ". " : "") +
+            gpuVerdict(diagnosis, times, losses, kernels, missing, brief.has_value());
         diagnosis.findings.assign(losses.begin(), losses.end());
-        for (const std::optional<Finding>& finding : {kernels, missing}) {
+        for (const std::optional<Finding>& finding : {brief, kernels, missing}) {
             if (finding)
                 diagnosis.findings.push_back(*finding);
         }

@@ -9,6 +9,14 @@
 namespace stallview {
 namespace {
 
+/// Programs number their own ranges, as in "read 190", and each alone would seem to cost nothing.
+std::string withoutCounter(std::string name) {
+    const std::size_t last = name.find_last_not_of("0123456789");
+    if (last != std::string::npos && last > 0 && name[last] == ' ')
+        name.resize(last);
+    return name;
+}
+
 /// A launch takes the host tens of microseconds, so a wait this long is for some other work.
 constexpr Nanos kLongPause = 500 * kMicrosecond;
 /// An idle device starts work sooner than this after its launch.
@@ -69,7 +77,7 @@ public:
         for (const auto& entry : m_totals.ranked()) {
             const auto& [loss, id] = entry.key;
             if (loss != Loss::Straggler && !names.contains(id))
-                names[id] = shortName(canonicalName(m_trace.strings[id]));
+                names[id] = shortName(withoutCounter(canonicalName(m_trace.strings[id])));
             m_time.losses.merge({{loss, loss == Loss::Straggler ? m_gpus.ranks()[id] : names[id]},
                                  entry.total,
                                  entry.count,

@@ -190,8 +190,8 @@ void LossReview::addHostWork() {
         if (entry.key.name.empty()) {
             finding.key = "untraced_host_work";
             finding.title = "The GPU waits for host code that the trace does not name";
-            finding.advice = "Record Python stacks (with_stack=True), or mark the step's "
-                             "phases with record_function or NVTX.";
+            finding.advice = "Mark the program's phases with NVTX or record_function. PyTorch can "
+                             "also record Python stacks (with_stack=True).";
             finding.remedy = "Finding and removing that work";
             continue;
         }

@@ -175,8 +175,14 @@ void LossReview::addUnknown() {
                 finding->severity = Finding::Severity::Warning;
         }
     }
-    addPlain(Loss::NoLaunch, "no_host_activity", "The GPU is idle, and the trace cannot say why",
-             "Record the host's activity and its launches too.", Evidence::None);
+    if (GpuFinding* finding = addPlain(
+            Loss::NoLaunch, "no_host_activity", "The GPU is idle, and the trace cannot say why",
+            "Record the host's activity and its launches too.", Evidence::None)) {
+        // Nothing says that the program had any work for it then.
+        finding->speedup.reset();
+        if (m_groups[Loss::NoLaunch].total >= m_steady / 10)
+            finding->severity = Finding::Severity::Warning;
+    }
 }
 
 void LossReview::addApart() {

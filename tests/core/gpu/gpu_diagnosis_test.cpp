@@ -172,6 +172,28 @@ private slots:
         }
     }
 
+    void oneKernelInALongRunDoesNotLimitIt() {
+        const Diagnosis answer = answerFor(
+            traceOfFiles({complete("set up", 1, 0, 900'000, "'cat':'cpu_op'") +
+                          launchCall(900'000, 1) + onGpu("kernel", "a", 7, 900'010, 10, 1)}));
+        QVERIFY(findingOf(answer, "brief_gpu_use") != nullptr);
+        QVERIFY2(answer.verdict.starts_with("The GPU is in use for only 10 µs") &&
+                     answer.verdict.find("limit") == std::string::npos,
+                 answer.verdict.c_str());
+    }
+
+    void numberedRangesAreOneCause() {
+        std::string text;
+        for (long round = 1; round <= 50; ++round)
+            text += complete(fmt::format("read {}", round), 1, 2000 * round, 1000,
+                             "'cat':'user_annotation'") +
+                    launchCall(2000 * round + 1000, round) +
+                    onGpu("kernel", "a", 7, 2000 * round + 1005, 995, round);
+        const Finding first = answerFor(traceOfFiles({text})).findings.front();
+        COMPARE_TEXT(first.key, "host_work");
+        COMPARE_TEXT(first.name, "read");
+    }
+
     void theTimeOfLostKernelsIsNoGain() {
         const Diagnosis answer = answerFor(gpuCase("lost-kernels.json"));
         COMPARE_TEXT(answer.findings.front().key, "lost_kernels");
