@@ -20,6 +20,9 @@ endif()
 add_custom_target(tests)
 add_custom_target(benchmarks)
 
+# This overrides the exit status, so it must match neither a failure nor a sanitizer's last words.
+set(lacks_samples "needs the samples in .*, 0 failed, .*Finished testing of [A-Za-z]+ \\*+\n$")
+
 # One program for each tests/KIND/**/NAME_test.cpp. KIND says what it needs: core links the core
 # alone, cli also runs the stallview program, and gui links the window.
 set(kinds core)
@@ -47,7 +50,8 @@ foreach(kind IN LISTS kinds)
         add_dependencies(tests ${name})
         add_test(NAME ${name} COMMAND ${name})
         set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 600
-                             ENVIRONMENT "QT_QPA_PLATFORM=offscreen")
+                                                          ENVIRONMENT "QT_QPA_PLATFORM=offscreen"
+                             SKIP_REGULAR_EXPRESSION "${lacks_samples}")
     endforeach()
 endforeach()
 
