@@ -9,6 +9,7 @@
 #include "widgets/print/section_figure.h"
 
 #include <QMessageBox>
+#include <algorithm>
 
 namespace stallview {
 namespace {
@@ -35,6 +36,13 @@ void prepareExport(QWidget* parent, Work work, Done done) {
         finish();
         use(std::move(result));
     });
+}
+
+/// A widget's visible region leaves out its opaque children, and a plot covers all of its view.
+bool isInSight(const QWidget& widget) {
+    const auto shows = [](const QWidget* part) { return !part->visibleRegion().isEmpty(); };
+    const QList<QWidget*> parts = widget.findChildren<QWidget*>();
+    return shows(&widget) || std::any_of(parts.begin(), parts.end(), shows);
 }
 
 } // namespace
@@ -66,7 +74,7 @@ void exportReport(QWidget* parent, const QString& path, const TracePtr& trace, N
 ChartView* chartOnScreen(const QWidget& window) {
     ChartView* found = nullptr;
     for (ChartView* chart : window.findChildren<ChartView*>()) {
-        if (!chart->visibleRegion().isEmpty() && (!found || chart == window.focusWidget()))
+        if (isInSight(*chart) && (!found || chart == window.focusWidget()))
             found = chart;
     }
     return found;
