@@ -22,6 +22,20 @@ std::string repeatedText(std::string_view piece, std::size_t count) {
     return text;
 }
 
+/// A rate is worked out, so it gets four digits. A stored counter keeps all of its own.
+Table withRoundedRates(Table table) {
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+        const Column& column = table.columns[i];
+        if (column.kind != ColumnKind::Real || column.title.find("/s") == std::string::npos)
+            continue;
+        for (std::vector<Value>& row : table.rows) {
+            if (const auto* rate = i < row.size() ? std::get_if<double>(&row[i]) : nullptr)
+                row[i] = chartText(*rate, column.kind);
+        }
+    }
+    return table;
+}
+
 std::string paddedRight(const std::string& text, std::size_t width) {
     return text + std::string(width - std::min(width, characterCount(text)), ' ');
 }
@@ -101,7 +115,7 @@ public:
     }
 
     std::string operator()(const Table& table) const {
-        return table.rows.empty() ? "None.\n" : toText(table, m_origin);
+        return table.rows.empty() ? "None.\n" : toText(withRoundedRates(table), m_origin);
     }
 
     std::string operator()(const BarChart& chart) const {
