@@ -7,6 +7,23 @@
 #include <algorithm>
 
 namespace stallview {
+namespace {
+
+/// From the first slice of `lanes` to the last. Empty if they have none.
+TimeRange rangeOfSlices(const Trace& trace, const std::vector<FigureLane>& lanes) {
+    std::optional<TimeRange> all;
+    for (const FigureLane lane : lanes) {
+        for (const Row& row : trace.lanes[lane.lane].rows) {
+            if (row.empty())
+                continue;
+            const TimeRange own{row.start(0), row.end(row.size() - 1)};
+            all = all ? all->united(own) : own;
+        }
+    }
+    return all.value_or(TimeRange{});
+}
+
+} // namespace
 
 std::vector<ReportTimeline> reportTimelines(const Report& report, const TracePtr& trace,
                                             double width, double dpi, const Job& job) {
@@ -25,8 +42,14 @@ std::vector<ReportTimeline> reportTimelines(const Report& report, const TracePtr
     FigureOptions whole{.threshold = report.threshold, .lanes = figureLanes(*data, {})};
     std::vector<FigureLane>& lanes = *whole.lanes;
     const auto isMinor = [&](FigureLane lane) { return isMinorLane(trace->lanes[lane.lane]); };
+    const bool hasSummary = std::any_of(lanes.begin(), lanes.end(), [&](FigureLane lane) {
+        return trace->lanes[lane.lane].role == LaneRole::Summary;
+    });
     if (!std::all_of(lanes.begin(), lanes.end(), isMinor))
         std::erase_if(lanes, isMinor);
+    // A profiler's own span, which is not drawn, can be much longer than the work inside it.
+    if (hasSummary)
+        whole.range = rangeOfSlices(*trace, lanes);
     for (FigureLane& lane : lanes)
         lane.expanded = false;
     add("The whole run", whole);
