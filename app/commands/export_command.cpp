@@ -10,9 +10,12 @@
 #include "core/base/units.h"
 #include "core/formats/answers.h"
 #include "core/io/output_file.h"
+#include "core/report/panel_list.h"
+#include "core/report/section_table.h"
 #include "core/write/table_writer.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/figure/figure_frame.h"
+#include "widgets/print/section_figure.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
@@ -48,9 +51,28 @@ std::size_t parseFindingNumber(const std::string& text) {
     return static_cast<std::size_t>(number);
 }
 
+/// The first chart of the panel that a finding leads to, under the figure's title.
+std::optional<Section> chartOfFinding(const Finding& finding, const FigureOptions& look,
+                                      const TracePtr& trace, const Job& job) {
+    if (!finding.link || finding.link->panel.empty())
+        return {};
+    const std::vector<Panel> panels = panelsOf(trace, {look.threshold});
+    const auto panel = std::ranges::find(panels, finding.link->panel, &Panel::key);
+    if (panel == panels.end())
+        return {};
+    const PanelContent content = panel->compute(finding.link->settings, job);
+    const auto chart = std::ranges::find_if(content.sections, isChart);
+    if (chart == content.sections.end())
+        return {};
+    return Section{chart->key,
+                   (look.title.isEmpty() ? "" : look.title.toStdString() + ". ") + chart->title,
+                   chart->content};
+}
+
 /// Makes the figure be about the finding that was asked for, or else the view's selection.
-void tellTheStory(FigureOptions& look, const ExportOptions& options, const SavedView& view,
-                  const AnalysedTrace& data) {
+/// Returns a chart to draw in place of the timeline, if that is the finding's example.
+std::optional<Section> tellTheStory(FigureOptions& look, const ExportOptions& options,
+                                    const SavedView& view, const AnalysedTrace& data) {
     const Diagnosis diagnosis =
         options.finding || options.caption
             ? std::move(diagnoseRuns(data.trace, TimeRange::all(), options.job).front())
@@ -61,7 +83,7 @@ void tellTheStory(FigureOptions& look, const ExportOptions& options, const Saved
     if (!options.finding) {
         look.highlight = view.highlight();
         explainInFigure(look, data, view.selectionFor(data), trimLanes, options.job);
-        return;
+        return {};
     }
     if (*options.finding > diagnosis.findings.size())
         throw UsageError("--finding: the run has " +
@@ -70,9 +92,16 @@ void tellTheStory(FigureOptions& look, const ExportOptions& options, const Saved
     const Finding& finding = diagnosis.findings[*options.finding - 1];
     if (!options.title)
         look.title = displayName(finding.title);
-    if (!showFindingInFigure(look, data, finding, trimLanes, options.job))
+    if (!showFindingInFigure(look, data, finding, trimLanes, options.job)) {
+        if (std::optional<Section> chart = chartOfFinding(finding, look, data.trace, options.job)) {
+            printMessage(
+                "note: that finding's example is a chart, which has no lanes, range or caption");
+            return chart;
+        }
         printMessage("note: that finding has no example on the timeline, so this is the whole run");
+    }
     look.range = options.rangeIn(*data.trace, look.range);
+    return {};
 }
 
 /// The look of the figure: the view's, changed by what the command line says.
@@ -159,14 +188,17 @@ int runExport(const ExportOptions& options) {
                          " that only sum up others; --lanes . draws every lane");
     }
 
-    tellTheStory(look, options, view, *data);
+    const std::optional<Section> chart = tellTheStory(look, options, view, *data);
 
     startHeadlessQt();
-    const Page page = options.figure.page(*output, figurePage(*trace, look), job);
-    writePage(*output, page, timelineFigure(data, look, page, job));
+    const Page page =
+        options.figure.page(*output, chart ? sectionPage(*chart) : figurePage(*trace, look), job);
+    writePage(*output, page,
+              chart ? sectionFigure(*chart, page) : timelineFigure(data, look, page, job));
     if (options.numbers) {
         OutputFile file(*options.numbers);
-        file.write(toCsv(figureNumbers(*data, look, kFigureNumberRows, job)));
+        file.write(
+            toCsv(chart ? numbersOf(*chart) : figureNumbers(*data, look, kFigureNumberRows, job)));
         file.commit();
     }
     return ExitDone;

@@ -4,6 +4,7 @@
 #include "app/window/window_actions.h"
 #include "app/window/workspace.h"
 #include "core/formats/registry.h"
+#include "core/report/section_table.h"
 #include "widgets/charts/chart_view.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/icons.h"
@@ -12,6 +13,7 @@
 #include "widgets/panels/panel_browser.h"
 #include "widgets/panels/panel_exports.h"
 #include "widgets/panels/panel_view.h"
+#include "widgets/print/section_figure.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/state/view_file.h"
 
@@ -21,6 +23,42 @@
 #include <QTabWidget>
 
 namespace stallview {
+namespace {
+
+/// The chart on screen under its finding's title, if the last finding chosen has led to one.
+std::optional<Section> chartOfChosenFinding(TraceTab& tab) {
+    const ViewState& state = tab.state();
+    const PanelBrowser& report = tab.dock().report();
+    const PanelContent* content = report.view().content();
+    if (!state.topic() || state.diagnosis() == nullptr || content == nullptr ||
+        tab.dock().page() != LowerDock::Report ||
+        !std::holds_alternative<std::monostate>(state.selection()))
+        return {};
+    const auto hasLedHere = [&](const Finding& finding) {
+        return finding.title == state.topic()->title && finding.link &&
+               finding.link->panel == report.currentKey() &&
+               finding.link->settings == report.view().settings();
+    };
+    const auto chart = std::ranges::find_if(content->sections, isChart);
+    if (chart == content->sections.end() ||
+        std::ranges::none_of(state.diagnosis()->findings, hasLedHere))
+        return {};
+    return Section{chart->key, state.topic()->title + ". " + chart->title, chart->content};
+}
+
+void askToExportChart(QWidget* parent, const Section& chart) {
+    const QString path = askSaveFigurePath(parent, "finding");
+    if (path.isEmpty())
+        return;
+    const Page page = sectionPage(chart);
+    saveInBackground(
+        parent, path,
+        [page, paint = sectionFigure(chart, page)](const std::string& target, const Job&) {
+            writePage(target, page, paint);
+        });
+}
+
+} // namespace
 
 void WindowActions::makeFileMenu(QMenu* menu) {
     const auto onToolBar = [](QAction* action, Icon icon, const QString& text) {
@@ -96,6 +134,12 @@ void WindowActions::makeFileMenu(QMenu* menu) {
                               if (auto* comparison = qobject_cast<CompareView*>(
                                       m_workspace.tabs().currentWidget())) {
                                   comparison->askToExport();
+                                  return;
+                              }
+                              TraceTab* tab = m_workspace.currentTrace();
+                              if (const std::optional<Section> chart =
+                                      tab != nullptr ? chartOfChosenFinding(*tab) : std::nullopt) {
+                                  askToExportChart(tab, *chart);
                                   return;
                               }
                               auto* dialog =

@@ -182,7 +182,7 @@ Details describeSelection(const DetailsRequest& request, const Job& job) {
     if (const auto* moment = std::get_if<Moment>(&request.selection))
         return describeMoment(data, moment->time, job);
     if (request.topic)
-        return request.topic->isFile ? describeTrace(data) : Details{"Verdict"};
+        return request.topic->isFile ? describeTrace(data) : Details{"From the verdict"};
     for (const StallGroup& group : data.stalls->groups) {
         if (request.highlight && data.trace->strings[group.name] == *request.highlight)
             return describeName(request, group, job);

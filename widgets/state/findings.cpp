@@ -31,6 +31,29 @@ std::optional<Stall> longestStallThat(const StallSet& set, const Accepts& accept
     return longest != nullptr ? std::optional(*longest) : std::nullopt;
 }
 
+/// The slice called `name` that fills most of `area` from a background lane beside it, as a global
+/// transition does while the streams idle.
+std::optional<SliceRef> culpritBehind(const Trace& trace, const Area& area, StringId name) {
+    if (area.lanes.empty())
+        return {};
+    const Nanos middle = area.range.begin + area.range.length() / 2;
+    for (const LaneId id : trace.groups[trace.lanes[area.lanes.front()].group].lanes) {
+        const Lane& lane = trace.lanes[id];
+        if (lane.role != LaneRole::Background)
+            continue;
+        for (std::uint32_t row = 0; row < lane.rows.size(); ++row) {
+            const IndexRange found = lane.rows[row].touching({middle, middle});
+            if (found.size() == 0)
+                continue;
+            const Slice slice = lane.rows[row].at(found.first);
+            if (trace.labels[slice.label].name == name &&
+                area.range.overlap(slice.range()) > area.range.length() / 2)
+                return SliceRef{id, row, static_cast<std::uint32_t>(found.first)};
+        }
+    }
+    return {};
+}
+
 Finding currentFinding(const ViewState& state, std::size_t number) {
     assert(state.diagnosis() != nullptr && number < state.diagnosis()->findings.size());
     Finding finding = state.diagnosis()->findings[number];
@@ -98,7 +121,12 @@ Selection exampleOf(const AnalysedTrace& data, const Finding& finding) {
         return trace.labels[each.label].name == name &&
                (each.lane == lane || around.overlap(each.range()) > 0);
     });
-    return stall ? Selection(*stall) : example;
+    if (stall)
+        return *stall;
+    const auto* area = std::get_if<Area>(&example);
+    const std::optional<SliceRef> culprit =
+        area != nullptr && name ? culpritBehind(trace, *area, *name) : std::nullopt;
+    return culprit ? Selection(*culprit) : example;
 }
 
 Link currentLink(const ViewState& state, const Link& link) {
@@ -154,8 +182,12 @@ TimeRange openingRange(const ViewState& state) {
     TimeRange work = state.diagnosis()->pace.range.clipped(whole);
     if (work.length() == 0)
         return whole;
-    if (const std::optional<TimeRange> example = rangeOf(state.trace(), topExample(state)))
-        work = work.united(example->clipped(whole));
+    if (const std::optional<TimeRange> example = rangeOf(state.trace(), topExample(state))) {
+        const TimeRange shown = example->clipped(whole);
+        // The steps are the host's. A device that lags behind them works on after the example.
+        const Nanos lag = shown.begin > work.end ? state.diagnosis()->budget.span : 0;
+        work = work.united({shown.begin, saturatingAdd(shown.end, lag)}).clipped(whole);
+    }
     // Cutting off a sliver would gain nothing, and hide that the view is the whole run.
     if (work.length() > whole.length() / 10 * 9)
         return whole;

@@ -2,10 +2,12 @@
 #include "app/window/export_dialog.h"
 #include "core/model/building/trace_builder.h"
 #include "tests/gui/window/test_window.h"
+#include "tests/support/paths.h"
 #include "tests/support/process.h"
 #include "widgets/inspect/budget_bar.h"
 #include "widgets/inspect/prose_view.h"
 #include "widgets/inspect/verdict_pane.h"
+#include "widgets/panels/panel_exports.h"
 #include "widgets/stalls/stall_model.h"
 #include "widgets/state/findings.h"
 #include "widgets/state/navigation.h"
@@ -185,6 +187,30 @@ private slots:
         QCOMPARE(exported("1"), 0);
         const QString svg = QString::fromStdString(readFile(path));
         QVERIFY(svg.contains("Stalled ") && svg.contains("Points to "));
+    }
+
+    void aFindingThatLeadsToAChartIsExportedAsThatChart() {
+        REQUIRE_SHARED();
+        const std::string log = sharedPath("samples/darshan/imbalanced-io.darshan");
+        m_window->drop(log);
+        QVERIFY(chartOnScreen(*m_window) == nullptr);
+        m_window->tab().dock().verdict().openFinding(0);
+        QTRY_VERIFY(chartOnScreen(*m_window) != nullptr);
+
+        const std::string path = m_window->scratch.path("finding.svg");
+        QCOMPARE(runStallview({"export", log, "--finding", "1", "-o", path}).status, 0);
+        const QString svg = QString::fromStdString(readFile(path));
+        QVERIFY(svg.contains("Time by OST") && !svg.contains("POSIX spans"));
+    }
+
+    void idleStreamsLeadToTheGlobalTransitionThatHoldsThem() {
+        REQUIRE_SHARED();
+        m_window->drop(sharedPath("samples/recorded/cmssw/slow-end-of-lumi.log.gz"));
+        ViewState& state = m_window->state();
+        goToFinding(state, 0);
+        const auto* culprit = std::get_if<SliceRef>(&state.selection());
+        QVERIFY(culprit != nullptr);
+        QVERIFY(state.trace().name(state.trace().slice(*culprit).label) == "lumiHarvester");
     }
 
     void theTableCountsOverlapOnceAndMarksWhatNeverEnded() {
