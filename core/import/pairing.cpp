@@ -7,7 +7,6 @@
 #include <utility>
 
 namespace stallview {
-namespace {
 
 Slice sliceBetween(const Mark& begin, const Mark& end) {
     return {begin.time, end.time - begin.time, begin.label,
@@ -77,8 +76,6 @@ private:
     std::vector<Entry> m_stack;
     std::unordered_map<StringId, std::size_t> m_innermost;
 };
-
-} // namespace
 
 template <class Marks>
 void Pairing<Marks>::update(TraceBuilder& builder, const Job& job) {

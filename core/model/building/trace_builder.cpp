@@ -9,7 +9,6 @@
 #include <unordered_map>
 
 namespace stallview {
-namespace {
 
 struct LabelHash {
     std::size_t operator()(const Label& label) const noexcept {
@@ -17,6 +16,8 @@ struct LabelHash {
                0x9E3779B1ULL * (label.category * 4099ULL + label.state * 257ULL + label.flags);
     }
 };
+
+namespace {
 
 /// Puts the groups that have lanes in display order and drops the rest.
 void orderGroups(Trace& trace) {
