@@ -7,6 +7,7 @@
 #include <utility>
 
 namespace stallview {
+namespace {
 
 Slice sliceBetween(const Mark& begin, const Mark& end) {
     return {begin.time, end.time - begin.time, begin.label,
@@ -16,6 +17,8 @@ Slice sliceBetween(const Mark& begin, const Mark& end) {
 bool isPlacedBefore(const PlacedMark& a, const PlacedMark& b) {
     return a.position < b.position;
 }
+
+} // namespace
 
 /// A stack of open begins in which the innermost of any name is found in constant time.
 class OpenBegins {
