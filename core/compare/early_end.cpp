@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/diagnosis/phrases.h"
+#include "core/model/roles.h"
 
 #include <fmt/format.h>
 
@@ -85,6 +86,51 @@ bool isStartOf(const Trace& a, const Trace& b) {
            kTolerance * static_cast<double>(slicesInFirst(a, length));
 }
 
+/// Returns the time from the start of the lane's first finished step to the end of its last.
+std::optional<TimeRange> spanOfStepsIn(const Trace& trace, const Lane& lane) {
+    std::optional<TimeRange> span;
+    for (const Row& row : lane.rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (trace.labels[row.label(i)].role != SliceRole::Step ||
+                trace.isUnfinished(row.label(i)))
+                continue;
+            const TimeRange step = row.at(i).range();
+            span = span ? span->united(step) : step;
+        }
+    }
+    return span;
+}
+
+/// A step is written when it ends, so one that never did leaves only its first calls behind. Their
+/// sign is that a thread goes on after its last step with the call that began its first.
+bool stopsInsideStep(const Trace& trace) {
+    for (const Lane& lane : trace.lanes) {
+        const std::optional<TimeRange> steps =
+            lane.role > LaneRole::Host ? std::nullopt : spanOfStepsIn(trace, lane);
+        if (!steps)
+            continue;
+        std::optional<Slice> opening;
+        std::optional<Slice> next;
+        const auto keepFirst = [](std::optional<Slice>& first, const Slice& slice) {
+            if (!first || slice.start < first->start)
+                first = slice;
+        };
+        for (const Row& row : lane.rows) {
+            for (std::size_t i = 0; i < row.size(); ++i) {
+                const Slice slice = row.at(i);
+                if (slice.start >= steps->end)
+                    keepFirst(next, slice);
+                else if (slice.start >= steps->begin && slice.duration < steps->length() &&
+                         trace.labels[slice.label].role != SliceRole::Step)
+                    keepFirst(opening, slice);
+            }
+        }
+        if (opening && next && opening->label == next->label)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
 std::optional<EarlyEnd> earlyEndOf(const Trace& trace, const DiagnosedRuns& runs) {
@@ -112,6 +158,16 @@ std::optional<EarlyEnd> earlyEndBeside(const Trace& a, const DiagnosedRuns& runs
     const std::string unit = commonUnitOf(runsA);
     if (unit != "job" && commonUnitOf(runsB) != unit)
         return cutShort(fmt::format("it has no finished {}", unit));
+    if (b.totals.slices < a.totals.slices) {
+        // Some programs never close their list of events, and then the baseline's is open too.
+        if (troubleIn(b, {"unclosed_list"}) != nullptr &&
+            troubleIn(a, {"unclosed_list"}) == nullptr)
+            return cutShort("its list of events is not closed, and A's is");
+        if (unit == "step" && stopsInsideStep(b) && !stopsInsideStep(a))
+            return cutShort("it stops inside a step");
+    }
+    if (a.format != "darshan" && b.extent().length() == 0 && a.extent().length() > 0)
+        return EarlyEnd{"empty", "is empty: its slices take no time"};
     if (const Diagnostic* missing = troubleIn(b, {"missing_ranks", "file_skipped"});
         missing != nullptr && b.sources.size() < a.sources.size())
         return cutShort(missing->message);

@@ -180,6 +180,20 @@ double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, 
         .chance(sign);
 }
 
+/// The warm-up is measured once, so it counts only if it adds much to the run, and far more than
+/// one step differs from the next.
+bool warmUpGrewLargely(const Comparison& comparison, Change warmUp) {
+    constexpr double kLevel = kHeadlineLevel / 4;
+    const SamplePair& steps = comparison.unitTimes;
+    const double step = comparison.headline().b;
+    if (!steps.hasSpread() || step <= 0 ||
+        warmUp.difference() - step <= (kLargeGrowth - 1) * comparison.length.a)
+        return false;
+    return Estimate{std::log(warmUp.b / std::max(warmUp.a, step)), 2 * steps.logVariance(),
+                    steps.typical().freedom}
+               .chance() < kLevel;
+}
+
 } // namespace
 
 GateResult applyGate(const Comparison& comparison, double percent) {
@@ -208,6 +222,19 @@ GateResult applyGate(const Comparison& comparison, double percent) {
     if (outside.b > kLargeGrowth * outside.a &&
         Change{comparison.length.a, comparison.length.a + outside.difference()}.exceeds(percent))
         fail(fmt::format("the time outside the {}s", comparison.unit), outside);
+
+    // Slow first steps are left out of the headline, and must not hide a regression there.
+    // If B has more steps, it may hold more repeats of the job, each with a warm-up of its own.
+    const Change warmUp{static_cast<double>(comparison.a.apart.warmUp),
+                        static_cast<double>(comparison.b.apart.warmUp) *
+                            std::min(1.0, comparison.unitTimes.scale())};
+    if (warmUp.b > kLargeGrowth * warmUp.a &&
+        Change{comparison.length.a, comparison.length.a + warmUp.difference()}.exceeds(percent)) {
+        if (warmUpGrewLargely(comparison, warmUp))
+            fail("the warm-up", warmUp);
+        else
+            doubt("the warm-up", warmUp);
+    }
 
     for (const GatedSum* sum : names.all()) {
         const Change change = changeOfSums(sum->samples);

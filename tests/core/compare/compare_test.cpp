@@ -175,6 +175,45 @@ private slots:
         QCOMPARE(endOf(fileOf("quick.json", inTurn(Calls(100, {"work", 30})))), "passes");
     }
 
+    void aRunThatStopsBetweenEventsIsCutShort() {
+        const Calls step{{"load", 100}, {"solve", 900}};
+        const std::string whole = inSteps({}, 20, step);
+        const std::string few = inSteps({}, 8, step);
+        const auto endOf = [&](const std::string& b) {
+            const Comparison result = compareFiles(fileOf("whole.json", whole), b);
+            return QString::fromStdString(result.b.earlyEnd.value_or(EarlyEnd()).phrase);
+        };
+        QCOMPARE(endOf(fileOf("few.json", few)), "");
+        QCOMPARE(endOf(fileOf("saved.json", few + slice("save", 9000, 100))), "");
+        QCOMPARE(endOf(fileOf("stopped.json", few + slice("load", 9000, 100))),
+                 "is cut short: it stops inside a step");
+        QCOMPARE(endOf(m_scratch.write("open.json", '[' + few)),
+                 "is cut short: its list of events is not closed, and A's is");
+    }
+
+    void aRunThatTakesNoTimeIsEmpty() {
+        const auto found = failures(compare(inTurn(Calls(5, {"work", 1000})), slice("work", 0, 0)));
+        QVERIFY(found.size() == 1 && found[0].starts_with("B is empty"));
+    }
+
+    void aLongNewWarmUpFails() {
+        const auto withFirstStep = [](int first) {
+            std::string events;
+            for (int step = 0, now = 0; step < 10; ++step) {
+                const int duration = step == 0 ? first : 1000 + step;
+                events += slice(fmt::format("ProfilerStep#{}", step), now, duration,
+                                R"("pid":1,"tid":1,"cat":"user_annotation")");
+                events += slice("work", now + 1, duration - 2);
+                now += duration;
+            }
+            return events;
+        };
+        const auto found = failures(compare(withFirstStep(1000), withFirstStep(50'000)));
+        QVERIFY(found.size() == 1 && found[0].starts_with("the warm-up"));
+        QVERIFY(failures(compare(withFirstStep(1400), withFirstStep(1600))).empty());
+        QVERIFY(failures(compare(withFirstStep(40'000), withFirstStep(50'000))).empty());
+    }
+
     void killedAndHungJobsAreCalledThat() {
         REQUIRE_SHARED();
         const auto endOf = [](const char* a, const char* b) {
