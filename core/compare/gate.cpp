@@ -180,6 +180,18 @@ double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, 
         .chance(sign);
 }
 
+/// A few very slow steps make B's own noise hide them, so a steady baseline judges them alone.
+bool outgrewSteadyBaseline(const Comparison& comparison) {
+    constexpr std::uint64_t kFewestSteps = 10;
+    constexpr double kSteadySpread = 0.25;
+    const Samples& steps = comparison.unitTimes.a;
+    const Change headline = comparison.headline();
+    // The left side is one more than the squared ratio of the deviation to the mean.
+    return steps.count >= kFewestSteps && headline.b > kLargeGrowth * headline.a &&
+           static_cast<double>(steps.count) * steps.squares / (steps.sum * steps.sum) <
+               1 + kSteadySpread * kSteadySpread;
+}
+
 /// The warm-up is measured once, so it counts only if it adds much to the run, and far more than
 /// one step differs from the next.
 bool warmUpGrewLargely(const Comparison& comparison, Change warmUp) {
@@ -212,7 +224,8 @@ GateResult applyGate(const Comparison& comparison, double percent) {
     const TestedNames names(comparison.gated);
     const Change headline = comparison.headline();
     const std::string metric = "the " + metricOf(comparison);
-    if (headline.exceeds(percent) && chanceOfHeadline(comparison, names, 1) < kHeadlineLevel)
+    if (headline.exceeds(percent) && (chanceOfHeadline(comparison, names, 1) < kHeadlineLevel ||
+                                      outgrewSteadyBaseline(comparison)))
         fail(metric, headline);
     else if (headline.exceeds(percent))
         doubt(metric, headline);

@@ -159,6 +159,15 @@ private slots:
         }
     }
 
+    void oneVerySlowStepFailsAgainstASteadyBaseline() {
+        const Model model{LogNormal, 0.1, 20, 20};
+        RunProfile b = simulate(model, 19, 1);
+        b.unitTimes.add(2 * kSecond);
+        b.steady += 2 * kSecond;
+        ++b.units;
+        QVERIFY(fails(simulate(model, 20, 1), std::move(b)));
+    }
+
     void aLargeGrowthThatPassesIsMentioned() {
         const Model model{LogNormal, 1, 3, 3};
         RunProfile a = simulate(model, 3, 1);
