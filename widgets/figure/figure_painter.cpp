@@ -2,6 +2,7 @@
 
 #include "widgets/common/qt_text.h"
 #include "widgets/figure/focus_painter.h"
+#include "widgets/paint/series_painter.h"
 #include "widgets/paint/track_painter.h"
 #include "widgets/paint/vector_canvas.h"
 
@@ -103,8 +104,9 @@ public:
                 const double y =
                     area.top() + (1 - share) * StackScale::kSeriesShare * area.height();
                 line(area.right(), y, area.right() + kTick, y);
-                widest = std::max(widest, write(QString::number(share * axis.seriesTop, 'g', 5),
-                                                {area.right() + 2 * kTick, y}, 0));
+                widest =
+                    std::max(widest, write(displayName(seriesValueText(share * axis.seriesTop, "")),
+                                           {area.right() + 2 * kTick, y}, 0));
             }
             writeUpward(displayName(axis.seriesUnit), area.right() + 2 * kTick + widest + 0.8 * em);
         }

@@ -1,5 +1,6 @@
 #include "widgets/paint/series_painter.h"
 
+#include "core/base/units.h"
 #include <cmath>
 #include <fmt/format.h>
 
@@ -35,6 +36,8 @@ ValueRange scaleOf(const CounterSeries& series) {
 }
 
 std::string seriesValueText(double value, const std::string& unit) {
+    if (unit == "MiB" && value >= 0 && value < 1)
+        return formatBytes(static_cast<std::uint64_t>(std::llround(value * 0x1p20)));
     if (!unit.empty())
         return fmt::format(fmt::runtime(std::abs(value) >= 1000 && std::abs(value) < 1e9
                                             ? "{:.0f} {}"
