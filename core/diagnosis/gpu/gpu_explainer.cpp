@@ -96,21 +96,30 @@ private:
             totals.add({part.kind, m_gpus.nameOf(part)}, part.range.length(), &part);
         out.sentence = fmt::format("{} ran no compute for {}.", m_gpus.ranks()[device.rank],
                                    formatDuration(stall.duration));
+        const auto blame = [&](std::optional<SliceRef> ref) {
+            if (ref && out.blamed.size() < kMostBlamed &&
+                std::find(out.blamed.begin(), out.blamed.end(), *ref) == out.blamed.end())
+                out.blamed.push_back(*ref);
+        };
+        bool isExplained = true;
         std::size_t described = 0;
+
         for (const auto& cause : totals.ranked()) {
             if (described++ < kMostDescribed &&
                 (described == 1 || cause.total >= stall.duration / 5)) {
                 out.sentence += fmt::format(" For {} {}", formatDuration(cause.total),
                                             clauseOn(*cause.example, device));
             }
-            if (const auto ref = m_gpus.launches().find(cause.example->slice);
-                ref && out.blamed.size() < kMostBlamed)
-                out.blamed.push_back(*ref);
+            // The slice of such a part is the work that waited, which is no cause.
+            if (cause.key.first != GapPart::Kind::Held && cause.key.first != GapPart::Kind::Latency)
+                blame(m_gpus.launches().find(cause.example->slice));
+            else if (described == 1)
+                isExplained = false;
         }
-        if (const auto kernel = m_gpus.launches().find(stall.slice)) {
-            if (const auto launch = m_gpus.launches().launchOf(*kernel))
-                out.blamed.push_back(*launch);
-        }
+        if (const auto kernel = m_gpus.launches().find(stall.slice))
+            blame(m_gpus.launches().launchOf(*kernel));
+        if (!isExplained)
+            out.blamed.clear();
     }
 
     /// Completes "For 3 ms ...".

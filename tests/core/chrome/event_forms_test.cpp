@@ -22,7 +22,7 @@ bool teach(EventForms& forms, std::string event) {
 /// All that `parser` makes of `text`.
 std::string parsedBy(EventParser& parser, std::string text) {
     std::string result = std::to_string(parser.parse(padded(text), 0));
-    const EventBatch& batch = parser.batch();
+    const JsonBatch& batch = parser.batch();
     const std::unique_ptr<ArgumentReader> arguments = batch.arguments.reader();
     for (const Event& event : batch.events) {
         const TrackKey& track = batch.tracks[event.track];

@@ -172,6 +172,14 @@ private slots:
         }
     }
 
+    void aDelayThatNothingExplainsBlamesNoSlice() {
+        const TracePtr trace =
+            traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
+                          launchCall(30, 2) + onGpu("kernel", "b", 7, 90'000, 1000, 2)});
+        const Stall stall = findStalls(*trace, trace->rule.threshold).stalls.at(0);
+        QVERIFY(explainerOf(trace, {})->explain(stall, Explainer::Detail::Full).blamed.empty());
+    }
+
     void oneKernelInALongRunDoesNotLimitIt() {
         const Diagnosis answer = answerFor(
             traceOfFiles({complete("set up", 1, 0, 900'000, "'cat':'cpu_op'") +
