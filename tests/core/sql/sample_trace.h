@@ -48,8 +48,8 @@ inline Trace sampleFile(const std::string& node, Nanos base) {
     builder.setOrigin(-5);
     builder.setStackTitle("Threads");
     builder.rule() = {"a test's wait", 10, false, false};
-    builder.diagnostics().warn("an event was skipped", "line 3", 2);
-    builder.diagnostics().note("objects are ignored");
+    builder.diagnostics().warn({"skipped", "an event was skipped"}, "line 3", 2);
+    builder.diagnostics().note({"ignored", "objects are ignored"});
     Source& source = builder.source();
     source.path = node + ".json";
     source.node = node;
