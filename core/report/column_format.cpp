@@ -28,9 +28,13 @@ constexpr std::size_t kSampledRows = 1000;
 constexpr std::size_t kLongestPlainName = 60;
 
 ColumnUnit unitFor(std::span<const ColumnUnit> units, double usual, double largest) {
+    const auto outgrows = [&](double unit, double next) {
+        // A fifth digit is not worth it where the usual numbers keep three in the next unit.
+        return usual >= next || largest >= kLargestShown * unit ||
+               (usual >= next / 10 && largest >= 10 * next);
+    };
     std::size_t i = 0;
-    while (i + 1 < units.size() &&
-           (usual >= units[i + 1].size || largest >= kLargestShown * units[i].size))
+    while (i + 1 < units.size() && outgrows(units[i].size, units[i + 1].size))
         ++i;
     return units[i];
 }

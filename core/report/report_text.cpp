@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/report/column_format.h"
 #include "core/report/report.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
@@ -31,6 +32,19 @@ Table withRoundedRates(Table table) {
         for (std::vector<Value>& row : table.rows) {
             if (const auto* rate = i < row.size() ? std::get_if<double>(&row[i]) : nullptr)
                 row[i] = chartText(*rate, column.kind);
+        }
+    }
+    return table;
+}
+
+/// Gives each column of durations or sizes one unit, as the window and the other reports do.
+Table withOneUnitAColumn(Table table) {
+    const std::vector<ColumnFormat> formats = columnFormats(table, 0);
+    for (std::vector<Value>& row : table.rows) {
+        for (std::size_t i = 0; i < std::min(row.size(), formats.size()); ++i) {
+            const ColumnKind kind = table.columns[i].kind;
+            if (kind == ColumnKind::Duration || kind == ColumnKind::Bytes)
+                row[i] = formats[i].text(row[i]);
         }
     }
     return table;
@@ -115,7 +129,8 @@ public:
     }
 
     std::string operator()(const Table& table) const {
-        return table.rows.empty() ? "None.\n" : toText(withRoundedRates(table), m_origin);
+        return table.rows.empty() ? "None.\n"
+                                  : toText(withOneUnitAColumn(withRoundedRates(table)), m_origin);
     }
 
     std::string operator()(const BarChart& chart) const {
@@ -194,9 +209,9 @@ private:
     [[nodiscard]] std::string cutText(Table table) const {
         const std::size_t total = table.rows.size();
         if (m_rows == 0 || total <= m_rows)
-            return total == 0 ? "None.\n" : toText(table);
+            return total == 0 ? "None.\n" : toText(withOneUnitAColumn(std::move(table)));
         table.rows.resize(m_rows);
-        return toText(table) + describeCut(m_rows, total) + '\n';
+        return toText(withOneUnitAColumn(std::move(table))) + describeCut(m_rows, total) + '\n';
     }
 
     static std::string sparkline(const std::vector<double>& values, double lower, double upper) {

@@ -67,6 +67,13 @@ private slots:
         QVERIFY(!mentions(html, "<b>x</b>") && mentions(html, "&lt;b&gt;x"));
     }
 
+    void aColumnOfTextHasOneUnit() {
+        Table table{{{"total_ns", "Total", ColumnKind::Duration}}};
+        table.rows = {{Value(1'500'000'000L)}, {Value(12'000'000L)}};
+        const std::string text = toText(std::vector<Section>{{"totals", "", table}}, 0, 0);
+        QVERIFY(mentions(text, "1,500 ms") && mentions(text, "12.0 ms"));
+    }
+
     void everyDemoReportsInEveryForm() {
         for (const Format* format : allFormats()) {
             const auto demo = format->demo();

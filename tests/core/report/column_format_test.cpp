@@ -25,6 +25,7 @@ private slots:
                  "1,503 ms|463 ms|12.1 ms|0.019 ms|<0.001 ms|");
         QCOMPARE(shown(ColumnKind::Duration, {780 * kSecond, 2'000'000L, 3'000'000L}),
                  "780 s|0.002 s|0.003 s");
+        QCOMPARE(shown(ColumnKind::Duration, {25'788'000'000L, 294'000'000L}), "25.8 s|0.294 s");
         QCOMPARE(shown(ColumnKind::Bytes, {0L, 1L << 19, 3L << 20, 1L << 31}),
                  "0 MiB|0.500 MiB|3.00 MiB|2,048 MiB");
         QCOMPARE(shown(ColumnKind::Real, {164.993567, 0.009828123}), "165|0.009828");
