@@ -1,8 +1,10 @@
 #include "widgets/paint/track_painter.h"
 
+#include "core/analysis/short_name.h"
 #include "widgets/paint/series_painter.h"
 #include "widgets/paint/stack_painter.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace stallview {
@@ -10,6 +12,68 @@ namespace {
 
 IndexRange rowsInView(const LaneParts& parts, LaneParts::Part visible) {
     return {parts.rowAt(visible.top), parts.rowAt(visible.bottom() + parts.rowPitch - 1)};
+}
+
+/// The innermost two frames under `outer` that run for most of `range`, judged by samples.
+std::string usualCallees(const Trace& trace, const Lane& lane, LabelId outer, TimeRange range) {
+    constexpr std::size_t kSamples = 32;
+    // Steps of this share of the range do not fall in with the period of a loop.
+    constexpr double kGoldenStep = 0.6180339887;
+    std::vector<StringId> path;
+    std::vector<StringId> names;
+    for (const Row& row : lane.rows) {
+        names.clear();
+        for (std::size_t sample = 1; sample <= kSamples; ++sample) {
+            const double share = std::fmod(static_cast<double>(sample) * kGoldenStep, 1.0);
+            const Nanos time =
+                range.begin + static_cast<Nanos>(share * static_cast<double>(range.length()));
+            const std::size_t index = row.firstEndingAfter(time);
+            if (index < row.size() && row.start(index) <= time)
+                names.push_back(trace.labels[row.label(index)].name);
+        }
+        if (names.size() <= kSamples / 2) {
+            if (!path.empty())
+                break;
+            continue;
+        }
+        std::sort(names.begin(), names.end());
+        const StringId usual = names[names.size() / 2];
+        if (std::count(names.begin(), names.end(), usual) > static_cast<int>(kSamples / 2) &&
+            (!path.empty() || usual == trace.labels[outer].name))
+            path.push_back(usual);
+    }
+    std::string text;
+    for (std::size_t i = std::max<std::size_t>(path.size(), 3) - 2; i < path.size(); ++i)
+        text.append(text.empty() ? ", mostly in " : " › ")
+            .append(shortName(trace.strings[path[i]]));
+    return text;
+}
+
+/// A closed call stack has its outermost frame's name, which says little. This adds where the time
+/// goes, after the name of each segment that has room.
+void paintCallees(Canvas& canvas, const Scene& scene, const RowPainter& painter, const Lane& lane,
+                  const Row& band, LaneParts::Part where) {
+    const Trace& trace = *scene.data.trace;
+    const int leastWidth = canvas.pixels(300);
+    const int unit = canvas.pixels(1);
+    for (int x = leastWidth / 2; x < scene.grid.width(); x += leastWidth) {
+        const std::size_t index = band.firstEndingAfter(scene.grid.timeAt(x));
+        if (index == band.size())
+            return;
+        const TimeRange shown =
+            TimeRange{band.start(index), band.end(index)}.clipped(scene.grid.range());
+        const auto [left, right] = painter.columnsOf(shown);
+        if (right - left < leastWidth)
+            continue;
+        x = std::max(x, right - leastWidth / 2);
+        const LabelId label = band.label(index);
+        QRect room(left + 3 * unit, where.top, right - left - 5 * unit, where.height);
+        room.setLeft(room.left() + canvas.textWidth(shortName(trace.name(label)), room.width()));
+        if (room.width() < leastWidth / 2)
+            continue;
+        if (const std::string text = usualCallees(trace, lane, label, shown); !text.empty())
+            canvas.text(room, text, painter.colours().of(band.state(index), label).text);
+    }
 }
 
 } // namespace
@@ -105,6 +169,11 @@ void TrackPainter::paintBands(LaneId id, const LaneParts& parts) {
     if (band == nullptr)
         return;
     m_rows.paintSlices(*band, parts.band, nullptr, true);
+    if (const Lane& lane = m_scene.data.trace->lanes[id];
+        lane.kind == LaneKind::Nested && lane.role != LaneRole::Device && lane.rows.size() > 2 &&
+        parts.rows.height == 0 && parts.band.height >= m_canvas.leastTextHeight() &&
+        m_scene.emphasis.hits == nullptr)
+        paintCallees(m_canvas, m_scene, m_rows, lane, *band, parts.band);
     if (const SearchHits* hits = m_scene.emphasis.hits; hits != nullptr && parts.rows.height == 0)
         m_rows.markHits(id, *hits, parts.band);
 
