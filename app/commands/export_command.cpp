@@ -98,7 +98,9 @@ std::optional<Section> tellTheStory(FigureOptions& look, const ExportOptions& op
                 "note: that finding's example is a chart, which has no lanes, range or caption");
             return chart;
         }
-        printMessage("note: that finding has no example on the timeline, so this is the whole run");
+        if (!showCulpritInFigure(look, data, finding, trimLanes, options.job))
+            printMessage(
+                "note: that finding has no example on the timeline, so this is the whole run");
     }
     look.range = options.rangeIn(*data.trace, look.range);
     return {};

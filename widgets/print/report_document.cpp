@@ -16,9 +16,6 @@ constexpr double kReportDpi = 192;
 constexpr double kHtmlWidth = 880;
 constexpr int kPdfFontSize = 11;
 
-/// The picture of each section that has one.
-using ReportCharts = std::map<const Section*, Picture>;
-
 std::string pictureAsSvg(const Picture& picture) {
     if (!picture.paint)
         return "<p class=\"note\">Nothing to plot.</p>\n";
@@ -101,7 +98,8 @@ std::function<std::string(const Job&)> reportWriter(Report report, TracePtr trac
         }
     }
     return [=, drawn = std::move(charts), source = std::move(trace)](const Job& job) {
-        const auto timelines = reportTimelines(*shared, source, room.width(), kReportDpi, job);
+        const auto timelines =
+            reportTimelines(*shared, drawn, source, room.width(), kReportDpi, job);
         return isHtml ? reportAsHtml(*shared, drawn, timelines)
                       : reportAsPdf(*shared, drawn, timelines, job);
     };

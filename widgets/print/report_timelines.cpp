@@ -5,6 +5,7 @@
 #include "widgets/state/view_figure.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace stallview {
 namespace {
@@ -23,10 +24,30 @@ TimeRange rangeOfSlices(const Trace& trace, const std::vector<FigureLane>& lanes
     return all.value_or(TimeRange{});
 }
 
+/// The report's first chart of the panel that `link` opens, if it has the link's settings.
+const Section* linkedChart(const Report& report, const ReportCharts& charts, const Trace& trace,
+                           const Link& link) {
+    const auto panel = std::ranges::find(report.panels, link.panel, &ReportPanel::key);
+    if (panel == report.panels.end())
+        return nullptr;
+    for (const auto& [key, value] : link.settings) {
+        const auto control = std::ranges::find(panel->controls, key, &Control::key);
+        const bool isTheOnlyLog = key == "log" && trace.sources.size() == 1;
+        if (!isTheOnlyLog && (control == panel->controls.end() || control->value != value))
+            return nullptr;
+    }
+    for (const Section& section : panel->sections) {
+        if (charts.at(&section).paint)
+            return &section;
+    }
+    return nullptr;
+}
+
 } // namespace
 
-std::vector<ReportTimeline> reportTimelines(const Report& report, const TracePtr& trace,
-                                            double width, double dpi, const Job& job) {
+std::vector<ReportTimeline> reportTimelines(const Report& report, const ReportCharts& charts,
+                                            const TracePtr& trace, double width, double dpi,
+                                            const Job& job) {
     const Section* section = verdictFindings(report);
     if (!section || trace->totals.slices == 0)
         return {};
@@ -54,9 +75,18 @@ std::vector<ReportTimeline> reportTimelines(const Report& report, const TracePtr
         lane.expanded = false;
     add("The whole run", whole);
     for (const Finding& finding : std::get<Findings>(section->content).entries) {
-        if (FigureOptions example{.threshold = report.threshold};
-            showFindingInFigure(example, *data, finding, true, job)) {
-            add("An example: " + finding.title, example);
+        const std::string title = "An example: " + finding.title;
+        FigureOptions example{.threshold = report.threshold};
+        const bool isOnTimeline = showFindingInFigure(example, *data, finding, true, job);
+        const Section* chart = !isOnTimeline && finding.link
+                                   ? linkedChart(report, charts, *trace, *finding.link)
+                                   : nullptr;
+        if (chart != nullptr) {
+            timelines.push_back({fmt::format("{}. {}", title, chart->title), charts.at(chart)});
+            break;
+        }
+        if (isOnTimeline || showCulpritInFigure(example, *data, finding, true, job)) {
+            add(title, example);
             break;
         }
     }

@@ -88,6 +88,26 @@ Selection topExample(const ViewState& state) {
                                                : exampleOf(*state.data(), currentFinding(state, 0));
 }
 
+/// The steps are the host's. If a GPU that is hardly ever idle starts in their second half, it lags
+/// behind the host, and its own work is what the answer is about.
+TimeRange rangeOfWork(const Trace& trace, const Diagnosis& diagnosis) {
+    const TimeRange steps = diagnosis.pace.range;
+    const Budget& budget = diagnosis.budget;
+    if (budget.resource != "GPU" || budget.lost() > budget.total() / 10)
+        return steps;
+    Nanos start = steps.end;
+    for (const Lane& lane : trace.lanes) {
+        if (lane.role != LaneRole::Device)
+            continue;
+        for (const Row& row : lane.rows) {
+            if (const std::size_t first = row.firstEndingAfter(steps.begin); first < row.size())
+                start = std::min(start, row.start(first));
+        }
+    }
+    const bool lags = start < steps.end && start > steps.begin + steps.length() / 2;
+    return lags ? TimeRange{start, saturatingAdd(start, budget.span)} : steps;
+}
+
 } // namespace
 
 Selection exampleOf(const AnalysedTrace& data, const Link& link) {
@@ -179,7 +199,7 @@ void goToTopStall(ViewState& state) {
 
 TimeRange openingRange(const ViewState& state) {
     const TimeRange whole = state.wholeRange();
-    TimeRange work = state.diagnosis()->pace.range.clipped(whole);
+    TimeRange work = rangeOfWork(state.trace(), *state.diagnosis()).clipped(whole);
     if (work.length() == 0)
         return whole;
     if (const std::optional<TimeRange> example = rangeOf(state.trace(), topExample(state))) {

@@ -8,6 +8,7 @@
 #include "widgets/state/findings.h"
 #include "widgets/state/navigation.h"
 #include <fmt/format.h>
+#include <numeric>
 
 namespace stallview {
 
@@ -75,16 +76,81 @@ std::vector<SliceRef> blamedFor(const AnalysedTrace& data, const Selection& sele
                      : std::vector<SliceRef>{};
 }
 
-} // namespace
-
-void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
-                     bool trimLanes, const Job& job) {
-    focusFigure(options, data, selection, blamedFor(data, selection, job), trimLanes);
+/// Labels an outlined range with the finding, since it has no stall or slice to name it.
+void nameAreaAfter(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                   const std::string& title) {
+    if (!options.focus || title.empty() || !std::holds_alternative<Area>(selection))
+        return;
+    FigureFocus& focus = *options.focus;
+    bool isIdle = false;
+    if (focus.lane && !data.activity->lanes[*focus.lane].bands.empty()) {
+        const auto busy = timeInStates(data.activity->lanes[*focus.lane].bands[0], focus.range);
+        isIdle = std::accumulate(busy.begin(), busy.end(), Nanos{0}) < focus.range.length() / 20;
+    }
+    const std::string length = formatDuration(focus.range.length());
+    focus.label = displayName(isIdle ? fmt::format("Idle for {}. {}", length, title)
+                                     : fmt::format("{} ({} outlined)", title, length));
 }
 
-bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
-                         bool trimLanes, const Job& job) {
-    const Selection example = exampleOf(data, finding);
+/// Whether each label is the finding's first culprit, alone or after a word such as "write".
+std::vector<bool> labelsOfCulprit(const Trace& trace, const Finding& finding) {
+    const std::string first = finding.name.substr(0, finding.name.find(", "));
+    const std::string ending = ' ' + first;
+    std::vector<bool> matches(trace.labels.size());
+    for (std::size_t label = 0; label < matches.size(); ++label) {
+        const std::string_view name = trace.strings[trace.labels[label].name];
+        matches[label] = name == finding.name || name == first ||
+                         (first.starts_with('/') && name.ends_with(ending));
+    }
+    return matches;
+}
+
+/// From the culprit's first slice to its last, on the lane where they take longest.
+Selection areaOfCulprit(const AnalysedTrace& data, const Finding& finding, const Job& job) {
+    // Another run may have slices of the same name.
+    if (finding.name.empty() || runsOf(data.trace).size() > 1)
+        return {};
+    const Trace& trace = *data.trace;
+    const std::vector<bool> matches = labelsOfCulprit(trace, finding);
+    Selection best;
+    if (std::find(matches.begin(), matches.end(), true) == matches.end())
+        return best;
+    Nanos most = 0;
+    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+        if (isMinorLane(trace.lanes[id]))
+            continue;
+        Nanos total = 0;
+        TimeRange extent;
+        for (const Row& row : trace.lanes[id].rows) {
+            job.checkpoint();
+            for (std::size_t index = 0; index < row.size(); ++index) {
+                if (!matches[row.label(index)])
+                    continue;
+                const TimeRange own{row.start(index), row.end(index)};
+                extent = total == 0 ? own : extent.united(own);
+                total = saturatingAdd(total, own.length());
+            }
+        }
+        if (total > most) {
+            most = total;
+            best = Area{extent, {id}, true};
+        }
+    }
+    return best;
+}
+
+/// What the window has selected, or else the culprit of a finding that has led to a table.
+Selection subjectOfView(const ViewState& state) {
+    if (!std::holds_alternative<std::monostate>(state.selection()) || !state.topic() ||
+        state.diagnosis() == nullptr)
+        return state.selection();
+    const std::vector<Finding>& findings = state.diagnosis()->findings;
+    const auto chosen = std::ranges::find(findings, state.topic()->title, &Finding::title);
+    return chosen == findings.end() ? Selection() : areaOfCulprit(*state.data(), *chosen, {});
+}
+
+bool showExample(FigureOptions& options, const AnalysedTrace& data, const Selection& example,
+                 const std::string& title, bool trimLanes, const Job& job) {
     const std::optional<TimeRange> range = rangeOf(*data.trace, example);
     if (!range)
         return false;
@@ -97,7 +163,26 @@ bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, cons
     if (!options.lanes)
         options.lanes = figureLanes(data, {});
     focusFigure(options, data, example, blamed, trimLanes);
+    nameAreaAfter(options, data, example, title);
     return true;
+}
+
+} // namespace
+
+void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
+                     bool trimLanes, const Job& job) {
+    focusFigure(options, data, selection, blamedFor(data, selection, job), trimLanes);
+}
+
+bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
+                         bool trimLanes, const Job& job) {
+    return showExample(options, data, exampleOf(data, finding), finding.title, trimLanes, job);
+}
+
+bool showCulpritInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
+                         bool trimLanes, const Job& job) {
+    return showExample(options, data, areaOfCulprit(data, finding, job), finding.title, trimLanes,
+                       job);
 }
 
 void focusFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
@@ -165,10 +250,13 @@ FigureOptions figureOfView(const ViewState& state, bool withSelection) {
     if (state.diagnosis() != nullptr)
         options.caption = displayName(state.diagnosis()->verdict);
     if (withSelection) {
-        options.title = displayName(state.topic().value_or(Topic{}).title);
+        const std::string title = state.topic().value_or(Topic{}).title;
+        const Selection subject = subjectOfView(state);
+        options.title = displayName(title);
         options.highlight = state.highlight();
-        focusFigure(options, *state.data(), state.selection(), state.relations().blamed,
+        focusFigure(options, *state.data(), subject, state.relations().blamed,
                     state.arrangement().filter.empty());
+        nameAreaAfter(options, *state.data(), subject, title);
     }
     return options;
 }

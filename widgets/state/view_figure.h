@@ -23,6 +23,11 @@ void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Se
 [[nodiscard]] bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data,
                                        const Finding& finding, bool trimLanes, const Job& job);
 
+/// For a finding with no example of its own: outlines its culprit's calls on the lane where they
+/// take longest. False, with `options` as they were, if no slice has the culprit's name.
+[[nodiscard]] bool showCulpritInFigure(FigureOptions& options, const AnalysedTrace& data,
+                                       const Finding& finding, bool trimLanes, const Job& job);
+
 /// What the window shows now, as the options of a figure. The verdict is its caption.
 [[nodiscard]] FigureOptions figureOfView(const ViewState& state, bool withSelection = true);
 

@@ -203,6 +203,34 @@ private slots:
         QVERIFY(svg.contains("Time by OST") && !svg.contains("POSIX spans"));
     }
 
+    void aFigureOfARecordedRunNamesItsCause() {
+        REQUIRE_SHARED();
+        const auto written = [&](std::vector<std::string> words, const char* file) {
+            const std::string path = m_window->scratch.path(file);
+            words[1] = sharedPath("samples/" + words[1]);
+            words.insert(words.end(), {"-o", path});
+            return runStallview(words).status == 0 ? QString::fromStdString(readFile(path))
+                                                   : QString();
+        };
+        QVERIFY(written({"export", "recorded/cmssw/slow-source.log.gz", "--finding", "1"}, "a.svg")
+                    .contains("Idle for 281.5 ms. The source"));
+        QVERIFY(written({"export", "recorded/darshan/tiny-writes/slow", "--finding", "1"}, "b.svg")
+                    .contains("are too small ("));
+        QVERIFY(written({"export", "recorded/threads/late-rank/slow", "--collapse"}, "c.svg")
+                    .contains("mostly in write_metrics"));
+        QVERIFY(written({"report", "darshan/imbalanced-io.darshan"}, "d.html")
+                    .contains(". Time by OST"));
+    }
+
+    void aGpuThatLagsBehindItsHostOpensOnItsKernels() {
+        REQUIRE_SHARED();
+        m_window->drop(sharedPath("samples/chrome-trace/diagnosis/vllm-graphs.json.gz"));
+        const ViewState& state = m_window->state();
+        QVERIFY(state.diagnosis() != nullptr);
+        const TimeRange range = openingRange(state);
+        QVERIFY(range.begin - state.trace().start() > 140 * kMs && range.length() > 150 * kMs);
+    }
+
     void idleStreamsLeadToTheGlobalTransitionThatHoldsThem() {
         REQUIRE_SHARED();
         m_window->drop(sharedPath("samples/recorded/cmssw/slow-end-of-lumi.log.gz"));
