@@ -1,4 +1,5 @@
 #include "core/analysis/canonical_name.h"
+#include "core/analysis/lane_identity.h"
 #include "core/analysis/short_name.h"
 #include "core/base/interval_set.h"
 #include "core/base/json_members.h"
@@ -42,6 +43,24 @@ private slots:
         COMPARE_TEXT(slicesOf(trace), "a 1000000+10000; b 9000000+10000");
         QCOMPARE(trace.lanes.size(), 2U);
         COMPARE_TEXT(waitsOf(trace), "");
+    }
+
+    void savedViewsFindDeviceLanesByTheNamesInTheFile() {
+        std::string events;
+        for (const int gpu : {0, 1})
+            events += json(fmt::format("{{'ph':'X','cat':'kernel','name':'k','pid':{0},'tid':7,"
+                                       "'ts':5,'dur':9,'args':{{'device':{0},'stream':7,"
+                                       "'correlation':1{0}}}}},",
+                                       gpu));
+        const Trace trace = readChrome(events);
+        std::string paths;
+        for (const auto lane : findLanes(trace, {{"Process 2 / Thread 7", "7"},
+                                                 {"Process 1 / Thread 7", "7"},
+                                                 {"python3 (GPU 0) / Stream 7", "7"}})) {
+            paths += lane ? trace.lanePath(*lane) : "none";
+            paths += ';';
+        }
+        COMPARE_TEXT(paths, "none;GPU 1 / Stream 7;GPU 0 / Stream 7;");
     }
 
     void takesVizTracersTimeBase() {
