@@ -184,10 +184,11 @@ double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, 
 bool outgrewSteadyBaseline(const Comparison& comparison) {
     constexpr std::uint64_t kFewestSteps = 10;
     constexpr double kSteadySpread = 0.25;
+    constexpr double kLeastGrowth = 1.75;
     const Samples& steps = comparison.unitTimes.a;
     const Change headline = comparison.headline();
     // The left side is one more than the squared ratio of the deviation to the mean.
-    return steps.count >= kFewestSteps && headline.b > kLargeGrowth * headline.a &&
+    return steps.count >= kFewestSteps && headline.b > kLeastGrowth * headline.a &&
            static_cast<double>(steps.count) * steps.squares / (steps.sum * steps.sum) <
                1 + kSteadySpread * kSteadySpread;
 }

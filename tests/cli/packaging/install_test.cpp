@@ -44,6 +44,7 @@ void InstallTest::initTestCase() {
                   "bin/stallview");
     m_log = m_prefix.write("run.log", "# Transition       Symbol\n"
                                       "# Event           0\n"
+                                      "# eventSetupCall  5\n"
                                       "# Step                       Symbol Entries\n"
                                       "#  Module ID  Module label\n"
                                       "#M 1          slowTracks\n\n"

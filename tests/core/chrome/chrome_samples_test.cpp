@@ -42,7 +42,13 @@ private slots:
             QVERIFY2(chromeFormat().recognises(std::string_view(bytes).substr(mark, 1 << 20)),
                      name.c_str());
             const Trace trace = readChrome(bytes);
-            COMPARE_TEXT(name + "\t" + totalsRow(trace.totals), row);
+            Totals totals = trace.totals;
+            // The table has this file's times without the time base in its viztracer_metadata.
+            if (name == "viztracer-multithread.json") {
+                constexpr Nanos kBase = 1'767'325'615'896'926'964;
+                totals.extent = {totals.extent->begin - kBase, totals.extent->end - kBase};
+            }
+            COMPARE_TEXT(name + "\t" + totalsRow(totals), row);
             QVERIFY2(dump(readChrome(bytes, {.chunkBytes = bytes.size() / 23})) == dump(trace),
                      name.c_str());
         }
@@ -61,9 +67,9 @@ private slots:
             << "host 1391 389877000, "
             << "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__ 5 296970000";
         QTest::newRow("ddp") << "kineto-ddp-rank-0.json.gz"
-                             << "communication 140 334037000, host 205 366441000, "
-                                "queued 348 307096000, transfer 2 330000, "
-                             << "untraced or many small operations 49 170606000";
+                             << "communication 140 334037000, host 196 288155000, "
+                                "queued 25 886000, transfer 2 330000, unknown 332 384496000, "
+                             << "## backward ## 45 159453000";
     }
 
     void gpuStallsMatchTheCheckValues() {

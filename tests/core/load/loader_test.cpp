@@ -165,8 +165,8 @@ void LoaderTest::mergesTheSameOnAnyThreadCount() {
 void LoaderTest::keepsUnrelatedFormatsApart() {
     const Scratch scratch;
     const std::string first = scratch.write("mixed/a", chromeText(5));
-    const std::string log = scratch.write("mixed/b", gzipped(cmsswText(5)));
-    const std::string zipped = scratch.write("c", filtered("zip -q - -", cmsswText(5)));
+    const std::string log = scratch.write("mixed/b", gzipped(cmsswText(50)));
+    const std::string zipped = scratch.write("c", filtered("zip -q - -", cmsswText(50)));
     scratch.write("plain/d", chromeText(5));
     const std::string error = errorOf([&] { loadPaths({scratch.path("mixed")}); });
     QVERIFY2(error.starts_with(first), error.c_str());

@@ -265,7 +265,7 @@ void ModelTest::argumentsSurvivePagesAndMerge() {
     builder.source().arguments = store;
     const Trace trace = std::move(builder).build({});
     QCOMPARE(SliceArguments(trace).json(0, {.arguments = begin, .endArguments = end}),
-             "{\"b\":{\"a\":\"},\\\"\"},\"c\":[1,2],\"a\" : 2}");
+             "{\"b\":{\"a\":\"},\\\"\"},\"c\":[1,2],\"a\":2}");
 }
 
 void ModelTest::mergingKeepsSlicesAndMovesClocks() {

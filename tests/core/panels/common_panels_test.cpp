@@ -67,7 +67,7 @@ void CommonPanelsTest::listsTheCommonPanelsAroundTheFormats() {
     for (const Panel& panel : panelsOf(twoStalls(), {kSecond}))
         keys += panel.key + ' ';
     QVERIFY2(keys.starts_with("verdict trace findings "), keys.c_str());
-    QVERIFY2(keys.ends_with(" versions causes statistics "), keys.c_str());
+    QVERIFY2(keys.ends_with(" versions causes statistics flame "), keys.c_str());
 }
 
 void CommonPanelsTest::causesAndStatisticsHonourTheScope() {
