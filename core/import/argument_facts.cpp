@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <numeric>
@@ -125,8 +126,22 @@ std::uint64_t correlationKey(std::string_view value) {
 }
 
 std::uint64_t correlationIn(std::string_view arguments) {
-    if (arguments.find("\"correlation") == std::string_view::npos)
+    constexpr std::string_view kStem = "\"correlation";
+    const auto* stem = static_cast<const char*>(
+        memmem(arguments.data(), arguments.size(), kStem.data(), kStem.size()));
+    if (stem == nullptr)
         return 0;
+    // Every launch and kernel comes here, and parsing them took a tenth of a load. In a flat object
+    // only a key can look like this.
+    const std::string_view rest =
+        arguments.substr(static_cast<std::size_t>(stem - arguments.data()) + kStem.size());
+    if (const std::size_t end = rest.find_first_not_of("0123456789", 2);
+        rest.starts_with("\":") && end > 2 && end != std::string_view::npos &&
+        (rest[end] == ',' || rest[end] == '}') &&
+        arguments.find('{', 1) == std::string_view::npos && stem != arguments.data() &&
+        stem[-1] != '\\' && memmem(rest.data(), rest.size(), kStem.data(), kStem.size()) == nullptr)
+        return correlationKey(rest.substr(2, end - 2));
+
     std::string_view value;
     for (const JsonMember& member : membersOf(arguments)) {
         if (member.key == "correlation" || member.key == "correlation_id")

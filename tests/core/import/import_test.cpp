@@ -4,6 +4,7 @@
 #include "core/base/interval_set.h"
 #include "core/base/json_members.h"
 #include "core/base/pattern.h"
+#include "core/import/argument_facts.h"
 #include "core/import/classifier.h"
 #include "core/write/chrome_writer.h"
 #include "tests/core/gpu/gpu_answers.h"
@@ -43,6 +44,15 @@ private slots:
         COMPARE_TEXT(slicesOf(trace), "a 1000000+10000; b 9000000+10000");
         QCOMPARE(trace.lanes.size(), 2U);
         COMPARE_TEXT(waitsOf(trace), "");
+    }
+
+    void onlyATopLevelKeyIsACorrelation() {
+        QCOMPARE(correlationIn(json("{'a':1,'correlation':12,'b':2}")), correlationKey("12"));
+        QCOMPARE(correlationIn(json("{'correlation': 12}")), correlationKey("12"));
+        QCOMPARE(correlationIn(json("{'correlation':3,'correlation_id':12}")),
+                 correlationKey("12"));
+        QCOMPARE(correlationIn(json("{'a':{'correlation':12}}")), 0U);
+        QCOMPARE(correlationIn(R"({"a\"correlation":12})"), 0U);
     }
 
     void savedViewsFindDeviceLanesByTheNamesInTheFile() {
