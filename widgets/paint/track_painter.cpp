@@ -5,6 +5,7 @@
 #include "widgets/paint/stack_painter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace stallview {
@@ -19,23 +20,28 @@ std::string usualCallees(const Trace& trace, const Lane& lane, LabelId outer, Ti
     constexpr std::size_t kSamples = 32;
     // Steps of this share of the range do not fall in with the period of a loop.
     constexpr double kGoldenStep = 0.6180339887;
+    constexpr std::size_t kMostRows = 128;
+    std::array<Nanos, kSamples> times{};
+    for (std::size_t sample = 0; sample < kSamples; ++sample) {
+        const double share = std::fmod(static_cast<double>(sample + 1) * kGoldenStep, 1.0);
+        times[sample] =
+            range.begin + static_cast<Nanos>(share * static_cast<double>(range.length()));
+    }
     std::vector<StringId> path;
     std::vector<StringId> names;
-    for (const Row& row : lane.rows) {
+    for (const Row& row : std::span(lane.rows).first(std::min(kMostRows, lane.rows.size()))) {
         names.clear();
-        for (std::size_t sample = 1; sample <= kSamples; ++sample) {
-            const double share = std::fmod(static_cast<double>(sample) * kGoldenStep, 1.0);
-            const Nanos time =
-                range.begin + static_cast<Nanos>(share * static_cast<double>(range.length()));
-            const std::size_t index = row.firstEndingAfter(time);
-            if (index < row.size() && row.start(index) <= time)
+        std::size_t misses = 0;
+        for (std::size_t sample = 0; sample < kSamples && misses < kSamples / 2; ++sample) {
+            const std::size_t index = row.firstEndingAfter(times[sample]);
+            if (index < row.size() && row.start(index) <= times[sample])
                 names.push_back(trace.labels[row.label(index)].name);
+            else
+                ++misses;
         }
-        if (names.size() <= kSamples / 2) {
-            if (!path.empty())
-                break;
+        // A row may be nearly empty between two that are full, so this one does not end the search.
+        if (names.size() <= kSamples / 2)
             continue;
-        }
         std::sort(names.begin(), names.end());
         const StringId usual = names[names.size() / 2];
         if (std::count(names.begin(), names.end(), usual) > static_cast<int>(kSamples / 2) &&

@@ -88,14 +88,14 @@ Selection topExample(const ViewState& state) {
                                                : exampleOf(*state.data(), currentFinding(state, 0));
 }
 
-/// The steps are the host's. If a GPU that is hardly ever idle starts in their second half, it lags
+/// The steps are the host's. If a GPU that is hardly ever idle starts after their middle, it lags
 /// behind the host, and its own work is what the answer is about.
 TimeRange rangeOfWork(const Trace& trace, const Diagnosis& diagnosis) {
     const TimeRange steps = diagnosis.pace.range;
     const Budget& budget = diagnosis.budget;
-    if (budget.resource != "GPU" || budget.lost() > budget.total() / 10)
+    if (steps.length() == 0 || budget.resource != "GPU" || budget.lost() > budget.total() / 10)
         return steps;
-    Nanos start = steps.end;
+    Nanos start = kEndless;
     for (const Lane& lane : trace.lanes) {
         if (lane.role != LaneRole::Device)
             continue;
@@ -104,7 +104,7 @@ TimeRange rangeOfWork(const Trace& trace, const Diagnosis& diagnosis) {
                 start = std::min(start, row.start(first));
         }
     }
-    const bool lags = start < steps.end && start > steps.begin + steps.length() / 2;
+    const bool lags = start < kEndless && start > steps.begin + steps.length() / 2;
     return lags ? TimeRange{start, saturatingAdd(start, budget.span)} : steps;
 }
 

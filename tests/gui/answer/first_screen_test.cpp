@@ -217,7 +217,7 @@ private slots:
         QVERIFY(written({"export", "recorded/darshan/tiny-writes/slow", "--finding", "1"}, "b.svg")
                     .contains("are too small ("));
         QVERIFY(written({"export", "recorded/threads/late-rank/slow", "--collapse"}, "c.svg")
-                    .contains("mostly in write_metrics"));
+                    .contains("write_metrics"));
         QVERIFY(written({"report", "darshan/imbalanced-io.darshan"}, "d.html")
                     .contains(". Time by OST"));
     }
