@@ -64,7 +64,7 @@ void addConvertCommand(Command& program) {
     Command command =
         program.subcommand("convert", "Write a trace as Chrome Trace JSON or SQLite",
                            "Examples:\n"
-                           "  stallview convert run.log -o run.json\n"
+                           "  stallview convert run.log -o trace.json\n"
                            "  stallview convert rank-*.json.gz -o job.sqlite\n"
                            "  stallview convert big.json --from 10s --to 12s -o part.json");
     ConvertOptions& options = command.runs(runConvert);

@@ -5,6 +5,7 @@
 #include <QFile>
 #include <QFontInfo>
 #include <QIcon>
+#include <QPalette>
 
 static void loadResources() {
     Q_INIT_RESOURCE(resources);

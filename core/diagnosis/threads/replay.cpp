@@ -25,7 +25,7 @@ Nanos lengthOf(const Lives& lives) {
 /// work.
 class Replay {
 public:
-    Replay(const ThreadRun& run, WhatIf change)
+    Replay(const ThreadRun& run, WhatIf&& change)
         : m_run(run), m_removesWaits(change.removesWaits), m_lanes(run.workers.size()) {
         for (auto& [lane, ranges] : change.removed) {
             if (ReplayedLane* own = laneOf(lane))

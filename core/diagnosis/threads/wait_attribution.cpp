@@ -174,17 +174,15 @@ WaitReason WaitAttribution::reasonFor(LaneId lane, const Wait& wait) const {
     // The ranks that have yet to arrive have left no mark, and nothing has ended the wait.
     if (m_trace.isUnfinished(wait.label))
         return reason;
-    if (role == SliceRole::Collective) {
-        blameLastRank(reason, wait);
-    } else if (role == SliceRole::Negotiation) {
+    if (role == SliceRole::Negotiation) {
         blameLastToNegotiate(reason, lane, wait);
-    } else if ((reason.wakeUp = m_wakeUps.flowInto(lane, wait))) {
+    } else if (role != SliceRole::Collective && (reason.wakeUp = m_wakeUps.flowInto(lane, wait))) {
         reason.kind = kind::kFlow;
         reason.until = reason.wakeUp->time;
         reason.blamed = reason.wakeUp->slice;
         reason.name = m_trace.strings[labelAt(m_trace, *reason.blamed).name];
         reason.evidence = Evidence::Proven;
-    } else if (role == SliceRole::MessageWait) {
+    } else if (role == SliceRole::Collective || role == SliceRole::MessageWait) {
         blameLastRank(reason, wait);
     } else if (isGap || signalThatEnds(role) != SliceRole::None) {
         // Threads notify each other all the time, so a thread that ends says more about a join.

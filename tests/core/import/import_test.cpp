@@ -52,7 +52,7 @@ private slots:
         QCOMPARE(correlationIn(json("{'correlation':3,'correlation_id':12}")),
                  correlationKey("12"));
         QCOMPARE(correlationIn(json("{'a':{'correlation':12}}")), 0U);
-        QCOMPARE(correlationIn(R"({"a\"correlation":12})"), 0U);
+        QCOMPARE(correlationIn(json("{'a\\'correlation':12}")), 0U);
     }
 
     void savedViewsFindDeviceLanesByTheNamesInTheFile() {
