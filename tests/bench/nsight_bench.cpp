@@ -62,4 +62,5 @@ int main() {
     const double growth = open / secondsToOpen(repeatedExport(copies / 10));
     printRow("Nsight Systems: ten times the events", fmt::format("{:.1f}× the time", growth),
              "at most 12×", growth <= 12);
+    return 0;
 }
