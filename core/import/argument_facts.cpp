@@ -127,7 +127,7 @@ std::uint64_t correlationKey(std::string_view value) {
 
 std::uint64_t correlationIn(std::string_view arguments) {
     constexpr std::string_view kStem = "\"correlation";
-        if (arguments.empty())
+    if (arguments.empty())
         return 0;
     const auto* stem = static_cast<const char*>(
         memmem(arguments.data(), arguments.size(), kStem.data(), kStem.size()));
