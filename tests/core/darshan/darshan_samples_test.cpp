@@ -7,6 +7,7 @@
 #include <QTest>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 using namespace stallview;
 using namespace stallview::darshan;
