@@ -6,6 +6,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 reports these inside its own std::string and std::variant.
     add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
+    # Collecting its garbage below 600 MB only costs GCC time.
+    add_compile_options(--param=ggc-min-heapsize=600000)
 endif()
 if(STALLVIEW_WERROR)
     add_compile_options(-Werror)
@@ -23,16 +25,29 @@ function(stallview_glob_sources result)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# With CMAKE_UNITY_BUILD, it also makes each folder one translation unit, as the lint does.
-function(stallview_precompile target)
+# With CMAKE_UNITY_BUILD, each folder of the target is one translation unit, as in the lint.
+function(stallview_unite_folders target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
         cmake_path(GET source PARENT_PATH folder)
-                cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
         string(MAKE_C_IDENTIFIER "${folder}" group)
-
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
     endforeach()
+endfunction()
+
+function(stallview_precompile target)
+    stallview_unite_folders(${target})
     target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+endfunction()
+
+# Compiles the given folders' units at a lower level, which shortens the first build. It is for code
+# in which no benchmark spends its time.
+function(stallview_optimise_less target level)
+    foreach(folder IN LISTS ARGN)
+        string(MAKE_C_IDENTIFIER "${folder}" group)
+        set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+                     PROPERTY COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${level}>)
+    endforeach()
 endfunction()

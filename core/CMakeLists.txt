@@ -16,6 +16,11 @@ target_link_libraries(stallview_core
     PRIVATE simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA LibArchive::LibArchive
             PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2)
 stallview_precompile(stallview_core)
+stallview_optimise_less(stallview_core -O1
+    compare compare/noise diagnosis/threads load panels/gpu panels/threads report survey
+    formats/cmssw formats/cmssw/limits formats/cmssw/summaries formats/cmssw/verdict
+    formats/darshan formats/darshan/causes formats/darshan/findings formats/darshan/panels
+    formats/darshan/simulation formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels)
 # Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
 if(STALLVIEW_SANITIZE MATCHES address)
     target_compile_options(stallview_core PRIVATE -O1)

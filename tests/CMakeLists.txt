@@ -35,10 +35,9 @@ foreach(kind IN LISTS kinds)
         cmake_path(GET file STEM name)
         add_executable(${name} EXCLUDE_FROM_ALL ${file})
         set_target_properties(${name} PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
-                # A test spends its time in the libraries, so optimising its own code only slows the build.
+        # A test spends its time in the libraries, so optimising its own code only slows the build.
         target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Og>)
         set(support test_support)
-
         if(kind STREQUAL "gui")
             set(support gui_test_support)
         endif()
@@ -50,7 +49,7 @@ foreach(kind IN LISTS kinds)
         add_dependencies(tests ${name})
         add_test(NAME ${name} COMMAND ${name})
         set_tests_properties(${name} PROPERTIES LABELS ${kind} TIMEOUT 600
-                                                          ENVIRONMENT "QT_QPA_PLATFORM=offscreen"
+                             ENVIRONMENT "QT_QPA_PLATFORM=offscreen"
                              SKIP_REGULAR_EXPRESSION "${lacks_samples}")
     endforeach()
 endforeach()

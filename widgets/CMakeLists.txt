@@ -4,3 +4,5 @@ set_target_properties(stallview_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(stallview_widgets
     PUBLIC stallview_core Qt6::Widgets Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 stallview_precompile(stallview_widgets)
+stallview_optimise_less(stallview_widgets -O1 charts figure stalls state tables timeline)
+stallview_optimise_less(stallview_widgets -Og common compare inspect panels print sql)
