@@ -1,7 +1,7 @@
 #include "core/analysis/lane_identity.h"
 
+#include <algorithm>
 #include <map>
-#include <set>
 
 namespace stallview {
 namespace {
@@ -48,61 +48,29 @@ void matchLanesOfFile(const Trace& earlier, std::vector<LaneId> before, const Tr
     }
 }
 
-/// Returns the file or rank that starts the names of a merged trace's groups, or "".
-std::string_view mergedFileIn(std::string_view path) {
-    const std::size_t end = path.find(" · ");
-    return path.substr(0, end == std::string_view::npos ? 0 : end);
-}
-
-std::string_view lastNumberIn(std::string_view text) {
-    constexpr std::string_view kDigits = "0123456789";
-    text = text.substr(0, text.find_last_of(kDigits) + 1);
-    return text.substr(text.find_last_not_of(kDigits) + 1);
-}
-
-/// Tells whether `path` can be a device's lane under the names in its file, such as
-/// "python3 (GPU 0) / stream 7" or "Process 9 / Thread 3".
-bool namesDeviceLane(std::string_view path, const Trace& trace, const Lane& lane) {
-    path.remove_prefix(mergedFileIn(path).size());
-    std::string_view device = trace.groups[lane.group].name;
-    device.remove_prefix(mergedFileIn(device).size());
-    for (const std::string& ending : {" / " + lane.name, " / Thread " + lane.tid}) {
-        if (!path.ends_with(ending))
-            continue;
-        const std::string_view group = path.substr(0, path.size() - ending.size());
-        const std::string_view number = lastNumberIn(group);
-        return number.empty() || number == lastNumberIn(device) ||
-               group.ends_with("Process " + lane.pid);
-    }
-    return false;
-}
-
-/// Fills in the keys that fit exactly one free lane of a device. Views of version 1 may hold the
-/// names in the file, where the trace now says "GPU 0".
-void findRenamedDeviceLanes(const Trace& trace, const std::vector<LaneKey>& keys,
-                            LaneMatches& found) {
-    std::set<std::optional<LaneId>> taken(found.begin(), found.end());
-    std::map<std::pair<std::string_view, std::string_view>, std::vector<LaneId>> byFileAndTid;
+/// Fills in the keys that hold the names in the file, where the trace now says "GPU 0" or the like.
+void findByRecordedNames(const Trace& trace, const std::vector<LaneKey>& keys, LaneMatches& found) {
+    std::map<LaneKey, LaneId> ids;
     for (LaneId id = 0; id < trace.lanes.size(); ++id) {
         const Lane& lane = trace.lanes[id];
-        if (lane.role == LaneRole::Device)
-            byFileAndTid[{mergedFileIn(trace.groups[lane.group].name), lane.tid}].push_back(id);
+        const std::string group = recordedGroupOf(trace, id) + " / ";
+        ids.try_emplace({group + lane.name, lane.tid}, id);
+        // Whether an unnamed lane is a thread or a stream is no fact of the file.
+        for (const char* noun : {"Thread ", "Stream "})
+            ids.try_emplace({group + noun + lane.tid, lane.tid}, id);
     }
     for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (found[i])
-            continue;
-        std::vector<LaneId> fitting = byFileAndTid[{mergedFileIn(keys[i].path), keys[i].tid}];
-        std::erase_if(fitting, [&](LaneId id) {
-            return taken.contains(id) || !namesDeviceLane(keys[i].path, trace, trace.lanes[id]);
-        });
-        if (fitting.size() == 1) {
-            found[i] = fitting.front();
-            taken.insert(found[i]);
-        }
+        if (const auto lane = ids.find(keys[i]); !found[i] && lane != ids.end())
+            found[i] = lane->second;
     }
 }
 
 } // namespace
+
+std::string recordedGroupOf(const Trace& trace, LaneId id) {
+    const Lane& lane = trace.lanes[id];
+    return lane.recordedGroup.empty() ? trace.groups[lane.group].name : lane.recordedGroup;
+}
 
 std::vector<LaneKey> laneKeys(const Trace& trace) {
     std::vector<LaneKey> keys;
@@ -125,7 +93,8 @@ LaneMatches findLanes(const Trace& trace, const std::vector<LaneKey>& keys) {
         if (const auto found = ids.find(keys[i]); found != ids.end())
             lanes[i] = found->second;
     }
-    findRenamedDeviceLanes(trace, keys, lanes);
+    if (std::ranges::find(lanes, std::optional<LaneId>()) != lanes.end())
+        findByRecordedNames(trace, keys, lanes);
     return lanes;
 }
 

@@ -19,6 +19,9 @@ struct LaneKey {
     }
 };
 
+/// Returns the name of the lane's group as its file has it, which a saved view may hold.
+[[nodiscard]] std::string recordedGroupOf(const Trace& trace, LaneId id);
+
 /// Returns the key of every lane, by id.
 [[nodiscard]] std::vector<LaneKey> laneKeys(const Trace& trace);
 

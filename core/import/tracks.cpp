@@ -180,6 +180,24 @@ void Tracks::describeGroups(const FileFacts& facts, TraceBuilder& builder) const
     }
 }
 
+void Tracks::keepRecordedGroups(const FileFacts& facts, TraceBuilder& builder) const {
+    std::unordered_map<std::string_view, std::string> names;
+    std::unordered_map<std::string, std::size_t> uses;
+    for (const auto& [pid, id] : m_processes) {
+        const Naming& naming = facts.process(pid);
+        ++uses[names[pid] = nameOr(naming, nameFromId("Process", pid)) +
+                            (naming.labels.empty() ? "" : " (" + naming.labels + ")")];
+    }
+    for (const Track& track : m_tracks) {
+        if (track.lane == kNoLane || track.kind == TrackKey::Kind::GlobalInstants)
+            continue;
+        const std::string& name = names[track.pid];
+        const std::string recorded = uses[name] > 1 ? name + ", pid " + track.pid : name;
+        LaneInfo& lane = builder.lane(track.lane);
+        lane.recordedGroup = recorded == builder.group(lane.group).name ? "" : recorded;
+    }
+}
+
 void Tracks::describe(const FileFacts& facts, TraceBuilder& builder) {
     findMeanings(facts, builder);
     describeGroups(facts, builder);
@@ -211,6 +229,8 @@ void Tracks::describe(const FileFacts& facts, TraceBuilder& builder) {
             lane.name =
                 nameFromId(track.meaning.work == state::Transfer ? "Copies" : "Stream", track.name);
     }
+    if (!facts.hasPhases)
+        keepRecordedGroups(facts, builder);
 }
 
 } // namespace stallview

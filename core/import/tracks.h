@@ -49,6 +49,7 @@ private:
     LaneId addLane(TrackId id, TraceBuilder& builder);
     void findMeanings(const FileFacts& facts, const TraceBuilder& builder);
     void describeGroups(const FileFacts& facts, TraceBuilder& builder) const;
+    void keepRecordedGroups(const FileFacts& facts, TraceBuilder& builder) const;
 
     std::vector<Track> m_tracks;
     std::unordered_map<std::string, TrackId> m_ids;

@@ -37,6 +37,8 @@ struct LaneInfo {
     std::int64_t sortIndex = 0; ///< ascending; ties in natural order of name, then of tid
     std::string unit;           ///< of a series, such as "MiB/s"
     LaneRole role = LaneRole::Worker;
+    /// What the file calls the lane's process, where its group is called otherwise, as "GPU 0" is.
+    std::string recordedGroup;
 };
 
 /// A stream, thread or rank.

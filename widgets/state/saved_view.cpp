@@ -109,9 +109,18 @@ Selection SavedView::selectionFor(const AnalysedTrace& data) const {
 }
 
 Arrangement SavedView::arrangementFor(const Trace& trace) const {
-    return renumbered(arrangement, [ids = findLanes(trace, lanes)](LaneId index) {
+    Arrangement found = renumbered(arrangement, [ids = findLanes(trace, lanes)](LaneId index) {
         return index < ids.size() ? ids[index] : std::nullopt;
     });
+    std::map<std::string, bool> renamed = arrangement.groupExpanded;
+    for (const Group& group : trace.groups)
+        renamed.erase(group.name);
+    for (LaneId lane = 0; !renamed.empty() && lane < trace.lanes.size(); ++lane) {
+        if (const auto old = renamed.find(recordedGroupOf(trace, lane)); old != renamed.end())
+            found.groupExpanded.try_emplace(trace.groups[trace.lanes[lane].group].name,
+                                            old->second);
+    }
+    return found;
 }
 
 std::vector<Marker> SavedView::markersFor(const Trace& trace) const {

@@ -94,6 +94,10 @@ private:
 
     std::vector<GroupId> addGroups(Trace& trace) {
         const std::string prefix = prefixOf(trace);
+        for (Lane& lane : trace.lanes) {
+            if (!prefix.empty() && !lane.recordedGroup.empty())
+                lane.recordedGroup.insert(0, prefix + " · ");
+        }
         std::vector<GroupId> ids;
         for (Group& group : trace.groups) {
             auto id = static_cast<GroupId>(m_merged.groups.size());

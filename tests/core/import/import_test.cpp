@@ -66,11 +66,27 @@ private slots:
         std::string paths;
         for (const auto lane : findLanes(trace, {{"Process 2 / Thread 7", "7"},
                                                  {"Process 1 / Thread 7", "7"},
-                                                 {"python3 (GPU 0) / Stream 7", "7"}})) {
+                                                 {"Process 0 / Stream 7", "7"}})) {
             paths += lane ? trace.lanePath(*lane) : "none";
             paths += ';';
         }
         COMPARE_TEXT(paths, "none;GPU 1 / Stream 7;GPU 0 / Stream 7;");
+    }
+
+    void savedViewsFindTensorFlowStreamsThatShareATid() {
+        std::string events;
+        for (const int stream : {17, 18})
+            events += json(fmt::format("{{'ph':'M','name':'process_name','pid':{0},'args':"
+                                       "{{'name':'/device:GPU:0/stream:{0} Compute'}}}},"
+                                       "{{'ph':'X','cat':'Op','name':'k','pid':{0},'tid':0,"
+                                       "'ts':5,'dur':9}},",
+                                       stream));
+        const Trace trace = readChrome(events);
+        const auto lanes = findLanes(trace, {{"/device:GPU:0/stream:18 Compute / Thread 0", "0"},
+                                             {"/device:GPU:0/stream:17 Compute / Thread 0", "0"}});
+        QVERIFY(lanes[0] && lanes[1]);
+        COMPARE_TEXT(trace.groups[trace.lanes[*lanes[0]].group].name, "GPU 0");
+        COMPARE_TEXT(trace.lanes[*lanes[0]].pid + " " + trace.lanes[*lanes[1]].pid, "18 17");
     }
 
     void takesVizTracersTimeBase() {
