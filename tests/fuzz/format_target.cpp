@@ -2,12 +2,18 @@
 #include "core/analysis/drawing/analysed_trace.h"
 #include "core/analysis/range_statistics.h"
 #include "core/diagnosis/causes.h"
+#include "core/formats/answers.h"
 #include "core/formats/cmssw/grapher/grapher_text.h"
 #include "core/formats/registry.h"
+#include "core/load/loader.h"
 #include "core/model/slice_arguments.h"
 #include "core/report/report.h"
 #include "core/write/chrome_writer.h"
+#include "core/write/sqlite_writer.h"
+#include "tests/fuzz/properties.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/files.h"
+#include "tests/support/traces.h"
 
 namespace stallview::test {
 namespace {
@@ -42,28 +48,50 @@ void showSlices(const Subject& subject) {
             row.forEach(show);
         trace.lanes[lane].instants.forEach(show);
     }
+    std::string json;
     writeChromeJson(
-        trace, [](std::string_view) {}, kFuzzJob);
+        trace, [&](std::string_view piece) { json += piece; }, kFuzzJob);
+    requireJson(json);
 }
 
 void analyseForDrawing(const Subject& subject) {
-    static_cast<void>(analyse(subject.trace, 0, true, kFuzzJob));
-    static_cast<void>(rangeStatistics(*subject.trace, subject.trace->extent(), {}, kFuzzJob));
+    const Trace& trace = *subject.trace;
+    require(analyse(subject.trace, 0, true, kFuzzJob)->stalls->stalls ==
+                findStalls(trace, 0, TimeRange::all(), kFuzzJob).stalls,
+            "the timeline and the commands find the same stalls");
+    for (const NameStatistics& name : rangeStatistics(trace, trace.extent(), {}, kFuzzJob).names) {
+        require(0 <= name.self && name.self <= name.total && name.median <= name.p99 &&
+                    name.p99 <= name.longest && name.longest <= name.total,
+                "a name's statistics agree with each other");
+    }
 }
 
 void explainStalls(const Subject& subject) {
     const StallSet found = findStalls(*subject.trace, 0, TimeRange::all(), kFuzzJob);
-    const auto explainer = subject.format.explainer(subject.trace, kFuzzJob);
-    for (std::size_t i = 0; explainer && i < std::min(kSample, found.stalls.size()); ++i)
-        static_cast<void>(explainer->explain(found.stalls[i], Explainer::Detail::Full));
-    static_cast<void>(totalCauses(found, explainer.get(), TimeRange::all(), kFuzzJob));
+    const auto explainer = explainerOf(subject.trace, kFuzzJob);
+    for (std::size_t i = 0; explainer && i < std::min(kSample, found.stalls.size()); ++i) {
+        const Stall& stall = found.stalls[i];
+        requireSound(explainer->explain(stall, Explainer::Detail::Full), stall, *subject.trace);
+    }
+    const CauseTotals totals = totalCauses(found, explainer.get(), TimeRange::all(), kFuzzJob);
+    Nanos booked = 0;
+    for (const CauseTotal& cause : totals.causes)
+        booked = saturatingAdd(booked, cause.total);
+    require(booked == totals.stalled, "the causes add up to the stalled time");
+}
+
+void giveVerdicts(const Subject& subject) {
+    for (const Diagnosis& diagnosis : diagnoseRuns(subject.trace, TimeRange::all(), kFuzzJob))
+        requireSound(diagnosis, *subject.trace);
 }
 
 /// As it opens, then with something else chosen in each of its lists.
 void showPanels(const Subject& subject) {
     subject.forSome(subject.format.panels(subject.trace, {0}), [&](const Panel& panel) {
         const Report report = makeReport(*subject.trace, 0, {panel}, {}, kFuzzJob);
-        static_cast<void>(toText(report, kSample));
+        requireSound(report.panels.front(), *subject.trace);
+        requireSafeForTerminal(toText(report, kSample));
+        requireJson(toJson(report));
         PanelSettings settings;
         std::size_t chance = subject.chance;
         for (const Control& control : report.panels.front().controls) {
@@ -72,7 +100,7 @@ void showPanels(const Subject& subject) {
                 settings[control.key] = control.choices[chance % control.choices.size()];
         }
         if (!settings.empty())
-            panel.compute(settings, kFuzzJob);
+            requireSound(panel.compute(settings, kFuzzJob), *subject.trace);
     });
 }
 
@@ -86,11 +114,22 @@ void readTables(const Subject& subject) {
 
 void mergeWithItself(const Subject& subject) {
     const Trace merged = subject.format.combine({*subject.trace, *subject.trace}, kFuzzJob);
+    requireSound(merged);
     static_cast<void>(findStalls(merged, 0, TimeRange::all(), kFuzzJob));
 }
 
-constexpr std::array kUses{showSlices, analyseForDrawing, explainStalls,
-                           showPanels, readTables,        mergeWithItself};
+void exportAndReopen(const Subject& subject) {
+    const Scratch folder;
+    writeSqliteExport(subject.trace, 0, folder.path("export"));
+    TracePtr reopened;
+    require(succeeds([&] { reopened = loadTrace({.paths = {folder.path("export")}}, kFuzzJob); }),
+            "an export opens");
+    requireSound(*reopened);
+    require(reopened->totals == subject.trace->totals, "an export has its trace's totals");
+}
+
+constexpr std::array kUses{showSlices, analyseForDrawing, explainStalls,   giveVerdicts,
+                           showPanels, readTables,        mergeWithItself, exportAndReopen};
 
 TracePtr readInChunks(const Format& format, std::string_view bytes, const ReadOptions& options) {
     MemorySource source{std::string(bytes)};
@@ -116,7 +155,8 @@ void printAsGrapher(std::string_view bytes, const ReadOptions& options) {
     reader.read(source, kFuzzJob, sink, [] {});
     reader.finish(sink);
     text.finish();
-    static_cast<void>(text.stallTable() + text.timingsJson());
+    requireSafeForTerminal(text.stallTable());
+    requireJson(text.timingsJson());
 }
 
 } // namespace
@@ -132,7 +172,14 @@ bool fuzzFormat(const Format& format, std::string_view bytes, Uses uses) {
     TracePtr trace;
     if (!succeeds([&] { trace = readInChunks(format, bytes, options); }))
         return false;
+    requireSound(*trace);
     const Format& original = formatOf(*trace);
+    if (uses == Uses::All || chance % 3 == 0) {
+        // The same bytes were read a moment ago, so an Error here is a finding.
+        const Trace atOnce =
+            original.combine({readBytes(format, std::string(bytes), {}, kFuzzJob)}, kFuzzJob);
+        require(dump(atOnce) == dump(*trace), "chunks and snapshots change nothing in a trace");
+    }
     Subject{original, trace, uses, chance}.forSome(kUses, [&](const auto& use) {
         use({original, trace, uses, chance / kUses.size()});
     });

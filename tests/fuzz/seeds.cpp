@@ -27,6 +27,7 @@ Seeds argumentSeeds() {
         "2min",
         "@1591160699000000us",
         "512MiB",
+        R"({"cmd":"run --api-key k1 PASSWORD=p https://u:p@h/<a>","token":"t"})",
         "2024-03-05T14:20:02.37+01:00",
         "2024-02-29 23:59Z",
         "2 days, 3:04:05.25",
@@ -55,7 +56,7 @@ Seeds containerSeeds() {
     const Scratch folder;
     folder.write("run/a.json", trace);
     folder.write("run/b.json.gz", gzipped(trace));
-    Seeds seeds{"\xEF\xBB\xBF" + trace, gzipped(trace) + gzipped(trace)};
+    Seeds seeds{trace, "\xEF\xBB\xBF" + trace, gzipped(trace) + gzipped(trace)};
     for (const char* command :
          {"zstd", "xz", "bzip2", "gzip | xz", "zip -q - -", "zip -q0r - run", "tar -cb1 run",
           "tar -cb1 run | gzip", "iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-32"})

@@ -2,6 +2,9 @@
 
 #include "core/formats/registry.h"
 #include "core/load/file_reading.h"
+#include "tests/fuzz/properties.h"
+#include "tests/support/files.h"
+#include "tests/support/traces.h"
 
 namespace stallview::test {
 namespace {
@@ -10,6 +13,14 @@ FileResult readAsStream(std::string bytes) {
     MemorySource source(std::move(bytes));
     Lookahead stored(source);
     return readStored({.path = "input", .isStream = true}, stored, {.chunkBytes = 4096}, kFuzzJob);
+}
+
+std::vector<std::string> dumpsOf(const FileResult& result) {
+    std::vector<std::string> dumps;
+    dumps.reserve(result.traces.size());
+    for (const FileTrace& trace : result.traces)
+        dumps.push_back(dump(trace));
+    return dumps;
 }
 
 /// Room for the largest seed. Short inputs run sooner, and each mutation counts for more.
@@ -36,7 +47,20 @@ std::vector<FuzzTarget> fuzzTargets() {
 
 bool fuzzContainers(std::string_view bytes, Uses /*uses*/) {
     FileResult result;
-    return succeeds([&] { result = readAsStream(std::string(bytes)); }) && !result.traces.empty();
+    if (!succeeds([&] { result = readAsStream(std::string(bytes)); }))
+        return false;
+    for (const SkippedFile& skipped : result.skipped)
+        require(!skipped.cause.empty(), "a file is skipped for a reason");
+    for (const FileTrace& trace : result.traces)
+        requireSound(trace);
+    if (result.traces.empty())
+        return false;
+    // Plain text has no checksum to get past, so this is how varied content reaches the unpacking.
+    if (bytes.starts_with('[')) {
+        require(dumpsOf(readAsStream(gzipped(std::string(bytes)))) == dumpsOf(result),
+                "packing a file changes nothing in its trace");
+    }
+    return true;
 }
 
 bool succeeds(const std::function<void()>& action) {
@@ -44,8 +68,7 @@ bool succeeds(const std::function<void()>& action) {
         action();
         return true;
     } catch (const Error& error) {
-        if (std::string_view(error.what()).empty())
-            throw std::logic_error("an Error has no message");
+        require(!std::string_view(error.what()).empty(), "an Error has a message");
         return false;
     }
 }

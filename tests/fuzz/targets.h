@@ -3,8 +3,8 @@
 #include "core/base/error.h"
 #include "core/formats/format.h"
 
-// What the fuzzer runs, and fuzz_replay_test replays. An Error is a fine answer to bad input; any
-// other exception is a finding.
+// What the fuzzer runs, and fuzz_replay_test replays. An Error is a fine answer to bad input. Any
+// other exception is a finding, such as the BrokenProperty that a wrong result causes.
 namespace stallview::test {
 
 /// Much of a file is interpreted only when someone looks at it. The fuzzer gets through more inputs

@@ -1,3 +1,4 @@
+#include "tests/fuzz/properties.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/small_trace.h"
 #include "widgets/state/view_file.h"
@@ -12,10 +13,10 @@ bool fuzzView(std::string_view json, Uses /*uses*/) {
 
     // What was read can be saved and read again, so an Error here is a finding.
     const SavedView again = viewFromJson(viewToJson(view, folder), folder);
-    if (again.range != view.range || again.threshold != view.threshold ||
-        again.markers.size() != view.markers.size() || again.display != view.display ||
-        again.arrangement != view.arrangement)
-        throw std::logic_error("a view changed when it was saved again");
+    require(again.range == view.range && again.threshold == view.threshold &&
+                again.markers.size() == view.markers.size() && again.display == view.display &&
+                again.arrangement == view.arrangement,
+            "a view is the same when it is saved again");
 
     static const AnalysedPtr data = analyse(traceOfBytes(smallTrace()), 0, true, kFuzzJob);
     static_cast<void>(scrollingTracks(*data, view.arrangement));
