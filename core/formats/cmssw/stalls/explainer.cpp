@@ -1,9 +1,11 @@
 #include "core/formats/cmssw/stalls/explainer.h"
 
+#include "core/formats/cmssw/limits/serial_resources.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/stalls/stall_sentence.h"
 
 #include <map>
+#include <mutex>
 #include <set>
 
 namespace stallview::cmssw {
@@ -13,6 +15,8 @@ namespace {
 // waiting module needs itself is good evidence; anything else has to last for most of the wait.
 constexpr double kOwnResourceShare = 0.2;
 constexpr double kBystanderShare = 0.5;
+/// Other modules at the same resource are looked for if over one part in this many is unexplained.
+constexpr Nanos kLeastRestOfSharers = 10;
 
 /// Hands out the time of one stall to causes, the first to claim it first.
 class StallLedger {
@@ -159,6 +163,36 @@ private:
         return indexes;
     }
 
+    /// The calls during `stall` of all the modules that take turns with `module` at one resource.
+    /// The resources are the verdict's, and are inferred only once a stall needs them.
+    [[nodiscard]] std::vector<Activity> callsOfSharers(StringId module, const Stall& stall) const {
+        if (m_evidence.size() != 1 || !m_evidence[0].contains({WaitKind::Serialised, module}))
+            return {};
+        std::call_once(m_resourcesKnown, [this] {
+            const Job job{.threads = 1};
+            const JobOutline outline = outlineOf(*m_trace, job);
+            m_resources = SerialResources(excerptsOf(*m_trace, outline, outline.loop, job),
+                                          threadsOf(m_trace->sources[0]).count, job);
+        });
+        std::vector<Activity> calls;
+        for (const SerialResource& resource : m_resources.all()) {
+            const std::vector<StringId>& sharers = resource.modules;
+            if (sharers.size() < 2 || std::count(sharers.begin(), sharers.end(), module) == 0)
+                continue;
+            for (const StringId sharer : sharers) {
+                const auto found = m_evidence[0].find({WaitKind::Serialised, sharer});
+                if (found == m_evidence[0].end())
+                    continue;
+                const std::vector<Activity> own = found->second.during(stall.range());
+                calls.insert(calls.end(), own.begin(), own.end());
+            }
+        }
+        std::sort(calls.begin(), calls.end(), [](const Activity& a, const Activity& b) {
+            return a.range.begin < b.range.begin;
+        });
+        return calls;
+    }
+
     [[nodiscard]] std::vector<Blame> blamesFor(const Stall& stall) const {
         const SourceId source = m_trace->lanes[stall.lane].source;
         const StringId name = m_trace->labels[stall.label].name;
@@ -186,6 +220,8 @@ private:
             claim({WaitKind::Boundary, 0}, kOwnResourceShare, sameModule);
             claim({WaitKind::Serialised, name}, kOwnResourceShare, std::not_fn(here));
             claim({WaitKind::External, name}, kOwnResourceShare, std::not_fn(here));
+            if (ledger.timeLeft() > stall.duration / kLeastRestOfSharers)
+                ledger.claim(WaitKind::Serialised, callsOfSharers(name, stall), kOwnResourceShare);
         }
         claim({WaitKind::Boundary, 0}, kBystanderShare, any);
         if (unsettled())
@@ -201,6 +237,8 @@ private:
     std::vector<char> m_holdsThread;
     std::vector<Indexes> m_evidence; // by source, as jobs share nothing
     std::deque<FullThreads> m_fullThreads;
+    mutable std::once_flag m_resourcesKnown;
+    mutable SerialResources m_resources;
 };
 
 } // namespace

@@ -42,6 +42,10 @@ std::string clauseFor(const Trace& trace, const Stall& stall, WaitKind kind,
     });
     switch (kind) {
     case WaitKind::Serialised:
+        if (names != trace.name(stall.label))
+            return fmt::format("{} ran on {}; the calls never overlap in this log, which suggests "
+                               "that they share a resource",
+                               names, lanes);
         return fmt::format("the same module was running on {}; it never runs twice at once in "
                            "this log, which suggests that it is serialised",
                            lanes);
