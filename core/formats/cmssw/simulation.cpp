@@ -163,8 +163,6 @@ private:
         const SimulatedModule* module = state->module;
         const std::string fields = fmt::format("{} {}", stream, state->id);
         const Then call = [=, this] {
-            if (module->exclusiveDevice)
-                give(state->lock);
             work('M', fields + " 0", module->run, module->serialised ? &state->lock : nullptr,
                  then);
         };
@@ -173,10 +171,7 @@ private:
         };
         const Then ready = [=, this] {
             write('p', fields);
-            if (module->exclusiveDevice)
-                take(state->lock, acquire);
-            else
-                after(module->dawdle, module->external > 0 ? acquire : call);
+            after(0, module->external > 0 ? acquire : call);
         };
         module->read > 0 ? work('R', fields, module->read, &m_source, ready) : ready();
     }

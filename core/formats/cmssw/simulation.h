@@ -10,13 +10,11 @@ namespace stallview::cmssw {
 struct SimulatedModule {
     std::string label;
     double run = 1;
-    bool serialised = false;      ///< runs on one stream at a time
-    double read = 0;              ///< a delayed read before it is ready
-    double external = 0;          ///< after an acquire
-    bool exclusiveDevice = false; ///< its external work serves one stream at a time
-    double beginLumi = 0;         ///< on each stream
-    double endLumi = 0;           ///< globally; a serialised module takes no event meanwhile
-    double dawdle = 0;            ///< between ready and start, for no reason that the log shows
+    bool serialised = false; ///< runs on one stream at a time
+    double read = 0;         ///< a delayed read before it is ready
+    double external = 0;     ///< after an acquire
+    double beginLumi = 0;    ///< on each stream
+    double endLumi = 0;      ///< globally; a serialised module takes no event meanwhile
 };
 
 struct SimulatedJob {

@@ -1,6 +1,7 @@
-#include "core/formats/cmssw/simulation.h"
 #include "core/model/building/merge.h"
 #include "tests/core/cmssw/logs.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
 
 #include <QTest>
 
@@ -12,9 +13,10 @@ class CmsswAnalysisTest : public QObject {
 private slots:
     void explainsInWordsAndSlices();
     void keepsMergedJobsApart();
-    void findsPlantedCauses_data();
-    void findsPlantedCauses();
-    void reportsNoCauseWhereNoneIsPlanted();
+    void blamesWhatWasPlantedInRecordedRuns_data();
+    void blamesWhatWasPlantedInRecordedRuns();
+    void namesTheModulesThatShareAResource();
+    void givesEachKindOfCauseItsTime();
     void summarisesTheJob();
     void findsEvents();
 };
@@ -25,9 +27,16 @@ TracePtr sharedTrace(Trace trace) {
     return std::make_shared<const Trace>(std::move(trace));
 }
 
+TracePtr recordedLog(const std::string& name) {
+    return sharedTrace(
+        readLog(readGzipFile(sourcePath("tests/core/cmssw/recorded/" + name + ".log.gz"))));
+}
+
+const std::string kThreeThreads =
+    "M 2 1 0 0\nM 3 1 0 0\nM 4 1 0 0\nm 2 1 0 9000\nm 3 1 0 9000\nm 4 1 0 9000\n";
 /// "out" on stream 1 waits for 300 ms, of which it runs on stream 0 for 240.
-const std::string kSerialisedRecords = "M 2 1 0 0\nM 3 1 0 0\nM 4 1 0 0\nm 2 1 0 9000\n"
-                                       "m 3 1 0 9000\nm 4 1 0 9000\nM 0 3 0 10000\np 1 3 20000\n"
+const std::string kSerialisedRecords = kThreeThreads +
+                                       "M 0 3 0 10000\np 1 3 20000\n"
                                        "m 0 3 0 260000\nM 1 3 0 320000\nm 1 3 0 330000\n";
 
 /// Stalled time by "kind name". Throws if a stall's causes overlap or leave it.
@@ -44,47 +53,6 @@ std::map<std::string, Nanos> causeTotals(const TracePtr& trace) {
         }
     }
     return totals;
-}
-
-/// A job of random shape in which nothing waits for long, but for `planted`.
-cmssw::SimulatedJob plantedJob(std::uint32_t seed, const QString& planted) {
-    std::mt19937 random(seed);
-    const auto between = [&](unsigned low, unsigned high) {
-        return low + static_cast<unsigned>(random() % (high - low + 1));
-    };
-    cmssw::SimulatedJob job{
-        .seed = seed, .streams = between(3, 8), .events = 48, .eventsPerLumi = 16};
-    job.threads = job.streams * 4;
-    job.stages.resize(between(3, 8));
-    int count = 0;
-    for (auto& stage : job.stages) {
-        // Each decoy is a cause that is present but too small to matter.
-        for (unsigned width = between(1, 3); width > 0; --width) {
-            const unsigned decoy = between(0, 9);
-            stage.push_back({.label = fmt::format("m{}", ++count),
-                             .run = decoy == 0 ? 2.0 : between(5, 60),
-                             .serialised = decoy == 0,
-                             .read = decoy == 1 ? 1.0 : 0,
-                             .external = decoy == 2 ? 10.0 : 0,
-                             .beginLumi = decoy == 3 ? 3.0 : 0});
-        }
-    }
-    const double heavy = between(200, 500);
-    cmssw::SimulatedModule culprit{.label = "culprit", .run = 3};
-    if (planted == "serialised")
-        culprit = {.label = "culprit", .run = heavy, .serialised = true};
-    else if (planted == "source")
-        culprit.read = heavy;
-    else if (planted == "boundary")
-        culprit = {.label = "culprit", .run = 3, .serialised = true, .endLumi = 5 * heavy};
-    else if (planted == "external")
-        culprit = {.label = "culprit", .run = 3, .external = heavy, .exclusiveDevice = true};
-    else if (planted == "threads")
-        std::tie(culprit.run, job.threads) = std::pair(3 * heavy, std::max(2U, job.streams / 2));
-    else if (planted == "dawdle")
-        culprit.dawdle = heavy;
-    job.stages.insert(job.stages.begin() + between(0, 2), {culprit});
-    return job;
 }
 
 const Section& sectionOf(const PanelContent& content, std::string_view key) {
@@ -149,42 +117,63 @@ void CmsswAnalysisTest::keepsMergedJobsApart() {
     QCOMPARE(causeTotals(sharedTrace(mergeTraces({job, job}))), expected);
 }
 
-void CmsswAnalysisTest::findsPlantedCauses_data() {
+void CmsswAnalysisTest::blamesWhatWasPlantedInRecordedRuns_data() {
     QTest::addColumn<QString>("expected");
-    QTest::newRow("serialised") << "serialised culprit";
-    QTest::newRow("source") << "source sourceDelayedRead";
-    QTest::newRow("threads") << "threads culprit";
-    QTest::newRow("boundary") << "boundary culprit";
-    QTest::newRow("external") << "external culprit";
+    QTest::newRow("short-serial-calls") << "serialised quickFitter";
+    QTest::newRow("two-serial-modules") << "serialised seedFinder, serialised vertexFitter";
+    QTest::newRow("shared-resource")
+        << "serialised alignReader, serialised calibReader, serialised fieldReader";
+    QTest::newRow("delayed-reads") << "source sourceDelayedRead, source sourceFindEvent";
+    // These limits keep no ready module waiting, so only the verdict can name them.
+    for (const char* name : {"external-work", "few-threads", "lumi-boundaries", "slow-source"})
+        QTest::newRow(name) << "";
 }
 
-void CmsswAnalysisTest::findsPlantedCauses() {
+void CmsswAnalysisTest::blamesWhatWasPlantedInRecordedRuns() {
     QFETCH(QString, expected);
-    int first = 0;
-    for (std::uint32_t seed = 1; seed <= 100; ++seed) {
-        const auto totals = causeTotals(
-            sharedTrace(readLog(cmssw::simulateLog(plantedJob(seed, QTest::currentDataTag())))));
-        const auto top =
-            std::max_element(totals.begin(), totals.end(),
-                             [](const auto& a, const auto& b) { return a.second < b.second; });
-        first += top != totals.end() && top->first == expected.toStdString() ? 1 : 0;
+    const TracePtr trace = recordedLog(QTest::currentDataTag());
+    QStringList blamed;
+    Nanos explained = 0;
+    for (const auto& [cause, time] : causeTotals(trace)) {
+        blamed << QString::fromStdString(cause);
+        explained += time;
     }
-    qInfo("first in %d of 100 runs", first);
-    QVERIFY(first >= 95);
+    QCOMPARE(blamed.join(", "), expected);
+    // The rest is the framework handing over from one call to the next.
+    QVERIFY(explained >= findStalls(*trace, trace->rule.threshold).total / 100 * 97);
 }
 
-void CmsswAnalysisTest::reportsNoCauseWhereNoneIsPlanted() {
-    for (std::uint32_t seed = 1; seed <= 100; ++seed) {
-        for (const char* planted : {"none", "dawdle"}) {
-            const TracePtr trace =
-                sharedTrace(readLog(cmssw::simulateLog(plantedJob(seed, planted))));
-            QCOMPARE(stallLines(*trace).size(), planted == QString("none") ? 0 : 1);
-            const auto totals = causeTotals(trace);
-            QVERIFY2(totals.empty(),
-                     fmt::format("seed {}: {}", seed, totals.empty() ? "" : totals.begin()->first)
-                         .c_str());
-        }
-    }
+void CmsswAnalysisTest::namesTheModulesThatShareAResource() {
+    const TracePtr trace = recordedLog("shared-resource");
+    const StallSet found = findStalls(*trace, trace->rule.threshold);
+    const Stall longest = found.stalls[found.groups.at(0).members.at(0)];
+    const std::string sentence =
+        cmsswFormat().explainer(trace, {})->explain(longest, Explainer::Detail::Full).sentence;
+    for (const char* words : {"alignReader", "calibReader", "fieldReader", "share a resource"})
+        QVERIFY2(sentence.find(words) != std::string::npos, sentence.c_str());
+}
+
+void CmsswAnalysisTest::givesEachKindOfCauseItsTime() {
+    using Totals = std::map<std::string, Nanos>;
+    const auto causesIn = [](const std::string& records) {
+        return causeTotals(sharedTrace(readRecords(kThreeThreads + records)));
+    };
+    constexpr Nanos kWait = 280 * kMillisecond;
+    const auto besideTheWait = [](const std::string& call) {
+        return fmt::format(
+            "M {0} 10000\np 1 3 20000\nm {0} 300000\nM 1 3 0 300000\nm 1 3 0 310000\n", call);
+    };
+    QCOMPARE(causesIn(besideTheWait("0 1 1")), (Totals{{"boundary tracks", kWait}}));
+    QCOMPARE(causesIn("M 2 1 0 10000\nM 3 1 0 10000\n" + besideTheWait("0 1 0") +
+                      "m 2 1 0 400000\nm 3 1 0 400000\n"),
+             (Totals{{"threads tracks", kWait}}));
+    QCOMPARE(causesIn("A 0 2 10000\na 0 2 11000\np 1 2 20000\nM 0 2 0 300000\nm 0 2 0 301000\n"
+                      "A 1 2 301000\na 1 2 302000\nM 1 2 0 400000\nm 1 2 0 401000\n"),
+             (Totals{{"external jets", kWait}}));
+    // A module that only runs meanwhile, with threads to spare, is not to blame.
+    QCOMPARE(stallLines(readRecords(kThreeThreads + besideTheWait("0 1 0"))),
+             QStringList{"out 280000"});
+    QCOMPARE(causesIn(besideTheWait("0 1 0")), Totals());
 }
 
 void CmsswAnalysisTest::summarisesTheJob() {

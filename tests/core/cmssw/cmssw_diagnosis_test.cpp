@@ -18,8 +18,8 @@ private slots:
     void predictsRecordedGains_data();
     void predictsRecordedGains();
     void findsNothingLeftOfAFixedCause();
-    void predictsSimulatedGains_data();
-    void predictsSimulatedGains();
+    void predictsGainsThatNoRecordedRunHas_data();
+    void predictsGainsThatNoRecordedRunHas();
     void leavesHealthyJobsAlone();
     void predictsOtherSizes();
     void samplesALongLog();
@@ -101,28 +101,22 @@ PlantedLimit plantLimit(std::uint32_t seed, const std::string& kind) {
     // The planted limit allows one event in this many milliseconds.
     const double pace = work / job.threads * (2 + seed % 4 * 0.5);
     const std::size_t at = 2 + seed % 5;
-    PlantedLimit planted{job, job, kind, job.modules[at].label};
+    PlantedLimit planted{job, job, "serial_module", job.modules[at].label};
     FrameworkJob& slow = planted.slow;
     FrameworkJob& fixed = planted.fixed;
     const auto makeSerial = [&](std::size_t id, double time, const std::string& resource) {
         fixed.modules[id].run = slow.modules[id].run = time;
         slow.modules[id].resource = resource;
     };
-    if (kind == "serial_module") {
-        const int concurrency = seed % 3 == 0 && job.threads > 7 ? 2 : 1;
-        makeSerial(at, pace * concurrency, "a");
-        slow.modules[at].concurrency = concurrency;
-    } else if (kind == "shared_resource") {
-        for (const std::size_t id : {at, at + 1, at + 3}) {
-            makeSerial(id, pace / 3, "a");
-            fixed.modules[id].resource = fixed.modules[id].label;
-        }
-    } else if (kind == "several_limits") {
+    if (kind == "a serial module") {
+        makeSerial(at, pace, "a");
+    } else if (kind == "a module limited to two calls") {
+        makeSerial(at, pace * 2, "a");
+        slow.modules[at].concurrency = 2;
+    } else if (kind == "delayed reads and a serial module") {
         makeSerial(at, pace * 1.2, "a");
-        if (seed % 2 == 0)
-            makeSerial(at + 3, pace * 1.15, "b");
-        else
-            std::tie(slow.modules[0].read, fixed.modules[0].read) = std::pair(pace * 1.15, 0.0);
+        std::tie(slow.modules[0].read, fixed.modules[0].read) = std::pair(pace * 1.15, 0.0);
+        planted.key = "several_limits";
     } else if (kind == "threads and a serial module") {
         // Alone, the module allows about the rate that a third of the threads do.
         slow.threads = std::max(2, job.threads / 3);
@@ -133,25 +127,10 @@ PlantedLimit plantLimit(std::uint32_t seed, const std::string& kind) {
         slow.modules[at + 3].external = pace * job.streams;
         fixed.modules[at + 3].external = 0.1;
         planted.key = "several_limits";
-    } else if (kind == "slow_source") {
-        (seed % 2 == 0 ? slow.source : slow.unloggedSource) = pace;
+    } else if (kind == "a source that is slow in its calls") {
+        slow.source = pace;
+        planted.key = "slow_source";
         planted.name = "source";
-    } else if (kind == "delayed_reads") {
-        slow.modules[at].read = pace;
-    } else if (kind == "external_work") {
-        slow.modules[at].external = pace * job.streams;
-        fixed.modules[at].external = 0.1;
-    } else if (kind == "boundary_module") {
-        slow.eventsPerLumi = fixed.eventsPerLumi = 3 * job.streams;
-        slow.modules[at].endLumi = pace * 2 * job.streams;
-    } else if (kind == "lumi_boundaries") {
-        slow.eventsPerLumi = fixed.eventsPerLumi = job.streams - 1;
-        slow.eventSpread = fixed.eventSpread = 0.9;
-        fixed.concurrentLumis = 4;
-        planted.name = "lumi";
-    } else if (kind == "few_threads") {
-        slow.threads = std::max(2, job.threads / 3);
-        planted.name = "threads";
     }
     return planted;
 }
@@ -159,23 +138,31 @@ PlantedLimit plantLimit(std::uint32_t seed, const std::string& kind) {
 } // namespace
 
 void CmsswDiagnosisTest::predictsRecordedGains_data() {
-    QTest::addColumn<QString>("culprit");
+    QTest::addColumn<QString>("finding");
     QTest::addColumn<double>("measured");
-    QTest::newRow("demo") << "legacyTracker" << 1.88;
-    QTest::newRow("delayed-reads") << "pixelDigis" << 2.13;
-    QTest::newRow("lumi-boundaries") << "lumi" << 1.27;
-    QTest::newRow("slow-end-of-lumi") << "lumiHarvester" << 2.02;
-    QTest::newRow("slow-source") << "source" << 2.08;
+    const auto row = [](const char* log, const char* finding, double measured) {
+        QTest::newRow(log) << finding << measured;
+    };
+    row("demo", "serial_module: legacyTracker", 1.88);
+    row("short-serial-calls", "serial_module: quickFitter", 1.81);
+    row("two-serial-modules", "several_limits: seedFinder, vertexFitter", 2.07);
+    row("shared-resource", "shared_resource: fieldReader, calibReader, alignReader", 2.35);
+    row("few-threads", "few_threads: threads", 3.04);
+    row("external-work", "external_work: gpuTracks", 2.17);
+    row("delayed-reads", "delayed_reads: out, pixelDigis, ecalDigis, stripDigis, hcalDigis", 2.13);
+    row("slow-source", "slow_source: source", 2.08);
+    row("lumi-boundaries", "lumi_boundaries: lumi boundaries", 1.27);
+    row("slow-end-of-lumi", "boundary_module: lumiHarvester", 2.02);
 }
 
 void CmsswDiagnosisTest::predictsRecordedGains() {
-    QFETCH(QString, culprit);
+    QFETCH(QString, finding);
     QFETCH(double, measured);
     const Diagnosis diagnosis = checkedDiagnosis(recordedLog(QTest::currentDataTag()));
     const Finding& first = diagnosis.findings.at(0);
-    QVERIFY2(QString::fromStdString(first.name).contains(culprit), diagnosis.verdict.c_str());
+    QCOMPARE(QString::fromStdString(first.key + ": " + first.name), finding);
     QVERIFY(!first.bound && first.link && !diagnosis.unfinished);
-    QVERIFY2(std::abs(*first.speedup / measured - 1) < 0.1, diagnosis.verdict.c_str());
+    QVERIFY2(std::abs(*first.speedup / measured - 1) < 0.05, diagnosis.verdict.c_str());
     QVERIFY(diagnosis.verdict.starts_with(first.title));
     QCOMPARE(diagnosis.pace.unit, "event");
     QCOMPARE(diagnosis.pace.startUp + diagnosis.pace.steady + diagnosis.pace.shutDown,
@@ -184,6 +171,9 @@ void CmsswDiagnosisTest::predictsRecordedGains() {
 
 void CmsswDiagnosisTest::findsNothingLeftOfAFixedCause() {
     REQUIRE_SHARED();
+    QVERIFY(checkedDiagnosis(
+                loadTrace({.paths = {sharedPath("samples/recorded/cmssw/healthy.log.gz")}}))
+                .findings.empty());
     // Two of the fixed jobs keep a smaller limit, which is told in place of the planted one.
     const std::map<std::string, std::string> left{{"short-serial-calls", "few_streams"},
                                                   {"slow-end-of-lumi", "lumi_boundaries"}};
@@ -200,42 +190,30 @@ void CmsswDiagnosisTest::findsNothingLeftOfAFixedCause() {
     }
 }
 
-void CmsswDiagnosisTest::predictsSimulatedGains_data() {
-    QTest::addColumn<int>("runs");
-    for (const char* kind :
-         {"serial_module", "shared_resource", "several_limits", "slow_source", "delayed_reads",
-          "external_work", "boundary_module", "lumi_boundaries", "few_threads",
-          "threads and a serial module", "external work and a serial module"})
-        QTest::newRow(kind) << 12;
+void CmsswDiagnosisTest::predictsGainsThatNoRecordedRunHas_data() {
+    QTest::addColumn<QString>("kind");
+    for (const char* kind : {"a module limited to two calls", "a source that is slow in its calls",
+                             "delayed reads and a serial module", "threads and a serial module",
+                             "external work and a serial module"})
+        QTest::newRow(kind) << kind;
 }
 
-void CmsswDiagnosisTest::predictsSimulatedGains() {
-    QFETCH(int, runs);
-    int right = 0;
-    int bounds = 0;
-    double errorSum = 0;
-    double worst = 0;
-    for (int seed = 1; seed <= runs; ++seed) {
-        const PlantedLimit planted = plantLimit(seed, QTest::currentDataTag());
+void CmsswDiagnosisTest::predictsGainsThatNoRecordedRunHas() {
+    QFETCH(QString, kind);
+    for (std::uint32_t seed = 1; seed <= 12; ++seed) {
+        const PlantedLimit planted = plantLimit(seed, kind.toStdString());
+        // With few threads, two calls at once are hardly a limit.
+        if (kind.contains("two calls") && planted.slow.threads < 8)
+            continue;
         const FrameworkSimulation slow(planted.slow);
         const double measured = slow.seconds() / FrameworkSimulation(planted.fixed).seconds();
         const Diagnosis diagnosis = checkedDiagnosis(simulatedLog(slow));
-        const Finding first = diagnosis.findings.empty() ? Finding() : diagnosis.findings[0];
-        const double error = first.speedup.value_or(1) / measured - 1;
-        if (first.key == planted.key && first.name.find(planted.name) != std::string::npos &&
-            (first.bound ? error >= -0.05 && error <= 0.5 : std::abs(error) <= 0.15))
-            ++right;
-        else
-            qInfo("seed %d, %d threads of %d, measured %.2f: %s %s", seed,
-                  static_cast<int>(diagnosis.budget.resources), planted.slow.threads, measured,
-                  diagnosis.verdict.c_str(), first.detail.c_str());
-        bounds += first.bound ? 1 : 0;
-        errorSum += std::abs(error);
-        worst = std::max(worst, std::abs(error));
+        const Finding& first = diagnosis.findings.at(0);
+        QVERIFY2(
+            first.key == planted.key && first.name.find(planted.name) != std::string::npos &&
+                !first.bound && std::abs(first.speedup.value_or(1) / measured - 1) < 0.06,
+            fmt::format("seed {}, measured {:.2f}: {}", seed, measured, diagnosis.verdict).c_str());
     }
-    qInfo("right in %d of %d runs, %d bounds; error %.1f%% on average, %.1f%% at worst", right,
-          runs, bounds, 100 * errorSum / runs, 100 * worst);
-    QVERIFY(right >= runs - 1);
 }
 
 void CmsswDiagnosisTest::leavesHealthyJobsAlone() {
@@ -250,7 +228,7 @@ void CmsswDiagnosisTest::leavesHealthyJobsAlone() {
 void CmsswDiagnosisTest::predictsOtherSizes() {
     double worst = 0;
     for (std::uint32_t seed = 1; seed <= 4; ++seed) {
-        FrameworkJob job = plantLimit(seed, "serial_module").slow;
+        FrameworkJob job = plantLimit(seed, "a serial module").slow;
         job.modules[2 + seed % 5].run /= 3;
         const auto chart =
             limitsSection<LineChart>(simulatedLog(FrameworkSimulation(job)), "sizing");
@@ -271,7 +249,7 @@ void CmsswDiagnosisTest::predictsOtherSizes() {
 }
 
 void CmsswDiagnosisTest::samplesALongLog() {
-    PlantedLimit planted = plantLimit(1, "serial_module");
+    PlantedLimit planted = plantLimit(1, "a serial module");
     planted.slow.events = planted.fixed.events = 1500;
     const double measured =
         FrameworkSimulation(planted.slow).seconds() / FrameworkSimulation(planted.fixed).seconds();

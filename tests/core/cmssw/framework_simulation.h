@@ -22,7 +22,6 @@ struct FrameworkModule {
     int concurrency = 1;             ///< of that resource
     double read = 0;
     double external = 0;
-    double endLumi = 0;
 };
 
 struct FrameworkJob {
@@ -30,11 +29,7 @@ struct FrameworkJob {
     int threads = 8;
     int streams = 8;
     int events = 200;
-    int eventsPerLumi = 1'000'000;
-    int concurrentLumis = 1;
-    double source = 0.1;       ///< within its logged calls
-    double unloggedSource = 0; ///< before them
-    double eventSpread = 0.3;  ///< events take from 1 - this to 1 + this times the mean
+    double source = 0.1; ///< within its logged calls
     std::vector<FrameworkModule> modules;
 };
 
@@ -87,7 +82,7 @@ private:
                 bits = (bits ^ (bits >> 31)) * 0x9e3779b97f4a7c15ULL;
             return static_cast<double>(bits >> 44) / (1 << 19) - 1;
         };
-        return mean * (1 + m_job.eventSpread * noise(0)) * (1 + 0.5 * noise(salt + 1));
+        return mean * (1 + 0.3 * noise(0)) * (1 + 0.5 * noise(salt + 1));
     }
     void hold(double milliseconds, Task then) {
         m_agenda.emplace(m_now + 20 + std::llround(milliseconds * 1000),
@@ -139,22 +134,18 @@ private:
         });
     }
 
-    [[nodiscard]] int lumiOf(int event) const { return event / m_job.eventsPerLumi; }
     [[nodiscard]] std::string eventFields(int stream) const {
-        const int event = m_streams[stream].event;
-        return fmt::format("{} 1 {} {}", stream, lumiOf(event) + 1, event + 1);
+        return fmt::format("{} 1 1 {}", stream, m_streams[stream].event + 1);
     }
 
     void askForEvent(int stream) {
         enqueue(m_source, [=, this] {
-            if (m_eventsRead == m_job.events ||
-                lumiOf(m_eventsRead) >= m_lumisEnded + m_job.concurrentLumis) {
-                m_blockedStreams.push_back(stream);
+            if (m_eventsRead == m_job.events) {
                 leave(m_source);
                 return release();
             }
             const int event = m_streams[stream].event = m_eventsRead++;
-            hold(vary(m_job.unloggedSource, event, 5000), [=, this] {
+            hold(0, [=, this] {
                 call('S', std::to_string(stream), vary(m_job.source, event, 5001), [=, this] {
                     spawn([=, this] { startEvent(stream); });
                     leave(m_source);
@@ -232,44 +223,22 @@ private:
 
     void endEvent(int stream) {
         write('e', eventFields(stream));
-        ++m_eventsEnded[lumiOf(m_streams[stream].event)];
         askForEvent(stream);
-        for (; m_eventsEnded[m_lumisDrained] == m_job.eventsPerLumi; ++m_lumisDrained)
-            enqueue(m_lumiEnds, [this] { endLumi(0); });
-    }
-
-    void endLumi(std::size_t id) {
-        while (id < m_job.modules.size() && m_job.modules[id].endLumi == 0)
-            ++id;
-        if (id < m_job.modules.size())
-            return call('M', fmt::format("{} {} -2", m_job.streams, id + 1),
-                        m_job.modules[id].endLumi,
-                        [=, this] { spawn([=, this] { endLumi(id + 1); }); });
-        ++m_lumisEnded;
-        for (const int stream : std::exchange(m_blockedStreams, {}))
-            askForEvent(stream);
-        leave(m_lumiEnds);
-        release();
     }
 
     FrameworkJob m_job;
     std::vector<std::deque<Task>> m_deques;
     std::vector<Stream> m_streams;
     std::vector<int> m_idle;
-    std::vector<int> m_blockedStreams;
     std::map<std::string, Queue> m_queues;
-    std::map<int, int> m_eventsEnded; // by lumi
     std::multimap<std::int64_t, Task> m_agenda;
     Queue m_source;
-    Queue m_lumiEnds;
     std::mt19937 m_random{m_job.seed};
     std::string m_log;
     std::int64_t m_now = 0;
     std::int64_t m_lastRecord = 0;
     int m_thread = 0;
     int m_eventsRead = 0;
-    int m_lumisDrained = 0;
-    int m_lumisEnded = 0;
 };
 
 } // namespace stallview::test

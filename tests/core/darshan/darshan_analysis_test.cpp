@@ -1,9 +1,13 @@
+#include "core/formats/answers.h"
 #include "core/formats/darshan/causes/concurrency_index.h"
 #include "core/formats/darshan/causes/explainer.h"
 #include "core/model/building/merge.h"
 #include "tests/core/darshan/darshan_fixtures.h"
+#include "tests/support/files.h"
+#include "tests/support/paths.h"
 
 #include <QTest>
+#include <cmath>
 #include <random>
 
 using namespace stallview;
@@ -16,7 +20,9 @@ private slots:
     void filtersGroupsAndOrdersRecords();
     void mergedLogsKeepTheirOwnRecords();
     void concurrencyAgreesWithCounting();
-    void putsThePlantedCauseFirst();
+    void findsWhatWasPlantedInRecordedRuns_data();
+    void findsWhatWasPlantedInRecordedRuns();
+    void leavesARecordedRunWithLittleIoAlone();
     void blamesTheLateRankAsFarAsProven();
     void splitsARecordsTimeWithoutDxt();
 };
@@ -36,6 +42,10 @@ std::vector<std::pair<Nanos, std::string>> causeTotals(const TracePtr& trace, Na
         totals.emplace_back(total, kind);
     std::sort(totals.rbegin(), totals.rend());
     return totals;
+}
+
+TracePtr recordedLog(const std::string& name) {
+    return readDarshan(readFile(sourcePath("tests/core/darshan/recorded/" + name + ".darshan")));
 }
 
 Explanation explainFirstStall(const TracePtr& trace) {
@@ -115,35 +125,48 @@ void DarshanAnalysisTest::concurrencyAgreesWithCounting() {
     }
 }
 
-void DarshanAnalysisTest::putsThePlantedCauseFirst() {
-    constexpr int kRuns = 60;
-    const std::pair<double Simulation::*, std::string_view> plants[] = {
-        {&Simulation::contention, kContentionKind},
-        {&Simulation::stragglers, kStragglerKind},
-        {&Simulation::slowReads, kSlowOperationKind}};
-    std::mt19937_64 random(271828);
-    const auto someJob = [&] {
-        return Simulation{.seed = random(),
-                          .ranks = static_cast<int>(3 + random() % 22),
-                          .steps = static_cast<int>(5 + random() % 8),
-                          .readsPerStep = static_cast<int>(2 + random() % 12),
-                          .sharedInput = random() % 2 == 0,
-                          .encoding = {.compression = Compression::None}};
+void DarshanAnalysisTest::findsWhatWasPlantedInRecordedRuns_data() {
+    QTest::addColumn<QString>("key");
+    QTest::addColumn<QString>("culprit");
+    QTest::addColumn<QString>("stallCause");
+    const auto row = [](const char* log, const char* key, const char* culprit, const char* cause) {
+        QTest::newRow(log) << key << culprit << cause;
     };
-    for (const auto& [share, kind] : plants) {
-        int right = 0;
-        for (int run = 0; run < kRuns; ++run) {
-            Simulation simulation = someJob();
-            simulation.*share = 0.25 + static_cast<double>(random() % 50) / 100;
-            const TracePtr trace = readDarshan(simulateLog(simulation));
-            const auto totals = causeTotals(trace, trace->rule.threshold);
-            right += !totals.empty() && totals.front().second == kind;
-        }
-        qInfo("%s first in %d of %d runs", std::string(kind).c_str(), right, kRuns);
-        QVERIFY(right * 100 >= kRuns * 95);
-    }
-    for (int run = 0; run < kRuns; ++run)
-        QVERIFY(causeTotals(readDarshan(simulateLog(someJob())), 0).empty());
+    row("late-to-collective", "late_rank", "rank 2", "straggler");
+    row("re-reads", "repeated_reads", "mesh.dat", "contention");
+    row("tiny-writes", "small_accesses", "particles.2.dat", "slow operation");
+    // DXT records no opens, so they are no stalls.
+    row("metadata-storm", "metadata_time", "params.cfg", "");
+}
+
+void DarshanAnalysisTest::findsWhatWasPlantedInRecordedRuns() {
+    QFETCH(QString, key);
+    QFETCH(QString, culprit);
+    QFETCH(QString, stallCause);
+    const std::string name = QTest::currentDataTag();
+    const TracePtr trace = recordedLog(name);
+    const Diagnosis slow = diagnoseRuns(trace).front();
+    const Diagnosis fixed = diagnoseRuns(recordedLog(name + ".fixed")).front();
+    const Finding& first = slow.findings.at(0);
+    QCOMPARE(QString::fromStdString(first.key), key);
+    QVERIFY2(first.name.ends_with(culprit.toStdString()), first.name.c_str());
+    QCOMPARE(slow.findings.at(1).severity, Finding::Severity::Information);
+    QCOMPARE(fixed.findings.at(0).severity, Finding::Severity::Information);
+    // Repeats of these runs differ by up to 7%.
+    const double gain =
+        static_cast<double>(slow.pace.steady) / static_cast<double>(fixed.pace.steady);
+    QVERIFY2(std::abs(first.speedup.value_or(0) / gain - 1) < 0.07, slow.verdict.c_str());
+
+    const auto totals = causeTotals(trace, trace->rule.threshold);
+    QCOMPARE(QString::fromStdString(totals.empty() ? "" : totals.front().second), stallCause);
+}
+
+void DarshanAnalysisTest::leavesARecordedRunWithLittleIoAlone() {
+    const TracePtr trace = recordedLog("negligible-io");
+    QVERIFY(causeTotals(trace, 0).empty());
+    const Diagnosis diagnosis = diagnoseRuns(trace).front();
+    QVERIFY2(holds(diagnosis.verdict, "does not matter"), diagnosis.verdict.c_str());
+    QCOMPARE(diagnosis.findings.at(0).severity, Finding::Severity::Information);
 }
 
 void DarshanAnalysisTest::blamesTheLateRankAsFarAsProven() {

@@ -23,7 +23,6 @@ private slots:
     void layoutsMatchTheFieldTable();
     void redoesTheNotebook();
     void findsTheKnownTroubles();
-    void predictsTheRecordedGains();
     void callsAKilledJobUnfinished();
 };
 
@@ -319,27 +318,6 @@ void DarshanSamplesTest::findsTheKnownTroubles() {
             QVERIFY(*peak >= 0.5 && *peak <= 1 && peak - row.begin() >= previous);
             previous = peak - row.begin();
         }
-    }
-}
-
-void DarshanSamplesTest::predictsTheRecordedGains() {
-    REQUIRE_SHARED();
-    const auto diagnosisOf = [](const std::string& run) {
-        return diagnoseRuns(readDarshan(readFile(
-                                sharedPath("samples/recorded/darshan/" + run + "/job.darshan"))))
-            .front();
-    };
-    for (const auto& [name, key] :
-         std::map<std::string, std::string>{{"late-to-collective", "late_rank"},
-                                            {"metadata-storm", "metadata_time"},
-                                            {"re-reads", "repeated_reads"},
-                                            {"tiny-writes", "small_accesses"}}) {
-        const Diagnosis slow = diagnosisOf(name + "/slow");
-        const Diagnosis fixed = diagnosisOf(name + "/fixed");
-        QCOMPARE(slow.findings.at(0).key, key);
-        const double gain = secondsOf(slow.pace.steady) / secondsOf(fixed.pace.steady);
-        QVERIFY2(std::abs(slow.findings[0].speedup.value_or(0) / gain - 1) < 0.1, name.c_str());
-        QCOMPARE(fixed.findings.at(0).severity, Finding::Severity::Information);
     }
 }
 

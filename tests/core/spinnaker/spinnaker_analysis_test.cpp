@@ -9,7 +9,6 @@
 #include <cmath>
 #include <fmt/ranges.h>
 #include <map>
-#include <random>
 
 using namespace stallview;
 using namespace stallview::test;
@@ -28,7 +27,7 @@ private slots:
     void findsTroubleWorstFirst();
     void neverCallsUngatheredCountersHealthy();
     void explainsAStall();
-    void blamesThePlantedAlgorithm();
+    void blamesOnlyTheSlowAlgorithm();
     void demoHasAStoryToTell();
 };
 
@@ -216,47 +215,34 @@ void SpinnakerAnalysisTest::explainsAStall() {
     VERIFY_MENTIONS(explanation.sentence, "2 uses");
 }
 
-/// The simulation, a slow script and untimed gaps are all longer than the plant, and none of them
-/// is a cause.
-void SpinnakerAnalysisTest::blamesThePlantedAlgorithm() {
-    const std::pair<std::string, std::string> algorithms[] = {
-        {"Placer", "Other"},
-        {"Compressor", "Compressing"},
-        {"Expander", "Expanding Synapse"},
-        {"Buffer extractor", "Extracting Data"},
-        {"Energy report", "Reporting"}};
-    int blamed = 0;
-    for (unsigned seed = 9000; seed < 9060; ++seed) {
-        std::mt19937 random(seed);
-        const auto between = [&](double low, double high) {
-            return std::uniform_real_distribution(low, high)(random);
-        };
-        const auto* planted = seed % 3 == 0 ? nullptr : &algorithms[random() % 5];
+/// The simulation, a slow script and untimed gaps are all longer, and none of them is a cause.
+void SpinnakerAnalysisTest::blamesOnlyTheSlowAlgorithm() {
+    using Algorithm = std::pair<std::string, std::string>;
+    const Algorithm algorithms[] = {{"Placer", "Other"},
+                                    {"Compressor", "Compressing"},
+                                    {"Expander", "Expanding Synapse"},
+                                    {"Buffer extractor", "Extracting Data"},
+                                    {"Energy report", "Reporting"}};
+    for (const Algorithm& slow : algorithms) {
         std::string lines;
         for (int run = 0; run < 6; ++run) {
             lines += stageLine("WAITING", "40") + stageLine("RUN_LOOP", "90") +
-                     timerLine("Application runner", between(20, 50), "null", "RUNNING");
-            for (const auto& algorithm : algorithms)
-                lines += timerLine(algorithm.first,
-                                   &algorithm == planted && run % 2 == 0 ? between(1.5, 8)
-                                                                         : between(0.01, 0.9),
+                     timerLine("Application runner", 30, "null", "RUNNING");
+            for (const Algorithm& algorithm : algorithms)
+                lines += timerLine(algorithm.first, algorithm == slow && run % 2 == 0 ? 4 : 0.5,
                                    "null", algorithm.second);
         }
         const TracePtr trace = traceOfLines(lines);
         const auto explainer = spinnakerFormat().explainer(trace, {});
-        std::map<std::pair<std::string, std::string>, Nanos> totals;
-        for (const Stall& stall :
-             findStalls(*trace, planted ? trace->rule.threshold : kSecond).stalls)
+        std::map<Algorithm, Nanos> totals;
+        for (const Stall& stall : findStalls(*trace, kSecond).stalls)
             for (const Cause& cause :
                  explainer->explain(stall, Explainer::Detail::CausesOnly).causes)
                 totals[{cause.name, cause.kind}] += cause.range.length();
-        QCOMPARE(totals.empty(), planted == nullptr);
-        const auto byTotal = [](const auto& a, const auto& b) { return a.second < b.second; };
-        if (planted && std::max_element(totals.begin(), totals.end(), byTotal)->first == *planted)
-            ++blamed;
+        QCOMPARE(totals, (std::map<Algorithm, Nanos>{{slow, 12 * kSecond}}));
+        const StallSet byDefault = findStalls(*trace, trace->rule.threshold);
+        QCOMPARE(trace->strings[byDefault.groups.at(0).name], slow.first);
     }
-    qInfo("the planted cause came first in %d of 40", blamed);
-    QVERIFY(blamed >= 38);
 }
 
 void SpinnakerAnalysisTest::demoHasAStoryToTell() {

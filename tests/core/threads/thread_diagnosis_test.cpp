@@ -110,8 +110,8 @@ void ThreadDiagnosisTest::namesThePlantedCauseAndItsGain() {
 
 void ThreadDiagnosisTest::healthyRunsHaveNoWarning_data() {
     QTest::addColumn<QString>("file");
-    for (const char* name :
-         {"lock.fixed", "slow-producer.fixed", "long-build-step.fixed", "own-locks", "sink"})
+    for (const char* name : {"lock.fixed", "slow-producer.fixed", "long-build-step.fixed",
+                             "own-locks", "sink", "healthy-build"})
         QTest::newRow(name) << QString(name) + ".json.gz";
 }
 
