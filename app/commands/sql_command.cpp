@@ -37,8 +37,8 @@ int runSql(const SqlOptions& options) {
 void addSqlCommand(Command& program) {
     Command command = program.subcommand(
         "sql", "Run a read-only SQL query on a trace",
-        "Tables: lane, slice, wait, stall, instant, sample, counter, flow, meta and the\n"
-        "format's own. Times are nanoseconds.\n"
+        "Tables: lane, slice, wait, stall, instant, sample, counter, flow, meta, budget,\n"
+        "finding and the format's own. Times are nanoseconds.\n"
         "\n"
         "Examples:\n"
         "  stallview sql run.json -q 'select name from sqlite_schema'\n"

@@ -26,6 +26,8 @@ private slots:
     void examplesRun_data();
     void examplesRun();
     void notebookStepsRunOnItsLog();
+    void quotedOutputIsReal_data();
+    void quotedOutputIsReal();
     void linksLeadSomewhere();
 
 private:
@@ -68,6 +70,16 @@ QStringList examplesIn(const QString& text) {
     return examples;
 }
 
+/// The anchors that GitHub gives a page's headings.
+QStringList anchorsOf(const QString& text) {
+    static const QRegularExpression heading("^#+ (.+)$", QRegularExpression::MultilineOption);
+    static const QRegularExpression punctuation(R"([^\w -])");
+    QStringList anchors;
+    for (const auto& found : heading.globalMatch(text))
+        anchors.append(found.captured(1).toLower().remove(punctuation).replace(' ', '-'));
+    return anchors;
+}
+
 } // namespace
 
 Outcome ManualTest::runExample(const QString& example) const {
@@ -93,7 +105,7 @@ void ManualTest::initTestCase() {
          {"run.json", "big.json", "main.json", "branch.json", "traces/rank1.json",
           "pevents/node.json", "rank-0.json.gz"}},
         {"darshan", {"job.darshan", "logs/job.darshan"}},
-        {"spinnaker", {"FOLDER", "reports/2026-04-27-01-19-12-390038"}}};
+        {"spinnaker", {"FOLDER"}}};
     for (const Format* format : allFormats()) {
         if (!names.contains(format->id()))
             continue;
@@ -158,6 +170,49 @@ void ManualTest::notebookStepsRunOnItsLog() {
     }
 }
 
+void ManualTest::quotedOutputIsReal_data() {
+    QTest::addColumn<QString>("quoted");
+    const QRegularExpression transcript(R"(\n    \$ stallview (.+)((?:\n    [^$\n].*)+))");
+    int count = 0;
+    for (const QString& page : manualPages()) {
+        for (const auto& found : transcript.globalMatch(pageText(page))) {
+            QTest::newRow(qPrintable(found.captured(1))) << found.captured(2);
+            ++count;
+        }
+    }
+    QVERIFY(count > 10);
+}
+
+void ManualTest::quotedOutputIsReal() {
+    QFETCH(QString, quoted);
+    const std::map<std::string, std::string> samples = {
+        {"bert-h100.json.gz", "chrome-trace/diagnosis/bert-h100.json.gz"},
+        {"2026-04-27-01-19-12-390038", "spinnaker/real-hardware-120-runs"}};
+    std::vector<std::string> words;
+    for (const QString& typed : QString(QTest::currentDataTag()).split(' ')) {
+        std::string word = typed.toStdString();
+        if (samples.contains(word)) {
+            REQUIRE_SHARED();
+            word = sharedPath("samples/" + samples.at(word));
+        }
+        for (const char* folder :
+             {"resources/", "tests/core/cmssw/recorded/", "tests/core/darshan/recorded/",
+              "tests/core/threads/recorded/"}) {
+            if (fs::exists(sourcePath(folder + word)))
+                word = sourcePath(folder + word);
+        }
+        words.push_back(word);
+    }
+    const Outcome outcome = runStallview(words);
+    QCOMPARE(outcome.status, 0);
+    const QString printed = QString::fromStdString(outcome.out).simplified();
+    qsizetype position = 0;
+    for (const QString& piece : quoted.split(u'…')) {
+        position = printed.indexOf(piece.simplified(), position);
+        QVERIFY2(position >= 0, qPrintable(piece + "\nis not in\n" + printed.left(700)));
+    }
+}
+
 void ManualTest::linksLeadSomewhere() {
     const QRegularExpression link(R"(\]\((?!https?:)([^)#]*)#?([^)]*)\))");
     for (const QString& page : manualPages()) {
@@ -165,10 +220,9 @@ void ManualTest::linksLeadSomewhere() {
             const QString target = found.captured(1).isEmpty()
                                        ? page
                                        : QFileInfo(page).path() + '/' + found.captured(1);
-            const QString heading = "# " + found.captured(2).replace('-', ' ') + '\n';
             QVERIFY2(fs::exists(sourcePath(target.toStdString())) &&
                          (found.captured(2).isEmpty() ||
-                          pageText(target).contains(heading, Qt::CaseInsensitive)),
+                          anchorsOf(pageText(target)).contains(found.captured(2))),
                      qPrintable(page + ": " + found.captured()));
         }
     }
