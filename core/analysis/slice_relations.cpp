@@ -1,50 +1,36 @@
 #include "core/analysis/slice_relations.h"
 
-#include "core/base/interval_set.h"
+#include "core/analysis/self_time.h"
 #include "core/base/quantile.h"
 
 namespace stallview {
-namespace {
-
-/// Calls `visit(SliceRef)` for the children on each row in turn, until it returns false for a row.
-template <class Visit>
-void forEachChild(const Trace& trace, SliceRef ref, const Job& job, Visit visit) {
-    const Slice parent = trace.slice(ref);
-    const std::vector<Row>& rows = trace.lanes[ref.lane].rows;
-    for (std::uint32_t number = ref.row + 1; number < rows.size(); ++number) {
-        job.checkpoint();
-        const Row& row = rows[number];
-        const std::size_t last = row.firstStartingFrom(parent.end());
-        for (std::size_t index = row.firstStartingFrom(parent.start); index < last; ++index) {
-            const Nesting nesting = row.nesting(index);
-            if (nesting.depth > 0 && nesting.parentRow == ref.row &&
-                !visit(SliceRef{ref.lane, number, static_cast<std::uint32_t>(index)}))
-                break;
-        }
-    }
-}
-
-} // namespace
 
 std::optional<SliceRef> firstChild(const Trace& trace, SliceRef ref) {
+    const Slice parent = trace.slice(ref);
+    const std::vector<Row>& rows = trace.lanes[ref.lane].rows;
     std::optional<SliceRef> first;
-    forEachChild(trace, ref, {}, [&](SliceRef child) {
-        if (!first || trace.slice(child).start < trace.slice(*first).start)
-            first = child;
-        return false;
-    });
+    Nanos before = parent.end();
+    for (std::uint32_t number = ref.row + 1; number < rows.size(); ++number) {
+        const Row& row = rows[number];
+        for (std::size_t index = row.firstStartingFrom(parent.start);
+             index < row.size() && row.start(index) < before; ++index) {
+            const Nesting nesting = row.nesting(index);
+            if (nesting.depth > 0 && nesting.parentRow == ref.row) {
+                first = {ref.lane, number, static_cast<std::uint32_t>(index)};
+                before = row.start(index);
+            }
+        }
+    }
     return first;
 }
 
 Nanos selfTime(const Trace& trace, SliceRef ref, const Job& job) {
-    std::vector<TimeRange> children;
-    forEachChild(trace, ref, job, [&](SliceRef child) {
-        children.push_back(
-            {trace.row(child).start(child.index), trace.row(child).end(child.index)});
-        return true;
+    Nanos self = 0;
+    walkNested(trace.lanes[ref.lane], trace.slice(ref).range(), job, [&](const WalkedSlice& slice) {
+        if (slice.row == ref.row && slice.index == ref.index)
+            self = slice.self;
     });
-    const Slice slice = trace.slice(ref);
-    return slice.duration - IntervalSet(std::move(children)).within(slice.range());
+    return self;
 }
 
 Standing standingOf(const Trace& trace, StringId name, Nanos duration, const Job& job) {
