@@ -62,6 +62,8 @@ std::string shortName(std::string_view name) {
     static const RE2 kCanonicalFrame(R"((?:\S*/)?([^/\s]+\.py): (.+))");
     static const RE2 kVizTracerFrame(R"((\S+) \((?:.*/)?([^/]+:\d+)\))");
     static const RE2 kBuiltIn(R"(<built-in (?:function|method) (\w+)(?: of (\S+) object.*)?>)");
+    // AMD's matrix multiplies differ in their layout and tile, and then list dozens of settings.
+    static const RE2 kTensileKernel(R"((Cijk_A[a-z]+_B[a-z]+)\w*?(_MT\d+x\d+x\d+)_.*)");
     static const RE2 kSignature(R"((?s)(?:void .*|[\w:]+[<(].*)[)>](?: \[clone [^\]]*\])?)");
     const re2::StringPiece text(name.data(), name.size());
     std::string first;
@@ -75,6 +77,8 @@ std::string shortName(std::string_view name) {
             abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
         return signature ? shortSignature(signature.get()) : std::string(name);
     }
+    if (name.starts_with("Cijk_") && RE2::FullMatch(text, kTensileKernel, &first, &second))
+        return first + second;
     if (name.find(".py: ") != std::string_view::npos &&
         RE2::FullMatch(text, kCanonicalFrame, &first, &second))
         return fmt::format("{} ({})", second, first);

@@ -202,6 +202,8 @@ private slots:
                   "std::enable_if<((8)>(0)), void>::type ns::norm<c10::Half, 8>(c10::Half*, int)",
                   "norm"),
               std::pair("_ZN2ns6kernelEPf.kd", "kernel"),
+              std::pair("Cijk_Alik_Bljk_BBS_BH_Bias_MT256x224x64_MI16x16x1_SN_WS64_WG32_8_1",
+                        "Cijk_Alik_Bljk_MT256x224x64"),
               std::pair("Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD (Pinned -> Device)"),
               std::pair("aten::mm", "aten::mm")})
             COMPARE_TEXT(shortName(name), expected);
