@@ -37,10 +37,19 @@ constexpr std::pair<std::string_view, std::string_view> kLossWords[] = {
     {kind::kUnknown, "held after its launch"},
     {kind::kUnknown, "no launch in the trace"},
     {kind::kHost, "compiling and loading kernels"},
+    {kind::kHost, "capturing graphs"},
     {"profiler", "the profiler's own time"},
     {"warm-up", "the first steps"},
     {kind::kUnknown, "kernels missing from the trace"}};
 static_assert(std::size(kLossWords) == static_cast<std::size_t>(Loss::Lost) + 1);
+
+constexpr std::pair<Loss, IntervalSet HostCalls::*> kLossesOfCalls[] = {
+    {Loss::Profiler, &HostCalls::profiler},
+    {Loss::Compilation, &HostCalls::compiling},
+    {Loss::Capture, &HostCalls::capturing},
+    {Loss::DataLoading, &HostCalls::loading},
+    {Loss::Synchronisation, &HostCalls::synchronising},
+    {Loss::Allocation, &HostCalls::allocating}};
 
 bool isHostPart(const GapPart& part) {
     return part.kind == GapPart::Kind::Host || part.kind == GapPart::Kind::Untraced;
@@ -135,14 +144,9 @@ private:
                 return a.range.length() < b.range.length();
             });
         const LossExample example{pause, m_stream, longest.slice};
-        const HostCalls& host = m_time.host;
         Nanos rest = pause.length();
-        for (const auto& [loss, set] : {std::pair(Loss::Profiler, &host.profiler),
-                                        std::pair(Loss::Compilation, &host.compiling),
-                                        std::pair(Loss::DataLoading, &host.loading),
-                                        std::pair(Loss::Synchronisation, &host.synchronising),
-                                        std::pair(Loss::Allocation, &host.allocating)}) {
-            const Nanos own = set->within(onHostClock(pause));
+        for (const auto& [loss, calls] : kLossesOfCalls) {
+            const Nanos own = (m_time.host.*calls).within(onHostClock(pause));
             add(loss, 0, own, example);
             rest -= own;
         }
@@ -155,13 +159,11 @@ private:
     }
 
     [[nodiscard]] TimeRange longestOrdinary(std::span<const GapPart> parts) const {
-        const HostCalls& host = m_time.host;
         TimeRange longest;
         for (const GapPart& part : parts) {
             Nanos special = 0;
-            for (const IntervalSet* set : {&host.profiler, &host.compiling, &host.loading,
-                                           &host.synchronising, &host.allocating})
-                special += set->within(onHostClock(part.range));
+            for (const auto& [loss, calls] : kLossesOfCalls)
+                special += (m_time.host.*calls).within(onHostClock(part.range));
             if (special < part.range.length() / 2 && part.range.length() > longest.length())
                 longest = part.range;
         }

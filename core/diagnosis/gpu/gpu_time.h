@@ -22,6 +22,7 @@ enum class Loss : std::uint8_t {
     NoLaunch,
     // These say nothing about the steady state of the job itself.
     Compilation,
+    Capture,
     Profiler,
     WarmUp,
     Lost,

@@ -39,12 +39,51 @@ std::vector<SliceRef> blockingCopies(const GpuRun& gpus, const GpuRun::Device& d
     return calls;
 }
 
+/// Returns the launches that loaded their kernel's code, which few profilers record as that. A
+/// launch that waits for room in the queue is long too, but then the device is not idle.
+std::vector<TimeRange> slowFirstLaunches(const GpuRun& gpus, const GpuRun::Device& device) {
+    constexpr Nanos kShortestLoad = 20 * kMillisecond;
+    const Trace& trace = gpus.trace();
+    std::vector<bool> hasRun(trace.labels.size());
+    std::vector<TimeRange> launches;
+    for (const DeviceSlice& work : device.work.all) {
+        if (hasRun[work.label])
+            continue;
+        hasRun[work.label] = true;
+        const std::optional<SliceRef> ref = gpus.launchOf(work);
+        const Slice call = ref ? trace.slice(*ref) : Slice();
+        if (call.duration >= kShortestLoad && trace.labels[call.label].role == SliceRole::Launch)
+            launches.push_back(call.range());
+    }
+    return launches;
+}
+
+/// Pairs the calls that begin and end the capture of a graph. The captures of several streams may
+/// overlap, and one whose end is not in the trace counts for nothing.
+std::vector<TimeRange> capturesBetween(std::vector<TimeRange> begins, std::vector<TimeRange> ends) {
+    std::ranges::sort(begins, {}, &TimeRange::begin);
+    std::ranges::sort(ends, {}, &TimeRange::begin);
+    std::vector<TimeRange> open;
+    std::vector<TimeRange> captures;
+    auto next = begins.begin();
+    for (const TimeRange end : ends) {
+        for (; next != begins.end() && next->begin <= end.begin; ++next)
+            open.push_back(*next);
+        if (!open.empty()) {
+            captures.push_back(open.back().united(end));
+            open.pop_back();
+        }
+    }
+    return captures;
+}
+
 } // namespace
 
 HostCalls findHostCalls(const GpuRun& gpus, const GpuRun::Device& device, const Job& job) {
     const Trace& trace = gpus.trace();
     HostCalls calls;
     std::map<SliceRole, std::vector<TimeRange>> ranges;
+    ranges[SliceRole::Compilation] = slowFirstLaunches(gpus, device);
     std::vector<TimeRange> loading;
     std::vector<SliceRef> waits = blockingCopies(gpus, device);
     Checkpoints checkpoints(job);
@@ -66,7 +105,9 @@ HostCalls findHostCalls(const GpuRun& gpus, const GpuRun::Device& device, const 
                                label.role == SliceRole::Compilation) {
                         ranges[SliceRole::Compilation].push_back(slice.range());
                     } else if (label.role == SliceRole::ProfilerOverhead ||
-                               label.role == SliceRole::Allocation) {
+                               label.role == SliceRole::Allocation ||
+                               label.role == SliceRole::CaptureBegin ||
+                               label.role == SliceRole::CaptureEnd) {
                         ranges[label.role].push_back(slice.range());
                     }
                 });
@@ -89,6 +130,9 @@ HostCalls findHostCalls(const GpuRun& gpus, const GpuRun::Device& device, const 
     };
     calls.profiler = take(ranges[SliceRole::ProfilerOverhead]);
     calls.compiling = take(ranges[SliceRole::Compilation]);
+    std::vector<TimeRange> captures =
+        capturesBetween(ranges[SliceRole::CaptureBegin], ranges[SliceRole::CaptureEnd]);
+    calls.capturing = take(captures);
     calls.loading = take(loading);
     calls.synchronising = take(sites);
     calls.allocating = take(ranges[SliceRole::Allocation]);

@@ -17,6 +17,7 @@ struct HostCalls {
     // Each of these leaves out the time of those above it.
     IntervalSet profiler;
     IntervalSet compiling;     ///< and loading the kernels' code
+    IntervalSet capturing;     ///< launches into a graph, so that they do not run
     IntervalSet loading;       ///< of data
     IntervalSet synchronising; ///< the call sites, which are longer than the calls
     IntervalSet allocating;

@@ -21,8 +21,11 @@ std::optional<SliceRef> namesakeOf(const Trace& trace, Loss loss, std::optional<
         return nearestInRole(trace, blamed, SliceRole::Allocation);
     case Loss::Compilation:
         return nearest(trace, blamed, [](const Label& label) {
-            return label.role == SliceRole::Compilation || label.role == SliceRole::LazyLoading;
+            return label.role == SliceRole::Compilation || label.role == SliceRole::LazyLoading ||
+                   label.role == SliceRole::Launch;
         });
+    case Loss::Capture:
+        return {};
     default:
         return blamed;
     }
@@ -125,8 +128,19 @@ void LossReview::addDriver() {
                      "The GPU waits while the host allocates and frees memory",
                      "Reuse buffers and keep their sizes steady, so that the allocator's cache "
                      "serves them.",
-                     Evidence::Coincident))
-        finding->remedy = "Reusing memory";
+                     Evidence::Coincident)) {
+        // Libraries start the driver and load their code in a call that frees nothing.
+        const Losses::Entry& entry = m_groups[Loss::Allocation].entries.front();
+        if (entry.longest >= kSecond && entry.longest > perRank(entry.total) / 2) {
+            finding->detail +=
+                fmt::format(" One pause alone takes {}.", formatDuration(entry.longest));
+            finding->advice = "A call this long usually starts a library or reserves a large pool, "
+                              "which is done once. Run a few steps before profiling.";
+            finding->speedup.reset();
+        } else {
+            finding->remedy = "Reusing memory";
+        }
+    }
     if (GpuFinding* finding =
             addPlain(Loss::EventWait, "event_wait", "The GPU's streams wait for events",
                      "Look at the stream or device that records those events.", Evidence::Proven))
@@ -195,6 +209,9 @@ void LossReview::addApart() {
                    "The GPU waits while kernels are compiled and loaded",
                    "This is usually done once. Run more steps before profiling; if it stays, "
                    "look for shapes that change between steps.",
+                   Evidence::Coincident));
+    apart(addPlain(Loss::Capture, "graph_capture", "The GPU waits while graphs are captured",
+                   "This is usually done once, so record the steps that replay the graphs.",
                    Evidence::Coincident));
     apart(addPlain(Loss::Profiler, "profiler_overhead", "The GPU waits for the profiler itself",
                    "The job does not lose this time when it runs without the profiler.",

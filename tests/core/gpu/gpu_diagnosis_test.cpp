@@ -172,6 +172,42 @@ private slots:
         }
     }
 
+    void whatIsDoneOncePromisesNoGain_data() {
+        QTest::addColumn<QString>("calls");
+        QTest::addColumn<QString>("key");
+        const auto row = [](const char* key, const std::string& calls) {
+            QTest::newRow(key) << QString::fromStdString(calls) << key;
+        };
+        row("graph_capture", runtimeCall("hipStreamBeginCapture", 100, 2, 2) +
+                                 complete("forward", 1, 110, 1'999'000, "'cat':'cpu_op'") +
+                                 runtimeCall("hipStreamEndCapture", 1'999'900, 2, 3) +
+                                 launchCall(1'999'990, 9));
+        row("compilation", runtimeCall("cudaLaunchKernel", 100, 1'999'890, 9));
+        row("memory_allocation",
+            runtimeCall("cudaFree", 100, 1'999'000, 2) + launchCall(1'999'990, 9));
+    }
+
+    void whatIsDoneOncePromisesNoGain() {
+        QFETCH(QString, calls);
+        QFETCH(QString, key);
+        const Diagnosis diagnosis = answerFor(
+            traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
+                          calls.toStdString() + onGpu("kernel", "b", 7, 2'000'000, 10, 9)}));
+        QCOMPARE(std::ranges::count(diagnosis.findings, key.toStdString(), &Finding::key), 1);
+        QVERIFY2(diagnosis.verdict.find("done once") != std::string::npos,
+                 diagnosis.verdict.c_str());
+        for (const Finding& finding : diagnosis.findings)
+            QVERIFY2(finding.speedup.value_or(1) < 1.1, finding.key.c_str());
+    }
+
+    void aSlowLaunchOfAKernelThatHasRunIsNoLoading() {
+        const Diagnosis diagnosis =
+            answerFor(traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
+                                    runtimeCall("cudaLaunchKernel", 100, 99'890, 9) +
+                                    onGpu("kernel", "a", 7, 100'000, 10, 9)}));
+        COMPARE_TEXT(diagnosis.findings.front().key, "host_work");
+    }
+
     void aDelayThatNothingExplainsBlamesNoSlice() {
         const TracePtr trace =
             traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
