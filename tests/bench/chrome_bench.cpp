@@ -1,6 +1,7 @@
 #include "core/analysis/drawing/analysed_trace.h"
 #include "core/base/memory.h"
 #include "core/base/units.h"
+#include "core/formats/answers.h"
 #include "core/formats/registry.h"
 #include "core/load/loader.h"
 #include "tests/bench/bench_inputs.h"
@@ -16,22 +17,25 @@ using namespace stallview::test;
 namespace {
 
 /// Runs in a process of its own, so that memory is as fresh as it is for a user.
-[[noreturn]] void makeReadyToDraw(const std::string& path, unsigned threads) {
+[[noreturn]] void openAsTheWindowDoes(const std::string& path, unsigned threads, bool toVerdict) {
     tuneAllocator();
     const Job job{.threads = threads};
     const TracePtr trace = loadTrace({.paths = {path}}, job);
     const AnalysedPtr data = analyse(trace, trace->rule.threshold, true, job);
+    if (toVerdict && diagnoseRuns(trace, TimeRange::all(), job).empty())
+        std::_Exit(1);
     std::_Exit(data->activity->lanes.size() == trace->lanes.size() ? 0 : 1);
 }
 
-/// What that takes, above what an empty trace does.
-Usage readyToDraw(const std::string& path, int threads, int runs) {
+/// What that takes, above what an empty trace does. `goal` is "frame" or "verdict".
+Usage opening(const std::string& path, int threads, const std::string& goal, int runs) {
     const std::string self = std::filesystem::read_symlink("/proc/self/exe");
     static const Usage empty = [&] {
         const Scratch scratch;
-        return measure({self, scratch.write("empty.json", "{\"traceEvents\":[]}"), "2"}, 5);
+        return measure({self, scratch.write("empty.json", "{\"traceEvents\":[]}"), "2", "frame"},
+                       9);
     }();
-    const Usage usage = measure({self, path, std::to_string(threads)}, runs);
+    const Usage usage = measure({self, path, std::to_string(threads), goal}, runs);
     return {usage.seconds - empty.seconds, usage.cpuSeconds - empty.cpuSeconds,
             usage.peakBytes - empty.peakBytes};
 }
@@ -41,25 +45,50 @@ double sizeOf(const std::string& path) {
 }
 
 /// simdjson's DOM parse of a whole file that is in memory, with the parser reused.
-double yardstickSecondsPerByte(const std::string& path) {
+double yardstickSeconds(const std::string& path) {
     const simdjson::padded_string json = simdjson::padded_string::load(path);
     simdjson::dom::parser parser;
-    return bestSeconds(4, [&] { static_cast<void>(simdjson::dom::element(parser.parse(json))); }) /
-           sizeOf(path);
+    return bestSeconds(4, [&] { static_cast<void>(simdjson::dom::element(parser.parse(json))); });
 }
 
-Usage benchLoad(const std::string& title, const std::string& path, double yardstick, int runs) {
-    const Usage usage = readyToDraw(path, 2, runs);
-    const double ratio = usage.seconds / (yardstick * sizeOf(path));
-    printRow(title + " of JSON ready to draw",
-             fmt::format("{:.3f} s, {:.2f}× the yardstick's {:.3f} s", usage.seconds, ratio,
-                         yardstick * sizeOf(path)),
-             "at most 0.75×", ratio <= 0.75);
+/// Returns the ratio to the yardstick.
+double printFrame(const std::string& title, const std::string& path, const Usage& usage,
+                  double yardstick) {
+    const double ratio = usage.seconds / yardstick;
+    printRow(
+        fmt::format("{}, {:.0f} MB, ready to draw", title, sizeOf(path) / 1e6),
+        fmt::format("{:.3f} s, {:.2f}× the yardstick's {:.3f} s", usage.seconds, ratio, yardstick),
+        "at most 1.3×", ratio <= 1.3);
     const double share = static_cast<double>(usage.peakBytes) / sizeOf(path);
     printRow("The same, peak memory",
              fmt::format("{}, {:.2f}× the file", formatBytes(usage.peakBytes), share),
-             "at most 0.4×", share <= 0.4);
-    return usage;
+             "at most 0.25×", share <= 0.25);
+    return ratio;
+}
+
+void benchRealTraces() {
+    constexpr int kRuns = 5;
+    double toFrame = 0;
+    double toVerdict = 0;
+    std::string verdicts;
+    for (const char* name : kRealTraces) {
+        const std::string path = longJson(250, name);
+        const double yardstick = yardstickSeconds(path);
+        const Usage two = opening(path, 2, "frame", kRuns);
+        toFrame += printFrame(fmt::format("`{}`", name), path, two, yardstick) / kRealTraces.size();
+        const double one = opening(path, 1, "frame", kRuns).seconds;
+        printRow("The same, one thread to two",
+                 fmt::format("{:.2f}× ({:.3f} s to {:.3f} s)", one / two.seconds, one, two.seconds),
+                 "at least 1.7×", one / two.seconds >= 1.7);
+        const double verdict = opening(path, 2, "verdict", kRuns).seconds / yardstick;
+        toVerdict += verdict / kRealTraces.size();
+        verdicts += fmt::format("{}{:.2f}", verdicts.empty() ? "" : ", ", verdict);
+    }
+    printRow("Those four ready to draw, on average", fmt::format("{:.2f}× the yardstick", toFrame),
+             "at most 1×", toFrame <= 1);
+    printRow("Those four to the verdict, on average",
+             fmt::format("{:.2f}× the yardstick ({})", toVerdict, verdicts), "at most 1.5×",
+             toVerdict <= 1.5);
 }
 
 void benchWhy(const std::string& path) {
@@ -90,9 +119,9 @@ void benchWhy(const std::string& path) {
 }
 
 void benchHuge() {
-    constexpr int kCopies = 30;
-    const Totals one = loadTrace({.paths = {generatedJson(200)}})->totals;
-    const std::string path = repeatedJson(200, kCopies);
+    constexpr int kCopies = 170;
+    const Totals one = loadTrace({.paths = {repeatedJson(kUsualTrace, 1)}})->totals;
+    const std::string path = repeatedJson(kUsualTrace, kCopies);
     const std::unique_ptr<FILE, decltype(&pclose)> pipe(
         setenv("STALLVIEW_HUGE", path.c_str(), 1) == 0 ? popen("cat \"$STALLVIEW_HUGE\"", "r")
                                                        : nullptr,
@@ -115,22 +144,19 @@ void benchHuge() {
 } // namespace
 
 int main(int count, char** arguments) {
-    if (count == 3)
-        makeReadyToDraw(arguments[1], static_cast<unsigned>(std::stoul(arguments[2])));
+    if (count == 4)
+        openAsTheWindowDoes(arguments[1], static_cast<unsigned>(std::stoul(arguments[2])),
+                            std::string_view(arguments[3]) == "verdict");
     if (!hasShared()) {
-        printSkipped("Loading and explaining Chrome traces", "needs ../shared/tools");
+        printSkipped("Loading and explaining Chrome traces", "needs the samples");
         return 0;
     }
-    const std::string path = generatedJson(200);
-    const double yardstick = yardstickSecondsPerByte(path);
-    const double two = benchLoad("200 MB", path, yardstick, 5).seconds;
-    const double one = readyToDraw(path, 1, 5).seconds;
-    printRow("The same, one thread to two",
-             fmt::format("{:.2f}× ({:.3f} s to {:.3f} s)", one / two, one, two), "at least 1.7×",
-             one / two >= 1.7);
-    benchWhy(fullBench() ? repeatedJson(200, 15) : path);
+    benchRealTraces();
+    benchWhy(longJson(fullBench() ? 3000 : 250));
     if (fullBench()) {
-        benchLoad("2 GB", repeatedJson(200, 10), yardstick, 2);
+        const std::string path = longJson(2000);
+        printFrame(fmt::format("`{}`", kUsualTrace), path, opening(path, 2, "frame", 2),
+                   yardstickSeconds(longJson(250)) * sizeOf(path) / sizeOf(longJson(250)));
         benchHuge();
     }
     return 0;

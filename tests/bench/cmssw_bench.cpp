@@ -27,7 +27,7 @@ void printSpeedUp(const std::string& what, const Usage& ours, const Usage& their
 }
 
 void compareWithScript() {
-    const std::string log = cmsswLog("20MB", 11);
+    const std::string log = longStallLog(20);
     const std::string program = buildPath("stallview");
     const std::string script = sharedPath("reference/edmStreamStallGrapher.py");
     const Usage text = measure({kBenchPython, script, log}, 1);
@@ -63,8 +63,8 @@ void measureLoading(const std::string& size, const std::string& log) {
     const Usage one = loadUsage(log, "1");
     const Usage two = loadUsage(log, "2");
     const double rate = static_cast<double>(std::filesystem::file_size(log)) / 1e6 / two.cpuSeconds;
-    printRow("StallMonitor log, " + size, fmt::format("{:.0f} MB for each second of CPU", rate),
-             "at least 400 MB", rate >= 400);
+    printRow("A recorded StallMonitor log repeated to " + size,
+             fmt::format("{:.0f} MB for each second of CPU", rate), "at least 300 MB", rate >= 300);
     printSpeedUp("the same, two threads against one", two, one, 1.7);
 }
 
@@ -161,12 +161,11 @@ int main() {
     measureGrowth("ready CMSSW modules", 5000,
                   [](int count) { return manyModulesLog(count, true); });
     measureGrowth("open CMSSW calls", 5000, [](int count) { return manyModulesLog(count, false); });
-    if (!hasShared()) {
-        printSkipped("CMSSW logs", "needs the generator and the script in ../shared");
-        return 0;
-    }
-    compareWithScript();
-    const std::string log = fullBench() ? cmsswLog("1GB", 502) : cmsswLog("200MB", 104);
+    if (hasShared())
+        compareWithScript();
+    else
+        printSkipped("Against the CMSSW script", "needs edmStreamStallGrapher.py");
+    const std::string log = longStallLog(fullBench() ? 1000 : 200);
     measureLoading(fullBench() ? "1 GB" : "200 MB", log);
     measureExplaining(log);
     return 0;

@@ -106,18 +106,18 @@ void benchFollowing(const std::string& what, const std::string& smallFile,
 
 int main(int argc, char** argv) {
     if (!hasShared()) {
-        printSkipped("Following a file", "needs ../shared/tools");
+        printSkipped("Following a file", "needs the samples");
         return 0;
     }
     tuneAllocator();
     const QApplication application(argc, argv);
     setUpAppearance();
     if (fullBench()) {
-        benchFollowing("JSON", generatedJson(200), repeatedJson(200, 15));
-        benchFollowing("a StallMonitor log", cmsswLog("100MB", 52), cmsswLog("1GB", 502));
+        benchFollowing("JSON", longJson(200), longJson(3000));
+        benchFollowing("a StallMonitor log", longStallLog(100), longStallLog(1000));
     } else {
-        benchFollowing("JSON", generatedJson(20), generatedJson(200));
-        benchFollowing("a StallMonitor log", cmsswLog("20MB", 11), cmsswLog("200MB", 104));
+        benchFollowing("JSON", longJson(20), longJson(200));
+        benchFollowing("a StallMonitor log", longStallLog(20), longStallLog(200));
     }
     BackgroundTask::waitForAll();
     return 0;

@@ -98,8 +98,8 @@ int main() {
     compareWhy("a stack 20,000 deep against 2,000", deepHost(2000, false), deepHost(20'000, false));
     compareWhy("30,000 open frames against 3,000", deepHost(3000, true), deepHost(30'000, true));
     if (hasShared())
-        benchOneRank(fullBench() ? repeatedJson(200, 15) : generatedJson(200));
+        benchOneRank(longJson(fullBench() ? 3000 : 200));
     else
-        printSkipped("The GPU verdict against the load", "needs ../shared/tools");
+        printSkipped("The GPU verdict against the load", "needs the samples");
     return 0;
 }

@@ -50,11 +50,12 @@ std::pair<double, double> bestInTurns(int turns, const std::function<double()>& 
 }
 
 void benchManyFiles() {
-    constexpr int kFiles = 64;
-    const std::string folder = benchInput("chrome-64-ranks-20MB", [](const std::string& path) {
+    constexpr int kFiles = 32;
+    const std::string folder = benchInput("chrome-32-ranks", [](const std::string& path) {
         fs::create_directory(path);
         // Each file names its rank in a first gzip member, or they would be copies of one run.
-        const std::string rest = gzipped(readFile(generatedJson(20)).substr(1));
+        const std::string json = realTrace(kUsualTrace);
+        const std::string rest = gzipped(json.substr(json.find("\"traceEvents\"")));
         for (int rank = 0; rank < kFiles; ++rank)
             std::ofstream(fmt::format("{}/rank{}.json.gz", path, rank))
                 << gzipped(fmt::format(R"({{"distributedInfo": {{"rank": {}}}, )", rank)) << rest;
@@ -64,7 +65,7 @@ void benchManyFiles() {
     const auto [serial, parallel] = bestInTurns(
         runs + 1, [&] { return loadSeconds(folder, 1); }, [&] { return loadSeconds(folder, 2); });
     printRow(
-        "64 gzip files of 20 MB of JSON each",
+        "32 ranks in gzip files, each with 35 MB of JSON",
         fmt::format("{:.2f} s, {:.2f}× `gzip -dc`'s {:.2f} s", parallel, parallel / unpack, unpack),
         "under 1×", parallel < unpack);
     printRow("The same, one thread to two",
@@ -120,7 +121,7 @@ double cancelSeconds(const std::string& path, double afterSeconds) {
 void benchCancel() {
     constexpr int kMoments = 8;
     double worst = 0;
-    for (const std::string& path : {generatedJson(200), gzipOf(generatedJson(200))}) {
+    for (const std::string& path : {longJson(200), gzipOf(longJson(200))}) {
         const double whole = loadSeconds(path, 0);
         for (int moment = 0; moment < kMoments; ++moment)
             worst = std::max(worst, cancelSeconds(path, whole * (moment + 0.5) / kMoments));
@@ -138,13 +139,13 @@ void benchCancel() {
 int main() {
     tuneAllocator();
     if (!hasShared()) {
-        printSkipped("Loading gzip and many files, and cancelling", "needs ../shared/tools");
+        printSkipped("Loading gzip and many files, and cancelling", "needs the samples");
         return 0;
     }
     benchManyFiles();
-    benchGzip("200 MB", generatedJson(200));
+    benchGzip("200 MB", longJson(200));
     if (fullBench())
-        benchGzip("2 GB", repeatedJson(200, 10));
+        benchGzip("2 GB", longJson(2000));
     benchCancel();
     return 0;
 }

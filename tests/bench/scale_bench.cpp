@@ -8,30 +8,6 @@ using namespace stallview::test;
 
 namespace {
 
-/// The log with its records in random order. Few starts then meet their finishes, which is the
-/// most work that a log can be.
-std::string shuffledLog(const std::string& log) {
-    const std::string name = std::filesystem::path(log).stem().string() + "-shuffled.log";
-    return benchInput(name, [&](const std::string& path) {
-        const std::string text = readFile(log);
-        std::ofstream out(path);
-        std::vector<std::string_view> records;
-        for (std::size_t at = 0; at < text.size();) {
-            const std::string_view line(text.data() + at, text.find('\n', at) + 1 - at);
-            if (line.starts_with('#'))
-                out << line;
-            else
-                records.push_back(line);
-            at += line.size();
-        }
-        std::shuffle(records.begin(), records.end(), std::mt19937(1));
-        for (const std::string_view record : records)
-            out << record;
-        if (!out.flush())
-            throw std::runtime_error("cannot write " + path);
-    });
-}
-
 void compareSizes(const std::string& what, const std::string& smallFile,
                   const std::string& largeFile) {
     const auto load = [](const std::string& path, int runs) {
@@ -62,17 +38,17 @@ int main() {
     compareSizes("Darshan log", darshanLog(darshanJob(62)), darshanLog(darshanJob(620)));
     compareSizes("SpiNNaker database", simulatedMachine(80, 16, 28, false),
                  simulatedMachine(253, 16, 28, false));
+    compareSizes("StallMonitor log", longStallLog(100), longStallLog(1000));
+    // Few starts then meet their finishes, which is the most work that a log can be.
+    compareSizes("StallMonitor log, shuffled", longStallLog(100, Order::Shuffled),
+                 longStallLog(1000, Order::Shuffled));
     if (!hasShared()) {
-        printSkipped("Ten times the JSON and CMSSW input", "needs ../shared/tools");
+        printSkipped("Ten times the JSON and Tracer text", "needs the samples");
         return 0;
     }
-    compareSizes("JSON", repeatedJson(100, 1), repeatedJson(100, 10));
-    compareSizes("JSON, shuffled", repeatedJson(100, 1, true), repeatedJson(100, 10, true));
-    const std::string small = cmsswLog("100MB", 52);
-    const std::string large = cmsswLog("1GB", 502);
-    compareSizes("StallMonitor log", small, large);
-    compareSizes("StallMonitor log, shuffled", shuffledLog(small), shuffledLog(large));
-    compareSizes("Tracer text", cmsswLog("tracer-100MB", 6, "tracer"),
-                 cmsswLog("tracer-1GB", 56, "tracer"));
+    compareSizes("JSON", longJson(100), longJson(1000));
+    compareSizes("JSON, shuffled", longJson(100, kUsualTrace, Order::Shuffled),
+                 longJson(1000, kUsualTrace, Order::Shuffled));
+    compareSizes("Tracer text", longTracerText(100), longTracerText(1000));
     return 0;
 }

@@ -192,7 +192,7 @@ void measurePauses() {
         printSkipped(what, "needs ../shared");
         return;
     }
-    const QString path = QString::fromStdString(generatedJson(200));
+    const QString path = QString::fromStdString(longJson(200));
     MainWindow window;
     window.resize(1920, 1080);
     window.show();
