@@ -1,22 +1,23 @@
 #include "core/diagnosis/call_stack.h"
 
-namespace stallview {
+#include "core/base/near_search.h"
 
-std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane, TimeRange range) {
-    // Slices that overlap without nesting leave holes in a stack, so rows are tried in bands.
-    constexpr std::size_t kBand = 64;
-    const std::vector<Row>& rows = trace.lanes[lane].rows;
-    const Nanos half = range.length() / 2;
+namespace stallview {
+namespace {
+
+/// Slices that overlap without nesting leave holes in a stack, so rows are tried in bands.
+constexpr std::size_t kRowsInBand = 64;
+
+/// `covering(row)` returns the index of the row's slice that covers the range, if it has one.
+template <class Covering>
+std::optional<SliceRef> deepestAmong(LaneId lane, std::size_t rows, const Covering& covering) {
     std::optional<SliceRef> deepest;
     const auto bandCovers = [&](std::size_t band) {
-        for (std::size_t number = std::min(rows.size(), (band + 1) * kBand);
-             number-- > band * kBand;) {
-            // A slice that covers more than half holds the middle, so a row has one candidate.
-            const Row& row = rows[number];
-            const std::size_t index = row.firstEndingAfter(range.begin + half);
-            if (index < row.size() && range.overlap({row.start(index), row.end(index)}) > half) {
-                deepest = {lane, static_cast<std::uint32_t>(number),
-                           static_cast<std::uint32_t>(index)};
+        for (std::size_t row = std::min(rows, (band + 1) * kRowsInBand);
+             row-- > band * kRowsInBand;) {
+            if (const std::optional<std::size_t> index = covering(row)) {
+                deepest = {lane, static_cast<std::uint32_t>(row),
+                           static_cast<std::uint32_t>(*index)};
                 return true;
             }
         }
@@ -34,6 +35,48 @@ std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane, TimeRan
         (bandCovers(middle) ? covered : uncovered) = middle;
     }
     return deepest;
+}
+
+/// A slice that covers more than half holds the middle, so a row has one candidate.
+std::optional<std::size_t> coveringIn(const Row& row, TimeRange range) {
+    const Nanos half = range.length() / 2;
+    const std::size_t index = row.firstEndingAfter(range.begin + half);
+    if (index < row.size() && range.overlap({row.start(index), row.end(index)}) > half)
+        return index;
+    return {};
+}
+
+} // namespace
+
+std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane, TimeRange range) {
+    const std::vector<Row>& rows = trace.lanes[lane].rows;
+    return deepestAmong(lane, rows.size(),
+                        [&](std::size_t row) { return coveringIn(rows[row], range); });
+}
+
+[[gnu::flatten]] std::optional<SliceRef> CoverSearch::deepest(TimeRange range) {
+    m_candidates.resize(std::min(m_rows->size(), 2 * kRowsInBand));
+    const Nanos half = range.length() / 2;
+    const Nanos middle = range.begin + half;
+    return deepestAmong(m_lane, m_rows->size(), [&](std::size_t number) {
+        const Row& row = (*m_rows)[number];
+        if (number >= m_candidates.size())
+            return coveringIn(row, range);
+        Candidate& known = m_candidates[number];
+        if (middle < known.since || middle >= known.range.end) {
+            const std::size_t index = known.since == INT64_MAX
+                                          ? known.index = row.firstEndingAfter(middle)
+                                          : searchNear(known.index, row.size(), [&](std::size_t i) {
+                                                return row.end(i) <= middle;
+                                            });
+            known.since = index > 0 ? row.end(index - 1) : INT64_MIN;
+            known.range = index < row.size() ? TimeRange{row.start(index), row.end(index)}
+                                             : TimeRange{INT64_MAX, INT64_MAX};
+        }
+        return known.range.begin <= middle && range.overlap(known.range) > half
+                   ? std::optional(known.index)
+                   : std::nullopt;
+    });
 }
 
 } // namespace stallview

@@ -6,11 +6,30 @@
 // Questions about what a thread was doing. None walks the whole stack, which can be very deep.
 namespace stallview {
 
-/// Returns the deepest slice of the lane that covers more than half of `range`.
-/// It looks at a few
+/// Returns the deepest slice of the lane that covers more than half of `range`. It looks at a few
 /// hundred rows at most.
 [[nodiscard]] std::optional<SliceRef> deepestCovering(const Trace& trace, LaneId lane,
                                                       TimeRange range);
+
+/// Answers deepestCovering() for one lane, and much sooner where the ranges come nearly in order.
+class CoverSearch {
+public:
+    CoverSearch(const Trace& trace, LaneId lane) : m_rows(&trace.lanes[lane].rows), m_lane(lane) {}
+
+    [[nodiscard]] std::optional<SliceRef> deepest(TimeRange range);
+
+private:
+    /// The first slice of a row that ends after any time from `since` up to its own end.
+    struct Candidate {
+        Nanos since = INT64_MAX;
+        TimeRange range;
+        std::size_t index = 0;
+    };
+
+    const std::vector<Row>* m_rows;
+    LaneId m_lane;
+    std::vector<Candidate> m_candidates; // the last ones, of the first rows
+};
 
 /// Returns the slice itself or its nearest ancestor whose label `accepts`. It gives up after a few
 /// hundred levels.

@@ -112,6 +112,24 @@ double operationsOf(std::string_view name, const std::vector<Dimensions>& inputs
     return 0;
 }
 
+/// Returns the digits of a member that is an integer, where they are found without parsing: in a
+/// flat object that has `key` only once. Else it is empty. Parsing every launch or allocation would
+/// take a tenth of a load.
+std::string_view plainInteger(std::string_view arguments, std::string_view key) {
+    constexpr std::size_t kNone = std::string_view::npos;
+    const std::size_t at = arguments.find(key);
+    if (at == kNone || at < 2 || arguments[at - 1] != '"' || arguments[at - 2] == '\\')
+        return {};
+    std::string_view rest = arguments.substr(at + key.size());
+    if (!rest.starts_with("\":") || arguments.find('{', 1) != kNone || rest.find(key) != kNone)
+        return {};
+    rest.remove_prefix(rest.starts_with("\": ") ? 3 : 2);
+    const auto end = std::find_if(rest.begin(), rest.end(),
+                                  [](char c) { return (c < '0' || c > '9') && c != '-'; });
+    const bool isWhole = end != rest.end() && *end != '.' && *end != 'e' && *end != 'E';
+    return isWhole ? std::string_view(rest.begin(), end) : std::string_view();
+}
+
 } // namespace
 
 std::uint64_t correlationKey(std::string_view value) {
@@ -126,23 +144,12 @@ std::uint64_t correlationKey(std::string_view value) {
 }
 
 std::uint64_t correlationIn(std::string_view arguments) {
-    constexpr std::string_view kStem = "\"correlation";
-    if (arguments.empty())
+    constexpr std::string_view kStem = "correlation";
+    if (arguments.empty() ||
+        memmem(arguments.data(), arguments.size(), kStem.data(), kStem.size()) == nullptr)
         return 0;
-    const auto* stem = static_cast<const char*>(
-        memmem(arguments.data(), arguments.size(), kStem.data(), kStem.size()));
-    if (stem == nullptr)
-        return 0;
-    // Every launch and kernel comes here, and parsing them took a tenth of a load. In a flat object
-    // only a key can look like this.
-    const std::string_view rest =
-        arguments.substr(static_cast<std::size_t>(stem - arguments.data()) + kStem.size());
-    if (const std::size_t end = rest.find_first_not_of("0123456789", 2);
-        rest.starts_with("\":") && end > 2 && end != std::string_view::npos &&
-        (rest[end] == ',' || rest[end] == '}') &&
-        arguments.find('{', 1) == std::string_view::npos && stem != arguments.data() &&
-        stem[-1] != '\\' && memmem(rest.data(), rest.size(), kStem.data(), kStem.size()) == nullptr)
-        return correlationKey(rest.substr(2, end - 2));
+    if (const std::string_view plain = plainInteger(arguments, kStem); !plain.empty())
+        return correlationKey(plain);
 
     std::string_view value;
     for (const JsonMember& member : membersOf(arguments)) {
@@ -198,12 +205,14 @@ OperatorFacts operatorFactsIn(std::string_view name, std::string_view arguments)
 }
 
 std::optional<MemoryInUse> memoryIn(std::string_view arguments) {
-    const std::vector<JsonMember> members = membersOf(arguments);
-    const std::optional<double> bytes = realOf(memberOf(members, "Total Allocated"));
+    const auto member = [arguments](std::string_view key) {
+        const std::string_view plain = plainInteger(arguments, key);
+        return plain.empty() ? memberOf(arguments, key) : plain;
+    };
+    const std::optional<double> bytes = realOf(member("Total Allocated"));
     if (!bytes)
         return {};
-    const std::int64_t device = integerOf(memberOf(members, "Device Id")).value_or(-1);
-    return {{device < 0 ? "CPU" : fmt::format("GPU {}", device), *bytes}};
+    return {{integerOf(member("Device Id")).value_or(-1), *bytes}};
 }
 
 } // namespace stallview

@@ -37,7 +37,7 @@ struct OperatorFacts {
 [[nodiscard]] OperatorFacts operatorFactsIn(std::string_view name, std::string_view arguments);
 
 struct MemoryInUse {
-    std::string device; ///< "GPU 0" or "CPU"
+    std::int64_t device = 0; ///< negative for the CPU
     double bytes = 0;
 };
 /// Returns what a MemoryEvent says, if it gives a total.

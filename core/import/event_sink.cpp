@@ -111,8 +111,8 @@ void EventSink::add(EventBatch& batch) {
     m_flows.add(flowPoints);
 }
 
-void EventSink::addSlice(const Event& event, const KnownLabel& label, TrackId track,
-                         const Slice& slice) {
+inline void EventSink::addSlice(const Event& event, const KnownLabel& label, TrackId track,
+                                const Slice& slice) {
     const LaneId lane = m_tracks.laneOf(track, m_builder);
     const bool isComplete = event.kind == Event::Kind::Complete;
     if (isComplete && slice.start == 0 && label.signs.deviceWork)
@@ -139,11 +139,16 @@ void EventSink::addMemoryPoint(TrackId thread, Nanos time, std::string_view argu
     const std::optional<MemoryInUse> memory = memoryIn(arguments);
     if (!memory)
         return;
-    const TrackId track = m_tracks.idOf(
-        {TrackKey::Kind::Derived, m_tracks[thread].pid, "Memory on " + memory->device});
-    const LaneId lane = m_tracks.laneOf(track, m_builder);
-    m_builder.lane(lane).unit = "MiB";
-    m_builder.addCounterPoint(lane, {time, memory->bytes / kMebibyte});
+    const auto [lane, isNew] = m_memoryLanes.try_emplace({thread, memory->device});
+    if (isNew) {
+        const TrackId track =
+            m_tracks.idOf({TrackKey::Kind::Derived, m_tracks[thread].pid,
+                           memory->device < 0 ? "Memory on CPU"
+                                              : "Memory on GPU " + std::to_string(memory->device)});
+        lane->second = m_tracks.laneOf(track, m_builder);
+        m_builder.lane(lane->second).unit = "MiB";
+    }
+    m_builder.addCounterPoint(lane->second, {time, memory->bytes / kMebibyte});
 }
 
 Trace EventSink::snapshot(const FileFacts& facts, const Job& job) {
@@ -156,8 +161,13 @@ Trace EventSink::finish(const FileFacts& facts, const Job& job) {
     update(facts, true, job);
     if (!facts.recordedRule)
         m_rules->checkHealth({m_builder, m_flows, m_launches});
-    m_graphFlows = std::exchange(m_launches, {}).graphFlows();
-    return assemble(std::move(m_builder), facts, job);
+    m_graphFlows = m_launches.graphFlows();
+    auto correlated = std::make_shared<const std::vector<CorrelatedSlice>>(
+        std::exchange(m_launches, {}).slices());
+    Trace trace = assemble(std::move(m_builder), facts, job);
+    std::shared_ptr<const ArgumentSource>& arguments = trace.sources.front().arguments;
+    arguments = std::make_shared<CorrelatedArguments>(arguments, std::move(correlated));
+    return trace;
 }
 
 void EventSink::update(const FileFacts& facts, bool isLast, const Job& job) {

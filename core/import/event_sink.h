@@ -66,6 +66,7 @@ private:
                static_cast<std::size_t>(BatchLabel::Use::Wait)>
         m_labels;
     std::set<StringId> m_categories;
+    std::map<std::pair<TrackId, std::int64_t>, LaneId> m_memoryLanes; // by thread and device
     /// A profiler that lost a kernel's time stamps writes zero. Such work is held back until the
     /// rest of the file shows whether it starts near zero too.
     std::vector<std::pair<LaneId, Slice>> m_atTimeZero;

@@ -1,5 +1,6 @@
 #include "core/import/launch_index.h"
 
+#include "core/base/sorting.h"
 #include "core/import/argument_facts.h"
 #include "core/import/states.h"
 #include "core/model/slice_arguments.h"
@@ -12,51 +13,79 @@ namespace stallview {
 namespace {
 
 /// Reads the slices in the order of the file, so that each page of arguments is unpacked once.
-std::map<SourceId, Launches> launchesAmong(const Trace& trace, const SliceDirectory& directory,
-                                           IndexRange ids) {
-    std::map<SourceId, Launches> found;
+std::map<SourceId, std::vector<CorrelatedSlice>>
+correlatedAmong(const Trace& trace, const SliceDirectory& directory, IndexRange ids) {
+    std::map<SourceId, std::vector<CorrelatedSlice>> found;
     SliceArguments arguments(trace);
     for (std::size_t id = ids.first; id < ids.last; ++id) {
         const std::optional<SliceRef> ref = directory.find(static_cast<SliceId>(id));
-        if (!ref)
-            continue;
-        const SliceRole role = trace.labels[trace.row(*ref).label(ref->index)].role;
-        if (!mayHaveCorrelation(role))
+        if (!ref || !mayHaveCorrelation(trace.labels[trace.row(*ref).label(ref->index)].role))
             continue;
         Slice slice = trace.slice(*ref);
         // A reader sees only the arguments of a begin event in time to join it.
         slice.endArguments = 0;
-        if (const std::uint64_t correlation = correlationIn(arguments.json(ref->lane, slice))) {
-            found[trace.lanes[ref->lane].source].add(
-                correlation, {slice.start, slice.duration, ref->lane, slice.id}, role);
-        }
+        const SourceId source = trace.lanes[ref->lane].source;
+        if (const std::uint64_t correlation = correlationIn(arguments.json(ref->lane, slice)))
+            found[source].push_back({correlation, slice.id - trace.sources[source].sliceIdBase});
     }
     return found;
+}
+
+/// For each source. Exports and snapshots have the ids only in their arguments.
+std::vector<CorrelatedArguments::Slices>
+correlatedSlices(const Trace& trace, const SliceDirectory& directory, const Job& job) {
+    std::vector<CorrelatedArguments::Slices> all;
+    all.reserve(trace.sources.size());
+    for (const Source& source : trace.sources)
+        all.push_back(CorrelatedArguments::slicesOf(source));
+    if (std::find(all.begin(), all.end(), nullptr) == all.end())
+        return all;
+
+    constexpr std::size_t kIdsPerPiece = 1 << 16;
+    const std::size_t end = std::size_t{trace.lastSliceId} + 1;
+    std::vector<std::map<SourceId, std::vector<CorrelatedSlice>>> pieces(end / kIdsPerPiece + 1);
+    parallelFor(job, pieces.size(), [&](std::size_t i) {
+        pieces[i] = correlatedAmong(
+            trace, directory,
+            {std::max<std::size_t>(1, i * kIdsPerPiece), std::min(end, (i + 1) * kIdsPerPiece)});
+    });
+    std::vector<std::vector<CorrelatedSlice>> found(all.size());
+    for (auto& piece : pieces) {
+        for (const auto& [source, slices] : std::exchange(piece, {}))
+            found[source].insert(found[source].end(), slices.begin(), slices.end());
+    }
+    for (std::size_t i = 0; i < all.size(); ++i)
+        all[i] = std::make_shared<const std::vector<CorrelatedSlice>>(std::move(found[i]));
+    return all;
 }
 
 } // namespace
 
 LaunchIndex::LaunchIndex(const Trace& trace, const Job& job)
     : m_trace(trace), m_directory(trace, job), m_launches(trace.sources.size()) {
-    constexpr std::size_t kIdsPerPiece = 1 << 16;
-    const std::size_t end = std::size_t{trace.lastSliceId} + 1;
-    std::vector<std::map<SourceId, Launches>> pieces(end / kIdsPerPiece + 1);
-    parallelFor(job, pieces.size(), [&](std::size_t i) {
-        pieces[i] = launchesAmong(
-            trace, m_directory,
-            {std::max<std::size_t>(1, i * kIdsPerPiece), std::min(end, (i + 1) * kIdsPerPiece)});
+    const std::vector<CorrelatedArguments::Slices> correlated =
+        correlatedSlices(trace, m_directory, job);
+    parallelFor(job, m_launches.size(), [&](std::size_t source) {
+        Checkpoints checkpoints(job);
+        m_launches[source].reserve(correlated[source]->size());
+        for (const CorrelatedSlice& slice : *correlated[source]) {
+            checkpoints.step();
+            const SliceId id = slice.id + trace.sources[source].sliceIdBase;
+            const std::optional<SliceRef> ref = find(id);
+            if (!ref)
+                continue;
+            const Row& row = trace.row(*ref);
+            m_launches[source].add(slice.correlation,
+                                   {row.start(ref->index), row.duration(ref->index), ref->lane, id},
+                                   trace.labels[row.label(ref->index)].role);
+        }
+        m_launches[source].sort(trace.lanes, false, job);
     });
-    for (auto& piece : pieces) {
-        for (const auto& [source, launches] : std::exchange(piece, {}))
-            m_launches[source].append(launches);
-    }
-    parallelFor(job, m_launches.size(),
-                [&](std::size_t source) { m_launches[source].sort(trace.lanes, false, job); });
 }
 
 std::optional<SliceRef> LaunchIndex::launchOf(SliceRef work) const {
     const Slice slice = m_trace.slice(work);
-    const Launches& launches = m_launches[m_trace.lanes[work.lane].source];
+    Launches::Cursor launches(m_launches[m_trace.lanes[work.lane].source]);
     std::optional<Launch> launch = launches.find(launches.correlationOf(slice.id), slice.start);
     if (!launch)
         launch = byFlow(slice.id);

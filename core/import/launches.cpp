@@ -1,5 +1,6 @@
 #include "core/import/launches.h"
 
+#include "core/base/near_search.h"
 #include "core/base/sorting.h"
 #include "core/model/roles.h"
 
@@ -8,8 +9,14 @@
 
 namespace stallview {
 
-void Launches::append(const Launches& other) {
-    m_unsorted.insert(m_unsorted.end(), other.m_unsorted.begin(), other.m_unsorted.end());
+std::vector<CorrelatedSlice> Launches::slices() const {
+    std::vector<CorrelatedSlice> all;
+    all.reserve(m_calls.size() + m_work.size() + m_unsorted.size());
+    for (const std::vector<Entry>* entries : {&m_calls, &m_work, &m_unsorted}) {
+        for (const Entry& entry : *entries)
+            all.push_back({entry.correlation, entry.slice});
+    }
+    return all;
 }
 
 std::vector<std::uint64_t> Launches::newCorrelations() const {
@@ -33,6 +40,11 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
     const auto isWork = [&lanes](const Entry& entry) {
         return lanes[entry.lane].role == LaneRole::Device;
     };
+    if (m_work.empty()) {
+        const auto count = static_cast<std::size_t>(std::ranges::count_if(m_unsorted, isWork));
+        m_work.reserve(count);
+        m_workCorrelations.reserve(count);
+    }
     for (const Entry& entry : m_unsorted) {
         if (isWork(entry)) {
             m_work.push_back(entry);
@@ -56,32 +68,43 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
     sortRecords(m_workCorrelations, job, std::less<>(), sortedWork);
 }
 
-std::uint64_t Launches::correlationOf(SliceId work) const {
-    const auto found = std::partition_point(
-        m_work.begin(), m_work.end(), [work](const Entry& each) { return each.slice < work; });
-    return found != m_work.end() && found->slice == work ? found->correlation : 0;
+std::uint64_t Launches::Cursor::correlationOf(SliceId work) {
+    const std::vector<Entry>& all = m_all->m_work;
+    searchNear(m_work, all.size(), [&](std::size_t i) { return all[i].slice < work; });
+    return m_work < all.size() && all[m_work].slice == work ? all[m_work].correlation : 0;
 }
 
-std::optional<Launch> Launches::find(std::uint64_t correlation, Nanos workStart) const {
-    const auto after = std::partition_point(m_calls.begin(), m_calls.end(), [&](const Entry& call) {
-        return std::tie(call.correlation, call.start) <= std::tie(correlation, workStart);
+std::optional<Launch> Launches::Cursor::find(std::uint64_t correlation, Nanos workStart) {
+    if (correlation == 0)
+        return {};
+    const std::vector<Entry>& calls = m_all->m_calls;
+    const std::size_t after = searchNear(m_call, calls.size(), [&](std::size_t i) {
+        return calls[i].correlation != correlation ? calls[i].correlation < correlation
+                                                   : calls[i].start <= workStart;
     });
-    if (after != m_calls.begin() && (after - 1)->correlation == correlation)
-        return *(after - 1);
-    if (after != m_calls.end() && after->correlation == correlation)
-        return *after;
+    if (after > 0 && calls[after - 1].correlation == correlation)
+        return calls[after - 1];
+    if (after < calls.size() && calls[after].correlation == correlation)
+        return calls[after];
     return {};
 }
 
-std::vector<Launches::Lost> Launches::lostIn(TimeRange range, std::uint64_t before) const {
+bool Launches::Cursor::hasWork(std::uint64_t correlation) {
+    const std::vector<std::uint64_t>& all = m_all->m_workCorrelations;
+    searchNear(m_workCorrelation, all.size(), [&](std::size_t i) { return all[i] < correlation; });
+    return m_workCorrelation < all.size() && all[m_workCorrelation] == correlation;
+}
+
+std::vector<Launches::Lost> Launches::Cursor::lostIn(TimeRange range, std::uint64_t before) {
     // Ids count up with time. Where they do not, this keeps the search short.
     constexpr int kMostOutOfOrder = 64;
-    auto call = std::partition_point(m_calls.begin(), m_calls.end(), [before](const Entry& each) {
-        return before == 0 || each.correlation < before;
-    });
+    const std::vector<Entry>& calls = m_all->m_calls;
+    const Entry* call = calls.data() + searchNear(m_call, calls.size(), [&](std::size_t i) {
+                            return before == 0 || calls[i].correlation < before;
+                        });
     std::vector<Lost> lost;
     bool isCaptured = false;
-    for (int outOfOrder = 0; call != m_calls.begin() && outOfOrder < kMostOutOfOrder;) {
+    for (int outOfOrder = 0; call != calls.data() && outOfOrder < kMostOutOfOrder;) {
         --call;
         if (call->start >= range.end) {
             outOfOrder += before == 0 ? 0 : 1;
@@ -91,9 +114,7 @@ std::vector<Launches::Lost> Launches::lostIn(TimeRange range, std::uint64_t befo
             break;
         if (call->role == SliceRole::CaptureEnd || call->role == SliceRole::CaptureBegin)
             isCaptured = call->role == SliceRole::CaptureEnd;
-        else if (call->role == SliceRole::Launch && !isCaptured &&
-                 !std::binary_search(m_workCorrelations.begin(), m_workCorrelations.end(),
-                                     call->correlation))
+        else if (call->role == SliceRole::Launch && !isCaptured && !hasWork(call->correlation))
             lost.push_back({call->start, call->correlation});
     }
     return lost;
@@ -107,19 +128,21 @@ std::vector<Flow> Launches::graphFlows() const {
             shared.push_back(m_workCorrelations[i]);
     }
     std::vector<Flow> flows;
+    Cursor cursor(*this);
     for (const Entry& work : m_work) {
         if (!std::binary_search(shared.begin(), shared.end(), work.correlation))
             continue;
-        if (const std::optional<Launch> launch = find(work.correlation, work.start))
+        if (const std::optional<Launch> launch = cursor.find(work.correlation, work.start))
             flows.push_back({launch->slice, work.slice});
     }
     return flows;
 }
 
 std::uint64_t Launches::countEarlyWork(Nanos tolerance) const {
+    Cursor cursor(*this);
     return static_cast<std::uint64_t>(
         std::count_if(m_work.begin(), m_work.end(), [&](const Entry& work) {
-            const std::optional<Launch> launch = find(work.correlation, work.start);
+            const std::optional<Launch> launch = cursor.find(work.correlation, work.start);
             return launch && launch->start - work.start > tolerance;
         }));
 }

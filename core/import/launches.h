@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "core/import/correlated_arguments.h"
 #include "core/model/trace.h"
 
 namespace stallview {
@@ -21,31 +22,47 @@ public:
     void add(std::uint64_t correlation, const Launch& slice, SliceRole role) {
         m_unsorted.push_back({slice, correlation, role});
     }
-    void append(const Launches& other);
+    void reserve(std::size_t count) { m_unsorted.reserve(count); }
     /// Returns the correlation ids that were added since the last sort().
     [[nodiscard]] std::vector<std::uint64_t> newCorrelations() const;
     /// Call it after adding and before the look-ups. `lanes` gives each lane's role; say so if a
     /// role has changed since the last call.
     void sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job& job);
 
-    /// Returns 0 if the work has no correlation id.
-    [[nodiscard]] std::uint64_t correlationOf(SliceId work) const;
-    /// Where ids repeat, returns the last call before the work starts. Failing that it returns the
-    /// first after, since a device's clock can be behind the host's.
-    [[nodiscard]] std::optional<Launch> find(std::uint64_t correlation, Nanos workStart) const;
-
-    [[nodiscard]] std::uint64_t lastCorrelationWithWork() const noexcept {
-        return m_workCorrelations.empty() ? 0 : m_workCorrelations.back();
-    }
-
     struct Lost {
         Nanos start = 0;
         std::uint64_t correlation = 0;
     };
-    /// Returns the calls within `range` that always queue work, but whose work is not in the file,
-    /// latest first. It looks back from the call with the id `before`, or from the last if that is
-    /// 0.
-    [[nodiscard]] std::vector<Lost> lostIn(TimeRange range, std::uint64_t before) const;
+
+    /// Looks launches up, each time from where it found the last. For one thread.
+    class Cursor {
+    public:
+        explicit Cursor(const Launches& launches) : m_all(&launches) {}
+
+        /// Returns 0 if the work has no correlation id.
+        [[nodiscard]] std::uint64_t correlationOf(SliceId work);
+        /// Where ids repeat, returns the last call before the work starts. Failing that it returns
+        /// the first after, since a device's clock can be behind the host's.
+        [[nodiscard]] std::optional<Launch> find(std::uint64_t correlation, Nanos workStart);
+        /// Returns the calls within `range` that always queue work, but whose work is not in the
+        /// file, latest first. It looks back from the call with the id `before`, or from the last
+        /// if that is 0.
+        [[nodiscard]] std::vector<Lost> lostIn(TimeRange range, std::uint64_t before);
+
+    private:
+        [[nodiscard]] bool hasWork(std::uint64_t correlation);
+
+        const Launches* m_all;
+        std::size_t m_call = 0;
+        std::size_t m_work = 0;
+        std::size_t m_workCorrelation = 0;
+    };
+
+    [[nodiscard]] std::uint64_t lastCorrelationWithWork() const noexcept {
+        return m_workCorrelations.empty() ? 0 : m_workCorrelations.back();
+    }
+    /// Returns every slice that was added. Adding them in this order leaves little to sort.
+    [[nodiscard]] std::vector<CorrelatedSlice> slices() const;
     /// Returns a flow from each launch that queued several pieces of work to each of those.
     [[nodiscard]] std::vector<Flow> graphFlows() const;
     /// Returns how many pieces of work start over `tolerance` before their launch.

@@ -3,6 +3,7 @@
 #include "core/base/json_string.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/import/correlated_arguments.h"
 
 namespace stallview {
 namespace {
@@ -108,8 +109,11 @@ void maskSource(Source& source) {
                  number != nullptr && withoutSecrets(key, std::to_string(*number)) == kSecretMask)
             value = std::string(kSecretMask);
     }
+    const CorrelatedArguments::Slices correlated = CorrelatedArguments::slicesOf(source);
     if (source.arguments)
         source.arguments = std::make_shared<MaskedArguments>(std::move(source.arguments));
+    if (correlated)
+        source.arguments = std::make_shared<CorrelatedArguments>(source.arguments, correlated);
 }
 
 /// Every string keeps its id, since a format's data may hold ids too.

@@ -7,11 +7,9 @@
 
 namespace stallview {
 
-const DeviceSlice* DeviceWork::nextFrom(Nanos time) const noexcept {
-    const auto next = std::partition_point(all.begin(), all.end(), [time](const DeviceSlice& each) {
-        return each.range.begin < time;
-    });
-    return next == all.end() ? nullptr : &*next;
+const DeviceSlice* DeviceWork::nextFrom(Nanos time, std::size_t& place) const noexcept {
+    searchNear(place, all.size(), [&](std::size_t i) { return all[i].range.begin < time; });
+    return place == all.size() ? nullptr : &all[place];
 }
 
 std::optional<Nanos> overrunAt(const Trace& trace, SliceRef ref) {
@@ -33,6 +31,12 @@ DeviceWork gatherWork(const Trace& trace, const std::vector<LaneId>& lanes, Nano
                       const Job& job) {
     DeviceWork work;
     Checkpoints checkpoints(job);
+    std::size_t count = 0;
+    for (const LaneId lane : lanes) {
+        for (const Row& row : trace.lanes[lane].rows)
+            count += row.touching({from, kTimeLimit}).size();
+    }
+    work.all.reserve(count);
     for (const LaneId lane : lanes) {
         const std::vector<Row>& rows = trace.lanes[lane].rows;
         for (std::uint32_t row = 0; row < rows.size(); ++row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/job.h"
+#include "core/base/near_search.h"
 #include "core/import/states.h"
 #include "core/model/trace.h"
 
@@ -25,14 +26,15 @@ public:
     [[nodiscard]] const std::vector<DeviceSlice>& all() const noexcept { return m_slices; }
 
     /// Goes through `range` in order. Calls `covered(slice, part)` for each part with the first
-    /// slice that covers it, and `uncovered(part)` for the rest. O(log n) for each part.
+    /// slice that covers it, and `uncovered(part)` for the rest. `place` is as for searchNear().
     template <class Covered, class Uncovered>
-    void split(TimeRange range, const Covered& covered, const Uncovered& uncovered) const {
+    void split(TimeRange range, std::size_t& place, const Covered& covered,
+               const Uncovered& uncovered) const {
         while (range.length() > 0) {
-            const auto first = std::upper_bound(m_reach.begin(), m_reach.end(), range.begin);
-            const auto index = static_cast<std::size_t>(first - m_reach.begin());
-            const TimeRange part = first == m_reach.end() ? TimeRange{range.end, range.end}
-                                                          : m_slices[index].range.clipped(range);
+            const std::size_t index = searchNear(
+                place, m_reach.size(), [&](std::size_t i) { return m_reach[i] <= range.begin; });
+            const TimeRange part = index == m_reach.size() ? TimeRange{range.end, range.end}
+                                                           : m_slices[index].range.clipped(range);
             if (part.begin > range.begin)
                 uncovered(TimeRange{range.begin, part.begin});
             if (part.length() > 0)
@@ -52,8 +54,9 @@ struct DeviceWork {
     CoveringSlices communication;
     CoveringSlices transfer;
 
-    /// Returns the first work that starts at `time` or later, or null.
-    [[nodiscard]] const DeviceSlice* nextFrom(Nanos time) const noexcept;
+    /// Returns the first work that starts at `time` or later, or null. `place` is as for
+    /// searchNear().
+    [[nodiscard]] const DeviceSlice* nextFrom(Nanos time, std::size_t& place) const noexcept;
 
     /// Calls `visit(gap, kernel)` with each gap in the compute and the kernel that ends it.
     template <class Visit>

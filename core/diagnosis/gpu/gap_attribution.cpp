@@ -93,6 +93,7 @@ LaunchTiming measureTiming(const Trace& trace, const DeviceLanes& device,
     std::vector<Nanos> delays; // of work that found its stream empty
     std::vector<Nanos> leads;  // of work that starts before its launch
     std::size_t launched = 0;
+    Launches::Cursor cursor(launches);
     for (const LaneId lane : device.streams) {
         std::size_t budget = std::max<std::size_t>(1, kSamples / device.streams.size());
         for (const Row& row : trace.lanes[lane].rows) {
@@ -101,7 +102,7 @@ LaunchTiming measureTiming(const Trace& trace, const DeviceLanes& device,
                     continue;
                 --budget;
                 const Nanos start = row.start(i);
-                const auto launch = launches.find(launches.correlationOf(row.id(i)), start);
+                const auto launch = cursor.find(cursor.correlationOf(row.id(i)), start);
                 if (!launch)
                     continue;
                 ++launched;
@@ -147,10 +148,11 @@ void GapAttribution::splitInto(TimeRange gap, const Parts& parts) const {
                    m_trace.labels[copy.label].name, 0, copy.lane});
     };
     m_work.communication.split(
-        gap,
+        gap, m_communicationPlace,
         [&](const DeviceSlice& kernel, TimeRange range) { addCommunication(kernel, range, parts); },
         [&](TimeRange rest) {
-            m_work.transfer.split(rest, addTransfer, [&](TimeRange idle) { addIdle(idle, parts); });
+            m_work.transfer.split(rest, m_transferPlace, addTransfer,
+                                  [&](TimeRange idle) { addIdle(idle, parts); });
         });
 }
 
@@ -176,9 +178,8 @@ void GapAttribution::addCommunication(const DeviceSlice& kernel, TimeRange range
 }
 
 std::optional<Launch> GapAttribution::launchOf(const DeviceSlice& work) const {
-    const Launches& launches = m_source.launches();
-    const std::uint64_t correlation = launches.correlationOf(work.id);
-    const std::optional<Launch> launch = launches.find(correlation, work.range.begin);
+    const std::uint64_t correlation = m_launches.correlationOf(work.id);
+    const std::optional<Launch> launch = m_launches.find(correlation, work.range.begin);
     if (correlation != 0 && (!launch || launch->start > work.range.begin))
         m_source.restsOnAbsent(correlation);
     if (launch)
@@ -187,7 +188,7 @@ std::optional<Launch> GapAttribution::launchOf(const DeviceSlice& work) const {
 }
 
 void GapAttribution::addIdle(TimeRange idle, const Parts& parts) const {
-    const DeviceSlice* next = m_work.nextFrom(idle.end);
+    const DeviceSlice* next = m_work.nextFrom(idle.end, m_workPlace);
     const std::optional<Launch> launch = next != nullptr ? launchOf(*next) : std::nullopt;
     if (next != nullptr && !launch && next->range.begin - idle.begin <= m_timing.latency)
         return parts.add({idle, Kind::Latency, Evidence::Coincident});
@@ -198,11 +199,10 @@ void GapAttribution::addIdle(TimeRange idle, const Parts& parts) const {
             : movedBy({launch->start, endOfCall(m_trace, *launch)}, -m_timing.skew).clipped(idle);
     Nanos lostFrom = call.begin;
     if (call.begin > idle.begin && (launch || next == nullptr)) {
-        const Launches& launches = m_source.launches();
-        const std::uint64_t before = next != nullptr ? launches.correlationOf(next->id) : 0;
+        const std::uint64_t before = next != nullptr ? m_launches.correlationOf(next->id) : 0;
         if (before != 0 || next == nullptr) {
             for (const Launches::Lost& lost :
-                 launches.lostIn(movedBy({idle.begin, call.begin}, m_timing.skew), before)) {
+                 m_launches.lostIn(movedBy({idle.begin, call.begin}, m_timing.skew), before)) {
                 lostFrom = std::clamp(lost.start - m_timing.skew, idle.begin, lostFrom);
                 m_source.restsOnAbsent(lost.correlation);
             }
@@ -225,8 +225,8 @@ void GapAttribution::addIdle(TimeRange idle, const Parts& parts) const {
 void GapAttribution::addAfterLaunch(TimeRange range, const DeviceSlice& next,
                                     const Parts& parts) const {
     if (range.length() > m_timing.latency) {
-        const std::optional<SliceRef> wait = nearestInRole(
-            m_trace, deepestCovering(m_trace, next.lane, range), SliceRole::DeviceWait);
+        const std::optional<SliceRef> wait =
+            nearestInRole(m_trace, deepestOn(next.lane, range), SliceRole::DeviceWait);
         if (wait) {
             const Slice slice = m_trace.slice(*wait);
             const Nanos end = std::min(slice.end(), range.end);
@@ -271,10 +271,14 @@ void GapAttribution::addHost(TimeRange range, std::optional<LaneId> launcher,
     addHostStack(range, launcher, kLevels, parts);
 }
 
+std::optional<SliceRef> GapAttribution::deepestOn(LaneId lane, TimeRange range) const {
+    return m_covers.try_emplace(lane, m_trace, lane).first->second.deepest(range);
+}
+
 std::optional<SliceRef> GapAttribution::busiestIn(TimeRange hostRange,
                                                   std::optional<LaneId> launcher) const {
     if (launcher && m_trace.lanes[*launcher].role == LaneRole::Host) {
-        if (const std::optional<SliceRef> own = deepestCovering(m_trace, *launcher, hostRange))
+        if (const std::optional<SliceRef> own = deepestOn(*launcher, hostRange))
             return tellingSlice(m_trace, own);
     }
     // A thread such as autograd's is idle until another hands it work, so that other one is asked.
@@ -287,8 +291,7 @@ std::optional<SliceRef> GapAttribution::busiestIn(TimeRange hostRange,
     std::optional<SliceRef> latest;
     for (const LaneId lane : m_device.hosts) {
         const std::optional<SliceRef> ref =
-            lane != launcher ? tellingSlice(m_trace, deepestCovering(m_trace, lane, hostRange))
-                             : std::nullopt;
+            lane != launcher ? tellingSlice(m_trace, deepestOn(lane, hostRange)) : std::nullopt;
         if (ref && (!latest || relevance(*ref) > relevance(*latest)))
             latest = ref;
     }

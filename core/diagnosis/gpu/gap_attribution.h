@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/collectives.h"
 #include "core/diagnosis/gpu/device_work.h"
 #include "core/import/launches.h"
 #include "core/model/finding.h"
+
+#include <map>
 
 namespace stallview {
 
@@ -72,7 +75,8 @@ public:
 /// 4. The usual launch latency.
 /// 5. Nothing in the trace says.
 ///
-/// It only refers to its arguments, so it is cheap to make.
+/// It only refers to its arguments, so it is cheap to make. Each search starts where the last
+/// ended, so it is for one thread, and quickest with gaps in order of time.
 class GapAttribution {
 public:
     /// Without `collectives` no straggler is found.
@@ -80,7 +84,7 @@ public:
                    const LaunchSource& source, LaunchTiming timing,
                    const Collectives* collectives = nullptr)
         : m_trace(trace), m_device(device), m_work(work), m_source(source), m_timing(timing),
-          m_collectives(collectives) {}
+          m_collectives(collectives), m_launches(source.launches()) {}
 
     /// Replaces `parts` with those of `gap`, which cover it and are in order of time.
     void split(TimeRange gap, std::vector<GapPart>& parts) const;
@@ -111,6 +115,7 @@ private:
                       const Parts& parts) const;
     [[nodiscard]] std::optional<SliceRef> busiestIn(TimeRange hostRange,
                                                     std::optional<LaneId> launcher) const;
+    [[nodiscard]] std::optional<SliceRef> deepestOn(LaneId lane, TimeRange range) const;
 
     const Trace& m_trace;
     const DeviceLanes& m_device;
@@ -118,6 +123,12 @@ private:
     const LaunchSource& m_source;
     LaunchTiming m_timing;
     const Collectives* m_collectives;
+
+    mutable Launches::Cursor m_launches;
+    mutable std::map<LaneId, CoverSearch> m_covers;
+    mutable std::size_t m_communicationPlace = 0;
+    mutable std::size_t m_transferPlace = 0;
+    mutable std::size_t m_workPlace = 0;
 };
 
 /// Returns the name of any part but a straggler, whose name is its rank's.

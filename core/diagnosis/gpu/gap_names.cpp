@@ -30,11 +30,12 @@ std::vector<std::pair<std::size_t, GapPart>> largestParts(const GpuRun& gpus, La
     const GapAttribution attribution = gpus.attribution(device);
     std::vector<std::pair<std::size_t, GapPart>> found;
     std::vector<GapPart> scratch;
+    std::size_t place = 0;
     gpus.trace().lanes[lane].waits.forEach(
         TimeRange::all(), 1, [&](const Wait& wait, std::size_t index) {
             bool isWanted = which == GapsToName::All;
             device.work.communication.split(
-                wait.range(), [&](const DeviceSlice&, TimeRange) { isWanted = true; },
+                wait.range(), place, [&](const DeviceSlice&, TimeRange) { isWanted = true; },
                 [](TimeRange) {});
             if (!isWanted || gpus.trace().isUnfinished(wait.label))
                 return;

@@ -23,63 +23,98 @@ Nanos lastGapEnd(const TraceBuilder& builder, const std::vector<LaneId>& lanes, 
 
 } // namespace
 
-/// Names the gaps of one device again, from some time on. Adding a label is not safe on several
-/// threads, so the waits are kept here until addTo().
-class GpuWaits::DeviceUpdate final : public LaunchSource {
-public:
-    DeviceUpdate(const ImportedEvents& events, DeviceLanes device)
-        : m_events(events), m_trace(events.builder.laidOut()), m_device(std::move(device)),
-          m_timing(measureTiming(m_trace, m_device, events.launches)) {}
+/// The gaps of one device that are named again. Adding a label is not safe on several threads, so
+/// the waits are kept here until addTo().
+struct GpuWaits::DeviceUpdate {
+    struct Gap {
+        TimeRange range;
+        const DeviceSlice* kernel = nullptr;
+        StringId name = 0;
+        SliceId cause = 0;
+        GapPart::Kind kind{};
+        bool isNamed = false;
+    };
 
-    [[nodiscard]] GroupId group() const { return m_device.group; }
-    [[nodiscard]] LaunchTiming timing() const { return m_timing; }
-
-    /// Names the gaps that end at `time` or later, but for those that need a flow.
-    void nameByCorrelation(Nanos time, const Job& job) {
-        const Nanos from = lastGapEnd(m_events.builder, m_device.streams, time);
-        for (const LaneId lane : m_device.streams)
-            m_events.builder.withdrawWaits(lane, from);
-        m_work = gatherWork(m_trace, m_device.streams, from, job);
-        Checkpoints checkpoints(job);
-        m_work.forEachGap([&](TimeRange gap, const DeviceSlice& kernel) {
-            checkpoints.step();
-            const std::size_t known = m_unlaunched.size();
-            const NamedGap named = nameGap(gap, kernel);
-            (m_unlaunched.size() == known ? m_named : m_deferred).push_back(named);
+    /// Finds the gaps that end at `time` or later.
+    void findGaps(Nanos time, const Job& job) {
+        const Nanos from = lastGapEnd(events.builder, device.streams, time);
+        for (const LaneId lane : device.streams)
+            events.builder.withdrawWaits(lane, from);
+        work = gatherWork(events.builder.laidOut(), device.streams, from, job);
+        gaps.reserve(work.all.size());
+        work.forEachGap([&](TimeRange gap, const DeviceSlice& kernel) {
+            gaps.push_back({gap, &kernel});
         });
     }
 
     /// Binding every flow is slow, so only those that arrive at work without a launch are bound.
-    void nameByFlows(const Job& job) {
-        if (m_deferred.empty())
+    void bindFlows(const Job& job) {
+        if (unlaunched.empty())
             return;
         std::vector<TimeRange> arrivals;
-        arrivals.reserve(m_unlaunched.size());
-        for (const DeviceSlice& work : m_unlaunched)
+        arrivals.reserve(unlaunched.size());
+        for (const DeviceSlice& each : unlaunched)
             arrivals.push_back(
-                {m_events.flows.earliestArrival(work.lane, work.range.begin), work.range.end + 1});
+                {events.flows.earliestArrival(each.lane, each.range.begin), each.range.end + 1});
         const IntervalSet near(std::move(arrivals));
         const auto isNear = [&](LaneId lane, Nanos time) {
-            return std::binary_search(m_device.streams.begin(), m_device.streams.end(), lane) &&
+            return std::binary_search(device.streams.begin(), device.streams.end(), lane) &&
                    near.contains(time);
         };
-        m_flows = m_events.flows.since(near.ranges().front().begin, isNear, job);
-        sortByTarget(*m_flows, job);
-        for (const NamedGap& gap : m_deferred)
-            m_named.push_back(nameGap(gap.range, *gap.kernel));
+        flows = events.flows.since(near.ranges().front().begin, isNear, job);
+        sortByTarget(*flows, job);
     }
 
-    void addTo(GpuWaits& waits) const {
-        TraceBuilder& builder = m_events.builder;
+    void addTo(TraceBuilder& builder) const {
         std::map<std::pair<GapPart::Kind, StringId>, LabelId> labels;
-        for (const NamedGap& gap : m_named) {
+        for (const Gap& gap : gaps) {
             const auto [label, isNew] = labels.try_emplace({gap.kind, gap.name});
             if (const GapPart part{.kind = gap.kind, .name = gap.name}; isNew)
                 label->second =
-                    builder.label(nameOf(m_trace, part), part.kindName(), state::Waiting);
+                    builder.label(nameOf(builder.laidOut(), part), part.kindName(), state::Waiting);
             builder.addWait(gap.kernel->lane, {gap.range.begin, gap.range.length(), label->second,
                                                gap.kernel->id, gap.cause});
         }
+    }
+
+    ImportedEvents events;
+    DeviceLanes device;
+    LaunchTiming timing;
+    DeviceWork work;
+    std::vector<Gap> gaps;
+    std::vector<DeviceSlice> unlaunched;         ///< the work that gaps need a flow for
+    std::optional<std::vector<BoundFlow>> flows; ///< once they are bound
+};
+
+/// Names some of a device's gaps, on one thread.
+class GpuWaits::GapNamer final : public LaunchSource {
+public:
+    GapNamer(DeviceUpdate& update, std::span<DeviceUpdate::Gap> gaps)
+        : m_update(&update), m_gaps(gaps) {}
+
+    /// Names those that have no name yet. One that needs a flow waits until they are bound.
+    void name() {
+        const GapAttribution attribution(m_update->events.builder.laidOut(), m_update->device,
+                                         m_update->work, *this, m_update->timing);
+        std::vector<GapPart> parts;
+        for (DeviceUpdate::Gap& gap : m_gaps) {
+            if (gap.isNamed)
+                continue;
+            m_gapEnd = gap.range.end;
+            const std::size_t known = m_unlaunched.size();
+            const GapPart part = attribution.largest(gap.range, parts);
+            gap = {gap.range, gap.kernel,
+                   part.name, part.name != 0 ? part.slice : 0,
+                   part.kind, m_unlaunched.size() == known};
+        }
+    }
+
+    void askForFlows() const {
+        m_update->unlaunched.insert(m_update->unlaunched.end(), m_unlaunched.begin(),
+                                    m_unlaunched.end());
+    }
+
+    void noteWhatNamesRestOn(GpuWaits& waits) const {
         waits.m_lookAhead = std::max(waits.m_lookAhead, m_lookAhead);
         for (const auto& [correlation, gapEnd] : m_awaited) {
             Nanos& end = waits.m_awaited.try_emplace(correlation, kEndless).first->second;
@@ -87,17 +122,18 @@ public:
         }
     }
 
-    const Launches& launches() const override { return m_events.launches; }
+    const Launches& launches() const override { return m_update->events.launches; }
 
     std::optional<Launch> byFlow(const DeviceSlice& work) const override {
         restsOn(work.range.end);
-        if (!m_flows) {
+        if (!m_update->flows) {
             m_unlaunched.push_back(work);
             return {};
         }
+        const std::vector<Lane>& lanes = m_update->events.builder.laidOut().lanes;
         std::optional<Launch> last;
-        for (const BoundFlow& flow : flowsAt(*m_flows, work.lane, work.range.begin)) {
-            if (flow.to == work.id && m_trace.lanes[flow.fromLane].role != LaneRole::Device &&
+        for (const BoundFlow& flow : flowsAt(*m_update->flows, work.lane, work.range.begin)) {
+            if (flow.to == work.id && lanes[flow.fromLane].role != LaneRole::Device &&
                 (!last ||
                  std::tie(flow.fromRange.begin, flow.from) > std::tie(last->start, last->slice)))
                 last = {flow.fromRange.begin, flow.fromRange.length(), flow.fromLane, flow.from};
@@ -113,30 +149,8 @@ public:
     }
 
 private:
-    struct NamedGap {
-        TimeRange range;
-        const DeviceSlice* kernel = nullptr;
-        StringId name = 0;
-        SliceId cause = 0;
-        GapPart::Kind kind{};
-    };
-
-    NamedGap nameGap(TimeRange gap, const DeviceSlice& kernel) {
-        m_gapEnd = gap.end;
-        const GapPart part =
-            GapAttribution(m_trace, m_device, m_work, *this, m_timing).largest(gap, m_parts);
-        return {gap, &kernel, part.name, part.name != 0 ? part.slice : 0, part.kind};
-    }
-
-    ImportedEvents m_events;
-    const Trace& m_trace;
-    DeviceLanes m_device;
-    LaunchTiming m_timing;
-    DeviceWork m_work;
-    std::vector<NamedGap> m_named;
-    std::vector<NamedGap> m_deferred;
-    std::optional<std::vector<BoundFlow>> m_flows; // once they are bound
-    std::vector<GapPart> m_parts;
+    DeviceUpdate* m_update;
+    std::span<DeviceUpdate::Gap> m_gaps;
     Nanos m_gapEnd = 0; // of the gap that is being named
     // The attribution tells these as it looks things up.
     mutable std::vector<DeviceSlice> m_unlaunched;
@@ -167,21 +181,43 @@ void GpuWaits::update(const ImportedEvents& events, const Changes& changes, cons
     }
     events.launches.sort(trace.lanes, std::exchange(m_isFirstUpdate, false), job);
 
-    std::vector<DeviceLanes> devices = findDevices(trace);
     std::vector<DeviceUpdate> updates;
-    updates.reserve(devices.size());
-    for (DeviceLanes& device : devices)
-        updates.emplace_back(events, std::move(device));
+    for (DeviceLanes& device : findDevices(trace))
+        updates.push_back({events, std::move(device)});
     parallelFor(job, updates.size(), [&](std::size_t i) {
-        const auto known = m_timings.find(updates[i].group());
-        const bool timingStands = known != m_timings.end() && known->second == updates[i].timing();
-        updates[i].nameByCorrelation(timingStands ? from : -kTimeLimit, job);
+        DeviceUpdate& update = updates[i];
+        update.timing = measureTiming(trace, update.device, events.launches);
+        const auto known = m_timings.find(update.device.group);
+        const bool timingStands = known != m_timings.end() && known->second == update.timing;
+        update.findGaps(timingStands ? from : -kTimeLimit, job);
     });
-    for (DeviceUpdate& update : updates) {
-        update.nameByFlows(job);
-        update.addTo(*this);
-        m_timings[update.group()] = update.timing();
+    nameAll(updates, job);
+    for (const DeviceUpdate& update : updates) {
+        update.addTo(events.builder);
+        m_timings[update.device.group] = update.timing;
     }
+}
+
+void GpuWaits::nameAll(std::vector<DeviceUpdate>& updates, const Job& job) {
+    constexpr std::size_t kGapsPerNamer = 1024;
+    std::vector<GapNamer> namers;
+    for (DeviceUpdate& update : updates) {
+        for (std::size_t first = 0; first < update.gaps.size(); first += kGapsPerNamer)
+            namers.emplace_back(
+                update, std::span(update.gaps)
+                            .subspan(first, std::min(kGapsPerNamer, update.gaps.size() - first)));
+    }
+    const auto name = [&namers](std::size_t i) { namers[i].name(); };
+    parallelFor(job, namers.size(), name);
+    for (const GapNamer& namer : namers)
+        namer.askForFlows();
+    for (DeviceUpdate& update : updates)
+        update.bindFlows(job);
+    if (std::ranges::any_of(updates,
+                            [](const DeviceUpdate& each) { return each.flows.has_value(); }))
+        parallelFor(job, namers.size(), name);
+    for (const GapNamer& namer : namers)
+        namer.noteWhatNamesRestOn(*this);
 }
 
 void GpuWaits::checkHealth(const ImportedEvents& events) const {
@@ -215,9 +251,10 @@ void GpuWaits::checkHealth(const ImportedEvents& events) const {
     if (!active)
         return;
     const Nanos traceEnd = events.builder.totals().extent->end;
+    Launches::Cursor launches(events.launches);
     const std::size_t lost =
-        events.launches.lostIn(*active, events.launches.lastCorrelationWithWork()).size() +
-        events.launches.lostIn({active->end, traceEnd - kMillisecond}, 0).size();
+        launches.lostIn(*active, events.launches.lastCorrelationWithWork()).size() +
+        launches.lostIn({active->end, traceEnd - kMillisecond}, 0).size();
     if (lost > 0)
         diagnostics.warn(
             {"lost_kernels", "the kernels of some launches are missing from the trace"}, {}, lost);

@@ -17,7 +17,10 @@ public:
     void checkHealth(const ImportedEvents& events) const;
 
 private:
-    class DeviceUpdate;
+    struct DeviceUpdate;
+    class GapNamer;
+
+    void nameAll(std::vector<DeviceUpdate>& updates, const Job& job);
 
     bool m_isFirstUpdate = true;
     std::map<GroupId, LaunchTiming> m_timings;

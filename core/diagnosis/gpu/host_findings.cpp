@@ -29,7 +29,8 @@ LossExample gapAfter(TimeRange wait, const GpuRun::Device& device) {
 
 Evidence LossReview::hostEvidence(const LossExample& example) const {
     const GpuRun::Device& device = *m_gpus.deviceOf(example.lane);
-    const DeviceSlice* next = device.work.nextFrom(example.range.end);
+    std::size_t place = 0;
+    const DeviceSlice* next = device.work.nextFrom(example.range.end, place);
     const bool isLinked =
         m_gpus.launchOf(next != nullptr ? *next : device.work.all.back()).has_value();
     return isLinked && device.timing.skew == 0 ? Evidence::Proven : Evidence::Coincident;
@@ -57,13 +58,14 @@ void LossReview::addLaunches() {
     std::set<SliceId> launches;
     std::size_t launched = 0;
     const DeviceTime& first = m_times.front();
+    const GapAttribution attribution = m_gpus.attribution(*first.device);
     for (const DeviceSlice& work : first.device->work.all) {
         constexpr std::size_t kSample = 20'000;
         if (work.state != state::Compute || !first.steady.contains(work.range.begin) ||
             durations.size() == kSample)
             continue;
         durations.push_back(work.range.length());
-        if (const std::optional<Launch> launch = m_gpus.attribution(*first.device).launchOf(work)) {
+        if (const std::optional<Launch> launch = attribution.launchOf(work)) {
             launches.insert(launch->slice);
             ++launched;
         }

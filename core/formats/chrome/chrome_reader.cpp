@@ -4,6 +4,8 @@
 #include "core/formats/chrome/json_repair.h"
 #include "core/io/pipeline.h"
 
+#include <mutex>
+
 namespace stallview::chrome {
 namespace {
 
@@ -33,6 +35,7 @@ public:
     std::optional<Trace> snapshot(const Job& job) override { return m_documents.snapshot(job); }
 
     Trace finish(const Job& job) override {
+        m_idleParsers.clear();
         m_container.finish();
         return m_documents.finish(job);
     }
@@ -43,7 +46,7 @@ private:
         std::string_view text;
         std::uint64_t offset = 0;
         bool startsAtGuess = false;
-        std::unique_ptr<EventParser> parser;
+        JsonBatch batch;
         std::size_t parsedBytes = 0;
     };
 
@@ -74,18 +77,25 @@ private:
         return size > 0;
     }
 
-    static void parse(Chunk& chunk) {
+    void parse(Chunk& chunk) {
         if (!chunk.startsAtGuess)
             return;
-        if (!chunk.parser)
-            chunk.parser = std::make_unique<EventParser>();
-        chunk.parsedBytes = chunk.parser->parse(chunk.text, chunk.offset);
+        std::unique_lock lock(m_parsersMutex);
+        if (m_idleParsers.empty())
+            m_idleParsers.push_back(std::make_unique<EventParser>());
+        std::unique_ptr<EventParser> parser = std::move(m_idleParsers.back());
+        m_idleParsers.pop_back();
+        lock.unlock();
+        chunk.parsedBytes = parser->parse(chunk.text, chunk.offset);
+        std::swap(chunk.batch, parser->batch());
+        lock.lock();
+        m_idleParsers.push_back(std::move(parser));
     }
 
     void consume(Chunk& chunk, const Job& job) {
         std::string_view rest = chunk.text;
         if (chunk.startsAtGuess && m_container.isBetweenEvents()) {
-            m_documents.addEvents(chunk.parser->batch());
+            m_documents.addEvents(chunk.batch);
             m_container.skipEvents(chunk.parsedBytes);
             rest.remove_prefix(chunk.parsedBytes);
         }
@@ -96,6 +106,9 @@ private:
     std::size_t m_chunkBytes;
     Documents m_documents;
     Container m_container;
+    // A parser learns as it goes, so there are no more of them than are at work at once.
+    std::mutex m_parsersMutex;
+    std::vector<std::unique_ptr<EventParser>> m_idleParsers;
     // Only fill() uses these.
     std::string m_tail;
     std::uint64_t m_offset = 0;

@@ -1,6 +1,7 @@
 #include "core/formats/chrome/event_decoder.h"
 
 #include "core/formats/chrome/arguments.h"
+#include "core/formats/chrome/json_cursor.h"
 #include "core/formats/chrome/recorded_waits.h"
 #include "core/import/argument_facts.h"
 
@@ -85,9 +86,12 @@ void EventDecoder::reset() {
     m_batch.sliceCount = 0;
     m_labels.clear();
     m_tracks.clear();
+    m_metadataNames.clear();
+    m_lastMetadata.clear();
 }
 
-void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
+// The compiler stops inlining in a unit as large as this folder, so it is told what is rare.
+[[gnu::flatten]] void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
     m_offset = offset;
     const char phase = fields[Field::Phase].size() == 3 && fields[Field::Phase][0] == '"'
                            ? fields[Field::Phase][1]
@@ -95,9 +99,7 @@ void EventDecoder::decode(const EventFields& fields, std::uint64_t offset) {
     if (phase == 'M' && unquoted(fields[Field::Name]) == kRecordedWaitEvent) {
         addRecordedWait(fields);
     } else if (phase == 'M') {
-        m_batch.metadata.push_back(
-            {textOf(fields[Field::Name]), unescapedJson(idOrZero(fields[Field::Pid])),
-             unescapedJson(idOrZero(fields[Field::Tid])), std::string(fields[Field::Arguments])});
+        addMetadata(fields);
     } else if (const std::optional<Trouble> note = setAsideNote(phase)) {
         m_batch.diagnostics.note(*note);
     } else if (phase == '\0' &&
@@ -195,16 +197,15 @@ void EventDecoder::addInstant(const EventFields& fields, Nanos time) {
     add(Event::Kind::Instant, time, labelOf(Use::Slice, fields), track).arguments = store(fields);
 }
 
-void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
-    if (!fields.atArguments)
+[[gnu::noinline]] void EventDecoder::addCounters(const EventFields& fields, Nanos time) {
+    if (!fields[Field::Arguments].starts_with('{'))
         return m_batch.diagnostics.note(kCounterNotANumber);
-    JsonCursor cursor = *fields.atArguments;
-    cursor.object([&](const char*) {
-        const std::string_view member = cursor.key();
-        std::string_view text;
-        if (!cursor.value(text, 0))
+    JsonCursor cursor(fields[Field::Arguments].data());
+    cursor.object([&](std::string_view member) {
+        const char* text = cursor.here();
+        if (!cursor.skip(0))
             return false;
-        const std::optional<double> value = realOf(text);
+        const std::optional<double> value = realOf(cursor.since(text));
         if (!value) {
             m_batch.diagnostics.note(kCounterNotANumber);
             return true;
@@ -253,7 +254,28 @@ void EventDecoder::addFlow(char phase, const EventFields& fields, Nanos time) {
     add(kind, time, labelOf(Use::Slice, fields), threadOf(fields)).key = *key;
 }
 
-void EventDecoder::addRecordedWait(const EventFields& fields) {
+void EventDecoder::addMetadata(const EventFields& fields) {
+    const std::string_view pid = idOrZero(fields[Field::Pid]);
+    const std::string_view tid = idOrZero(fields[Field::Tid]);
+    const std::uint32_t name = m_metadataNames.numberOf(0, fields[Field::Name], {});
+    if (name == m_lastMetadata.size()) {
+        m_lastMetadata.emplace_back();
+    } else if (const MetadataEvent& last = m_batch.metadata[m_lastMetadata[name]];
+               last.pid == pid && last.tid == tid && last.arguments == fields[Field::Arguments]) {
+        // Some profilers name a thread again with each of its slices.
+        return;
+    }
+    m_lastMetadata[name] = m_batch.metadata.size();
+    keepMetadata(fields);
+}
+
+[[gnu::noinline]] void EventDecoder::keepMetadata(const EventFields& fields) {
+    m_batch.metadata.push_back(
+        {textOf(fields[Field::Name]), unescapedJson(idOrZero(fields[Field::Pid])),
+         unescapedJson(idOrZero(fields[Field::Tid])), std::string(fields[Field::Arguments])});
+}
+
+[[gnu::noinline]] void EventDecoder::addRecordedWait(const EventFields& fields) {
     const std::vector<JsonMember> members = membersOf(fields[Field::Arguments]);
     const auto number = [&members](std::string_view key) {
         return std::max<std::int64_t>(0, integerOf(memberOf(members, key)).value_or(0));
@@ -271,7 +293,7 @@ void EventDecoder::addRecordedWait(const EventFields& fields) {
     event.arguments = static_cast<SliceId>(number("cause"));
 }
 
-void EventDecoder::skip(Trouble trouble, const EventFields& fields) {
+[[gnu::noinline]] void EventDecoder::skip(Trouble trouble, const EventFields& fields) {
     m_batch.diagnostics.warn(trouble, excerpt(m_offset, fields[Field::Whole]));
 }
 
@@ -282,16 +304,26 @@ std::uint32_t EventDecoder::labelOf(Use use, const EventFields& fields) {
 std::uint32_t EventDecoder::labelOf(Use use, std::string_view name, std::string_view category) {
     const std::uint32_t number = m_labels.numberOf(static_cast<std::uint8_t>(use), name, category);
     if (number == m_batch.labels.size())
-        m_batch.labels.push_back({unescapedJson(name), unescapedJson(category), use});
+        addLabel(use, name, category);
     return number;
+}
+
+[[gnu::noinline]] void EventDecoder::addLabel(Use use, std::string_view name,
+                                              std::string_view category) {
+    m_batch.labels.push_back({unescapedJson(name), unescapedJson(category), use});
 }
 
 std::uint32_t EventDecoder::trackOf(TrackKey::Kind kind, std::string_view pid,
                                     std::string_view name) {
     const std::uint32_t number = m_tracks.numberOf(static_cast<std::uint8_t>(kind), pid, name);
     if (number == m_batch.tracks.size())
-        m_batch.tracks.push_back({kind, unescapedJson(pid), unescapedJson(name)});
+        addTrack(kind, pid, name);
     return number;
+}
+
+[[gnu::noinline]] void EventDecoder::addTrack(TrackKey::Kind kind, std::string_view pid,
+                                              std::string_view name) {
+    m_batch.tracks.push_back({kind, unescapedJson(pid), unescapedJson(name)});
 }
 
 std::uint32_t EventDecoder::threadOf(const EventFields& fields) {
@@ -300,6 +332,14 @@ std::uint32_t EventDecoder::threadOf(const EventFields& fields) {
 }
 
 ArgumentRef EventDecoder::store(const EventFields& fields) {
+    const std::string_view json = fields[Field::Arguments];
+    if (fields.pattern == nullptr || !json.starts_with('{') || !fields[Field::Frame].empty() ||
+        !fields[Field::Stack].empty())
+        return storeText(fields);
+    return *afterSpace(json.data() + 1) == '}' ? 0 : m_batch.arguments.add(json, *fields.pattern);
+}
+
+[[gnu::noinline]] ArgumentRef EventDecoder::storeText(const EventFields& fields) {
     std::string_view json = fields[Field::Arguments];
     if (json.starts_with('{')) {
         if (skipSpace(json, 1) + 1 == json.size())

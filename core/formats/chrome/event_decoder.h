@@ -30,6 +30,8 @@ private:
     void addCounters(const EventFields& fields, Nanos time);
     void addAsync(char phase, const EventFields& fields, Nanos time);
     void addFlow(char phase, const EventFields& fields, Nanos time);
+    void addMetadata(const EventFields& fields);
+    void keepMetadata(const EventFields& fields);
     void addRecordedWait(const EventFields& fields);
     Event& add(Event::Kind kind, Nanos time, std::uint32_t label, std::uint32_t track);
     void skip(Trouble trouble, const EventFields& fields);
@@ -38,11 +40,16 @@ private:
     std::uint32_t labelOf(Use use, std::string_view name, std::string_view category);
     std::uint32_t trackOf(TrackKey::Kind kind, std::string_view pid, std::string_view name);
     std::uint32_t threadOf(const EventFields& fields);
+    void addLabel(Use use, std::string_view name, std::string_view category);
+    void addTrack(TrackKey::Kind kind, std::string_view pid, std::string_view name);
     ArgumentRef store(const EventFields& fields);
+    ArgumentRef storeText(const EventFields& fields);
 
     JsonBatch m_batch;
     PairTable m_labels;
     PairTable m_tracks;
+    PairTable m_metadataNames;
+    std::vector<std::size_t> m_lastMetadata; // for each of those, its place in the batch
     std::uint64_t m_offset = 0;
     std::string m_scratch;
 };

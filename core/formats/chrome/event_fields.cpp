@@ -1,79 +1,68 @@
 #include "core/formats/chrome/event_fields.h"
 
+#include "core/formats/chrome/json_cursor.h"
+
 namespace stallview::chrome {
 namespace {
 
-[[gnu::always_inline]] inline Field fieldCalled(const char* key) {
-    const auto is = [key](const auto& word) { return JsonCursor::isKey(key, word); };
-    if (*key == 'p')
-        return is("ph") ? Field::Phase : is("pid") ? Field::Pid : Field::Unused;
-    if (*key == 't')
-        return is("ts") ? Field::Time : is("tid") ? Field::Tid : Field::Unused;
+Field fieldCalled(std::string_view key) {
+    if (key.starts_with('p'))
+        return key == "ph" ? Field::Phase : key == "pid" ? Field::Pid : Field::Unused;
+    if (key.starts_with('t'))
+        return key == "ts" ? Field::Time : key == "tid" ? Field::Tid : Field::Unused;
     // The commonest first.
-    return is("name")       ? Field::Name
-           : is("cat")      ? Field::Category
-           : is("args")     ? Field::Arguments
-           : is("dur")      ? Field::Duration
-           : is("id")       ? Field::Id
-           : is("bp")       ? Field::BindingPoint
-           : is("s")        ? Field::InstantScope
-           : is("id2")      ? Field::Id2
-           : is("scope")    ? Field::Scope
-           : is("sf")       ? Field::Frame
-           : is("stack")    ? Field::Stack
-           : is("bind_id")  ? Field::BindId
-           : is("flow_in")  ? Field::FlowIn
-           : is("flow_out") ? Field::FlowOut
-                            : Field::Unused;
+    return key == "name"       ? Field::Name
+           : key == "cat"      ? Field::Category
+           : key == "args"     ? Field::Arguments
+           : key == "dur"      ? Field::Duration
+           : key == "id"       ? Field::Id
+           : key == "bp"       ? Field::BindingPoint
+           : key == "s"        ? Field::InstantScope
+           : key == "id2"      ? Field::Id2
+           : key == "scope"    ? Field::Scope
+           : key == "sf"       ? Field::Frame
+           : key == "stack"    ? Field::Stack
+           : key == "bind_id"  ? Field::BindId
+           : key == "flow_in"  ? Field::FlowIn
+           : key == "flow_out" ? Field::FlowOut
+                               : Field::Unused;
+}
+
+Field argumentCalled(std::string_view key) {
+    return key == "correlation" || key == "correlation_id" ? Field::Correlation
+           : key == "Collective name"                      ? Field::Collective
+           : key == "step_num"                             ? Field::StepNumber
+                                                           : Field::Unused;
 }
 
 } // namespace
 
-bool FieldPlaces::read(JsonCursor& cursor, std::optional<JsonCursor>& atArguments) {
+[[gnu::flatten]] std::size_t FieldPlaces::read(const char* event) {
     // Unrolled, as `m_places = {}` compiles to a string instruction that is slow to start.
 #pragma GCC unroll 32
     for (Place& place : m_places)
         place = {};
-    atArguments.reset();
 
-    JsonCursor at = cursor;
-    const char* begin = at.here();
-    const auto note = [&](Field field, const char* value) __attribute__((always_inline)) {
-        m_places[static_cast<std::size_t>(field)] = {
-            static_cast<std::uint32_t>(value - begin),
-            static_cast<std::uint32_t>(at.since(value).size())};
-    };
-    const auto argument = [&](const char* key) __attribute__((always_inline)) {
-        const char* value = at.here();
-        if (!at.skip(2))
-            return false;
-        if (JsonCursor::isKey(key, "correlation") || JsonCursor::isKey(key, "correlation_id"))
-            note(Field::Correlation, value);
-        else if (JsonCursor::isKey(key, "Collective name"))
-            note(Field::Collective, value);
-        else if (JsonCursor::isKey(key, "step_num"))
-            note(Field::StepNumber, value);
-        return true;
-    };
-    const bool valid = at.object([&](const char* key) __attribute__((always_inline)) {
-        const Field field = fieldCalled(key);
-        const char* value = at.here();
-        if (*value == '{' && field == Field::Arguments) {
-            atArguments = at;
-            if (!at.object(argument))
-                return false;
-        } else if (!at.skip(1)) {
-            return false;
-        }
+    JsonCursor cursor(event);
+    const auto note = [&](Field field, const char* value) {
         if (field != Field::Unused)
-            note(field, value);
+            m_places[static_cast<std::size_t>(field)] = {
+                static_cast<std::uint32_t>(value - event),
+                static_cast<std::uint32_t>(cursor.since(value).size())};
         return true;
+    };
+    const auto argument = [&](std::string_view key) {
+        const char* value = cursor.here();
+        return cursor.skip(2) && note(argumentCalled(key), value);
+    };
+    const bool isValid = cursor.object([&](std::string_view key) {
+        const Field field = fieldCalled(key);
+        const char* value = cursor.here();
+        return (*value == '{' && field == Field::Arguments ? cursor.object(argument)
+                                                           : cursor.skip(1)) &&
+               note(field, value);
     });
-    if (valid) {
-        note(Field::Whole, begin);
-        cursor = at;
-    }
-    return valid;
+    return isValid && note(Field::Whole, event) ? cursor.since(event).size() : 0;
 }
 
 } // namespace stallview::chrome

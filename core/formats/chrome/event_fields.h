@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/formats/chrome/json_cursor.h"
+#include "core/formats/chrome/json_text.h"
+#include "core/io/argument_store.h"
 
 #include <array>
 
@@ -37,8 +38,9 @@ enum class Field : std::uint8_t {
 /// Where an event's members are, counted from its opening brace.
 class FieldPlaces {
 public:
-    /// Replaces all with those of the object at `cursor`. False if it is not valid JSON.
-    bool read(JsonCursor& cursor, std::optional<JsonCursor>& atArguments);
+    /// Replaces all with those of the object at `event`, in padded text. Returns its length, or 0
+    /// if it is not valid JSON.
+    std::size_t read(const char* event);
 
     [[nodiscard]] std::string_view in(const char* event, Field field) const noexcept {
         const Place place = m_places[static_cast<std::size_t>(field)];
@@ -58,7 +60,7 @@ private:
 struct EventFields {
     const char* text = nullptr;
     const FieldPlaces* places = nullptr;
-    std::optional<JsonCursor> atArguments; ///< a counter's, if they are an object
+    ArgumentStore::Pattern* pattern = nullptr; ///< that of the arguments, where it is known
 
     [[nodiscard]] std::string_view operator[](Field field) const noexcept {
         return places->in(text, field);

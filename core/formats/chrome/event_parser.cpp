@@ -9,17 +9,6 @@
 
 namespace stallview::chrome {
 
-namespace {
-
-/// At least `least` bytes, up to where an event seems to start, or all of `text`. Any brace will do
-/// when no likely one is near, since a wrong guess only costs time.
-std::size_t windowLength(std::string_view text, std::size_t least) {
-    const std::size_t likely = findEventStart(text.substr(0, 2 * least + 1024), least);
-    return std::min(likely != std::string_view::npos ? likely : text.find('{', least), text.size());
-}
-
-} // namespace
-
 void checkEventSize(std::size_t size, std::uint64_t offset) {
     if (size > kMaxRecordBytes)
         throw Error(fmt::format("byte {}: an event is larger than the limit of {}", offset,
@@ -27,28 +16,29 @@ void checkEventSize(std::size_t size, std::uint64_t offset) {
 }
 
 std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
-    // A window and its tokens fit in the processor's cache. They start small, since the events may
-    // soon end, and are small again after trouble, since more may follow.
-    constexpr std::size_t kLeastWindow = 256;
-    constexpr std::size_t kLargestWindow = 32 << 10;
-    // After this much of known forms, the next unknown one is likely to be alone.
-    constexpr std::size_t kKnownRun = 1024;
+    // Where events seldom repeat, only some are looked up.
+    constexpr unsigned kMostMisses = 64;
+    constexpr unsigned kTryEvery = 8;
     m_decoder.reset();
     std::size_t at = 0;
-    for (std::size_t window = kLeastWindow;;) {
+    for (unsigned misses = 0;;) {
         at = skipSeparators(text, at);
-        const std::size_t known = parseKnown(text.substr(at), offset + at);
-        at += known;
-        if (known >= kKnownRun)
-            window = kLeastWindow;
-        const std::string_view rest = text.substr(at);
-        if (rest.empty() || rest.front() == ']')
+        if (at == text.size() || text[at] == ']')
             break;
-        const std::size_t length = windowLength(rest, window);
-        std::size_t taken = parseStrict(rest, length, offset + at);
-        window = taken > length / 2 ? std::min(2 * window, kLargestWindow) : kLeastWindow;
+        const std::string_view rest(text.data() + at, text.size() - at);
+        const bool triesForms = misses < kMostMisses || misses % kTryEvery == 0;
+        if (const EventForms::Form* form = triesForms ? m_forms.find(rest) : nullptr) {
+            m_decoder.decode({rest.data(), &form->places, form->arguments}, offset + at);
+            at += form->size;
+            misses = 0;
+            continue;
+        }
+        ++misses;
+        std::size_t taken = parseStrict(rest, offset + at);
         if (taken == 0)
-            taken = parseOne(rest, offset + at);
+            taken = parseDamaged(rest, offset + at);
+        else if (triesForms)
+            m_forms.learn(rest, m_places);
         if (taken == 0)
             break;
         at += taken;
@@ -57,65 +47,15 @@ std::size_t EventParser::parse(std::string_view text, std::uint64_t offset) {
     return at;
 }
 
-std::size_t EventParser::parseKnown(std::string_view text, std::uint64_t offset) {
-    // In damaged text this is tried again at every brace, so it must give up soon.
-    constexpr int kMostBraces = 16;
-    if (!text.starts_with('{'))
-        return 0;
-    for (std::size_t begin = 0;;) {
-        // The event is taken to end where a brace closes and another opens. If it does not, what
-        // is cut out is no form.
-        const std::string_view near = text.substr(begin, EventForms::kLongestEvent);
-        std::size_t length = 0;
-        std::size_t next = 0;
-        int braces = 0;
-        do {
-            length = (near[next] == '}' ? next : near.find('}', next)) + 1;
-            next = skipSeparators(near, length);
-            if (length == 0 || next == near.size() || ++braces > kMostBraces)
-                return begin;
-        } while (near[next] != '{');
-
-        const FieldPlaces* places = m_forms.find(near.substr(0, length));
-        if (places == nullptr)
-            return begin;
-        m_decoder.decode({near.data(), places}, offset + begin);
-        begin += next;
-    }
+std::size_t EventParser::parseStrict(std::string_view text, std::uint64_t offset) {
+    const std::size_t length = m_places.read(text.data());
+    checkEventSize(length, offset);
+    if (length > 0)
+        m_decoder.decode({text.data(), &m_places}, offset);
+    return length;
 }
 
-std::size_t EventParser::parseStrict(std::string_view text, std::size_t length,
-                                     std::uint64_t offset) {
-    std::optional<JsonCursor> cursor = m_index.scan(text, length);
-    if (!cursor)
-        return 0;
-    text = text.substr(0, length);
-    std::size_t backslash = text.find('\\');
-    // Some events have no form, and keep those around them on this path too.
-    constexpr int kMostFruitlessLessons = 8;
-    int fruitlessLessons = 0;
-    FieldPlaces places;
-    for (EventFields fields{.places = &places};;) {
-        while (cursor->take(',')) {
-        }
-        const std::size_t begin = cursor->position();
-        fields.text = cursor->here();
-        if (!places.read(*cursor, fields.atArguments))
-            return begin;
-        checkEventSize(fields[Field::Whole].size(), offset + begin);
-        while (backslash < begin + fields[Field::Whole].size()) {
-            const std::size_t escape = escapeLength(text.substr(backslash));
-            if (escape == 0)
-                return begin;
-            backslash = text.find('\\', backslash + escape);
-        }
-        m_decoder.decode(fields, offset + begin);
-        if (fruitlessLessons < kMostFruitlessLessons)
-            fruitlessLessons = m_forms.learn(fields) ? 0 : fruitlessLessons + 1;
-    }
-}
-
-std::size_t EventParser::parseOne(std::string_view text, std::uint64_t offset) {
+std::size_t EventParser::parseDamaged(std::string_view text, std::uint64_t offset) {
     Diagnostics& diagnostics = batch().diagnostics;
     const Repair repair = text.front() == '{' ? repairValue(text, 0, offset, m_repaired)
                                               : Repair{Repair::Outcome::Damaged};
@@ -138,7 +78,7 @@ std::size_t EventParser::parseOne(std::string_view text, std::uint64_t offset) {
                          excerpt(offset, original));
     if (repair.mendedNumber)
         diagnostics.note({"not_a_number", "NaN and Infinity are kept as text"});
-    if (parseStrict(padded(m_repaired), m_repaired.size(), offset) == 0)
+    if (parseStrict(padded(m_repaired), offset) == 0)
         diagnostics.warn(kDamagedEvents, excerpt(offset, original));
     return repair.end;
 }

@@ -15,16 +15,15 @@ public:
     [[nodiscard]] JsonBatch& batch() noexcept { return m_decoder.batch(); }
 
 private:
-    /// Takes events for as long as their forms are known.
-    std::size_t parseKnown(std::string_view text, std::uint64_t offset);
-    /// Takes the valid events in the first `length` bytes, up to the first trouble.
-    std::size_t parseStrict(std::string_view text, std::size_t length, std::uint64_t offset);
-    /// Takes or skips one event, whatever its state. 0 if that needs more text.
-    std::size_t parseOne(std::string_view text, std::uint64_t offset);
+    // Each returns the length of the event that starts `text`.
+    /// Takes it if it is valid JSON, and else returns 0.
+    std::size_t parseStrict(std::string_view text, std::uint64_t offset);
+    /// Repairs or skips it. 0 if that needs more text.
+    std::size_t parseDamaged(std::string_view text, std::uint64_t offset);
 
     EventDecoder m_decoder;
     EventForms m_forms;
-    JsonIndex m_index;
+    FieldPlaces m_places;
     std::string m_repaired;
 };
 

@@ -3,48 +3,26 @@
 #include "core/formats/chrome/json_number.h"
 
 #include <cstring>
-#include <memory>
 
 namespace stallview::chrome {
 
-/// Walks the tokens of strict JSON and checks its grammar, escapes aside. Values stay text, so
-/// timestamps keep every digit and arguments are stored as they are. After a call has returned
-/// false, the cursor is of no further use.
+/// Walks strict JSON in padded text and checks it. Values stay text, so timestamps keep every digit
+/// and arguments are stored as they are. After a call has returned false, the cursor is of no
+/// further use.
 class JsonCursor {
 public:
-    JsonCursor(const char* text, const std::uint32_t* tokens) : m_text(text), m_token(tokens) {}
+    /// `at` is not white space.
+    explicit JsonCursor(const char* at) : m_at(at), m_end(at) {}
 
-    /// The first character of the next token; NUL at the end.
-    [[nodiscard]] char peek() const noexcept { return m_text[*m_token]; }
-    [[nodiscard]] std::size_t position() const noexcept { return *m_token; }
-
-    bool take(char token) noexcept {
-        if (peek() != token)
-            return false;
-        ++m_token;
-        return true;
-    }
-
-    /// Takes any value and gives its text. `depth` is the number of containers around it.
-    [[gnu::always_inline]] bool value(std::string_view& text, int depth) noexcept {
-        const char* begin = m_text + *m_token;
-        if (!skip(depth))
-            return false;
-        text = since(begin);
-        return true;
-    }
-
+    /// The start of the next token.
+    [[nodiscard]] const char* here() const noexcept { return m_at; }
     /// The text from `begin` to the end of the last token taken.
     [[nodiscard]] std::string_view since(const char* begin) const noexcept {
-        const char* end = m_text + *m_token;
-        while (static_cast<unsigned char>(end[-1]) <= ' ')
-            --end;
-        return {begin, static_cast<std::size_t>(end - begin)};
+        return {begin, m_end};
     }
-    [[nodiscard]] const char* here() const noexcept { return m_text + *m_token; }
 
-    /// Takes an object. `member(key)` takes each value and says whether it could. `key` points
-    /// past the opening quote: see isKey() and key().
+    /// Takes an object. `member(key)` takes each value and says whether it could. A key is without
+    /// its quotes, but with its escapes.
     template <class Member>
     [[gnu::always_inline]] bool object(const Member& member) {
         if (!take('{'))
@@ -52,66 +30,52 @@ public:
         if (take('}'))
             return true;
         do {
-            const char* key = here() + 1;
-            if (!take('"') || !take(':') || !member(key))
+            const char* key = m_at + 1;
+            if (*m_at != '"' || !takeUpTo(endOfString(m_at)))
+                return false;
+            const char* keyEnd = m_end - 1;
+            if (!take(':') || !member(std::string_view(key, keyEnd)))
                 return false;
         } while (take(','));
         return take('}');
     }
 
-    template <std::size_t Size>
-    [[nodiscard]] static bool isKey(const char* key, const char (&word)[Size]) noexcept {
-        static_assert(Size <= kPadding);
-        return std::memcmp(key, word, Size - 1) == 0 && key[Size - 1] == '"';
-    }
-
-    /// The key of the member whose value is next.
-    [[nodiscard]] std::string_view key() const noexcept {
-        return unquoted(JsonCursor(m_text, m_token - 1).since(m_text + m_token[-2]));
-    }
-
+    /// Takes any value. `depth` is the number of containers around it.
     [[gnu::always_inline]] bool skip(int depth) noexcept {
-        const char* begin = here();
-        if (*begin == '"') {
-            ++m_token;
-            return true;
-        }
-        if (*begin <= '9' && *begin >= '-') {
-            const char* end = endOfNumber(begin);
-            ++m_token;
-            return end == here() || (end != nullptr && isJsonSpace(*end));
-        }
-        // By value, so that the caller's cursor can stay in registers.
-        m_token = afterOther(*this, depth);
-        return m_token != nullptr;
+        if (*m_at == '"')
+            return takeUpTo(endOfString(m_at));
+        if (*m_at <= '9' && *m_at >= '-')
+            return takeUpTo(endOfNumber(m_at));
+        return takeUpTo(endOfOther(m_at, depth));
     }
 
 private:
-    /// Past an object, array or word; null if it is not valid.
-    static const std::uint32_t* afterOther(JsonCursor cursor, int depth) noexcept;
+    [[gnu::always_inline]] bool take(char token) noexcept {
+        return *m_at == token && takeUpTo(m_at + 1);
+    }
 
-    const char* m_text;
-    const std::uint32_t* m_token;
-};
+    [[gnu::always_inline]] bool takeUpTo(const char* end) noexcept {
+        if (end == nullptr)
+            return false;
+        m_end = end;
+        m_at = afterSpace(end);
+        return true;
+    }
 
-/// Finds the tokens of a text with simdjson's first stage, which picks its vector code at run time
-/// and takes any run of values, not only a whole document. Reuses its memory.
-class JsonIndex {
-public:
-    JsonIndex();
-    JsonIndex(const JsonIndex&) = delete;
-    JsonIndex& operator=(const JsonIndex&) = delete;
-    ~JsonIndex();
+    // Each of these is null if what starts at `at` is not valid.
+    [[gnu::always_inline]] static const char* endOfString(const char* at) noexcept {
+        const char* stop = findInPadded(at + 1, [](ByteVector bytes) {
+            return (bytes == '"') | (bytes == '\\') | (std::bit_cast<ByteMatches>(bytes) < ' ');
+        });
+        return *stop == '"' ? stop + 1 : endOfUnusualString(stop);
+    }
+    /// `at` is inside a string, at its first escape or byte that is not printable ASCII.
+    static const char* endOfUnusualString(const char* at) noexcept;
+    /// Of an object, array or word.
+    static const char* endOfOther(const char* at, int depth) noexcept;
 
-    /// Indexes the first `length` bytes of padded `text`; if that is not all, a `{` comes next.
-    /// Empty if they have no token, end inside a string, are not UTF-8, or have a control character
-    /// in a string. The cursor is good until the next call.
-    [[nodiscard]] std::optional<JsonCursor> scan(std::string_view text,
-                                                 std::size_t length = SIZE_MAX);
-
-private:
-    struct Stage;
-    std::unique_ptr<Stage> m_stage;
+    const char* m_at;
+    const char* m_end;
 };
 
 /// Appends `json` without the white space between its tokens.

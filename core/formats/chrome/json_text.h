@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/byte_vector.h"
 #include "core/base/json_members.h"
 #include "core/base/json_string.h"
 #include "core/base/time.h"
@@ -26,6 +27,39 @@ inline constexpr std::size_t kPadding = 16;
 
 [[nodiscard]] constexpr bool isDigit(char c) noexcept {
     return c >= '0' && c <= '9';
+}
+
+/// A bit for each byte, the first lowest.
+[[nodiscard, gnu::always_inline]] inline std::uint32_t bitsOf(ByteMatches matches) noexcept {
+#ifdef __SSE2__
+    using Chars = char __attribute__((vector_size(16)));
+    return static_cast<std::uint32_t>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(matches)));
+#else
+    const WordVector bits =
+        (std::bit_cast<WordVector>(matches) & 0x8040201008040201U) * 0x0101010101010101U >> 56;
+    return static_cast<std::uint32_t>(bits[0] | bits[1] << 8);
+#endif
+}
+
+/// The first byte of padded text, from `at` on, that `matches`. The NUL has to match.
+template <class Matches>
+[[nodiscard, gnu::always_inline]] inline const char* findInPadded(const char* at,
+                                                                  const Matches& matches) noexcept {
+    for (;; at += sizeof(ByteVector)) {
+        if (const std::uint32_t found = bitsOf(matches(vectorAt(at))); found != 0)
+            return at + std::countr_zero(found);
+    }
+}
+
+/// The first byte of padded text, from `at` on, that is not white space.
+[[nodiscard, gnu::always_inline]] inline const char* afterSpace(const char* at) noexcept {
+    if (*at > ' ')
+        return at;
+    if (*at == ' ' && at[1] > ' ')
+        return at + 1;
+    return findInPadded(at, [](ByteVector bytes) {
+        return ~((bytes == ' ') | (bytes == '\n') | (bytes == '\r') | (bytes == '\t'));
+    });
 }
 
 /// The first position from `at` on that is not white space, or the size of `text`.

@@ -106,8 +106,9 @@ private:
 
 } // namespace
 
-Nanos layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, Withdrawn withdrawn, LaneKind kind,
-                   const Trace& trace, const Job& job) {
+// The compiler stops inlining in a unit as large as this folder, unless it is told to.
+[[gnu::flatten]] Nanos layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, Withdrawn withdrawn,
+                                    LaneKind kind, const Trace& trace, const Job& job) {
     SliceMerger merger;
     const Nanos restart = std::min(inbox.drainInto(merger), withdrawn.earliest);
     if (restart == kEndless)
@@ -172,8 +173,9 @@ Nanos layOutSlices(std::vector<Row>& rows, SliceInbox& inbox, Withdrawn withdraw
     return restart;
 }
 
-void mergeIntoRow(Row& row, Nanos validBefore, SliceInbox& inbox, RowBuilder::Overlap overlap,
-                  const Trace& trace, const Job& job) {
+[[gnu::flatten]] void mergeIntoRow(Row& row, Nanos validBefore, SliceInbox& inbox,
+                                   RowBuilder::Overlap overlap, const Trace& trace,
+                                   const Job& job) {
     if (row.empty() && overlap == RowBuilder::Overlap::Allowed) {
         // Such a row's blocks are no different from the inbox's.
         row = Row(inbox.takeSortedBlocks());

@@ -2,7 +2,8 @@
 
 namespace stallview {
 
-RowBuilder::RowBuilder(const Row& row, std::size_t keep, Overlap overlap) : m_overlap(overlap) {
+[[gnu::noinline]] RowBuilder::RowBuilder(const Row& row, std::size_t keep, Overlap overlap)
+    : m_overlap(overlap) {
     const std::size_t wholeBlocks = keep / Block::kCapacity;
     m_blocks.assign(row.blocks().begin(),
                     row.blocks().begin() + static_cast<std::ptrdiff_t>(wholeBlocks));
@@ -17,7 +18,7 @@ RowBuilder::RowBuilder(const Row& row, std::size_t keep, Overlap overlap) : m_ov
     }
 }
 
-void RowBuilder::packBlock() {
+[[gnu::noinline]] void RowBuilder::packBlock() {
     m_blocks.push_back(m_overlap == Overlap::Never
                            ? std::make_shared<const Block>(m_slices, m_states, m_nestings)
                            : std::make_shared<const Block>(m_slices));

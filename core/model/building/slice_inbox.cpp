@@ -3,24 +3,44 @@
 namespace stallview {
 namespace {
 
-/// Writers emit a slice when it ends, so most are a few places from their own. Insertion sort is
-/// linear then; it gives way to a general sort once it has moved too much.
-void sortNearlySorted(std::vector<Slice>& slices) {
-    std::size_t movesLeft = slices.size() * 16;
-    for (std::size_t i = 1; i < slices.size(); ++i) {
-        if (!comesBefore(slices[i], slices[i - 1]))
+/// Writers emit a slice when it ends, so most are a few places from their own, or they list one
+/// kind of slice after another. So a slice is moved back to its place if that is near, and
+/// otherwise starts a new run. The runs are then merged.
+[[gnu::flatten]] void sortNearlySorted(std::vector<Slice>& slices) {
+    constexpr std::ptrdiff_t kNear = 32;
+    const auto less = [](const Slice& a, const Slice& b) { return comesBefore(a, b); };
+    std::vector<Slice*> runs{slices.data()};
+    Slice* const end = slices.data() + slices.size();
+    for (Slice* slice = slices.data() + 1; slice < end; ++slice) {
+        if (!less(*slice, slice[-1]))
             continue;
-        const Slice moving = slices[i];
-        std::size_t place = i;
-        for (; place > 0 && comesBefore(moving, slices[place - 1]); --place)
-            slices[place] = slices[place - 1];
-        slices[place] = moving;
-        if (i - place > movesLeft) {
-            std::sort(slices.begin(), slices.end(),
-                      [](const Slice& a, const Slice& b) { return comesBefore(a, b); });
-            return;
+        Slice* const first = runs.back();
+        if (slice - first > kNear && less(*slice, slice[-kNear])) {
+            runs.push_back(slice);
+            continue;
         }
-        movesLeft -= i - place;
+        const Slice moving = *slice;
+        Slice* place = slice;
+        for (; place > first && less(moving, place[-1]); --place)
+            *place = place[-1];
+        *place = moving;
+    }
+    const std::size_t count = runs.size();
+    runs.push_back(end);
+    std::vector<Slice> buffer;
+    for (std::size_t width = 1; width < count; width *= 2) {
+        for (std::size_t run = 0; run + width < count; run += 2 * width) {
+            // Only the part where the two interleave has to move.
+            Slice* right = runs[run + width];
+            Slice* const last = runs[std::min(count, run + 2 * width)];
+            Slice* out = std::upper_bound(runs[run], right, *right, less);
+            buffer.assign(out, right);
+            for (const Slice& left : buffer) {
+                while (right != last && less(*right, left))
+                    *out++ = *right++;
+                *out++ = left;
+            }
+        }
     }
 }
 
@@ -40,7 +60,7 @@ void SliceInbox::add(std::span<const Slice> slices) {
     }
 }
 
-void SliceInbox::packRun() {
+[[gnu::noinline]] void SliceInbox::packRun() {
     sortNearlySorted(m_loose);
     const std::size_t count = std::min(m_loose.size(), Block::kCapacity);
     m_runs.push_back(std::make_shared<const Block>(std::span(m_loose).first(count)));

@@ -138,7 +138,7 @@ SliceId TraceBuilder::newSliceIds(std::size_t count) {
     return first;
 }
 
-void TraceBuilder::addSlice(LaneId lane, const Slice& slice) {
+[[gnu::flatten]] void TraceBuilder::addSlice(LaneId lane, const Slice& slice) {
     m_parts->pending[lane].addSlice(slice);
 }
 void TraceBuilder::addSlices(LaneId lane, std::span<const Slice> slices) {
@@ -160,7 +160,7 @@ void TraceBuilder::addInstant(LaneId lane, Nanos time, LabelId label, ArgumentRe
 void TraceBuilder::addCounterPoint(LaneId lane, CounterPoint point) {
     m_parts->pending[lane].addCounterPoint(point);
 }
-void TraceBuilder::addWait(LaneId lane, const Wait& wait) {
+[[gnu::flatten]] void TraceBuilder::addWait(LaneId lane, const Wait& wait) {
     m_parts->pending[lane].addWait(wait);
 }
 void TraceBuilder::withdrawSlice(LaneId lane, const Slice& slice) {

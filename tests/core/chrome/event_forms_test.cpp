@@ -10,13 +10,22 @@ using namespace stallview::test;
 
 namespace {
 
+/// A form is looked up only if another event follows.
+std::string followed(const std::string& event) {
+    return event + json(",\n{'ph':'i','name':'next'}");
+}
+
+const EventForms::Form* formOf(EventForms& forms, const std::string& event) {
+    std::string text = followed(event);
+    return forms.find(padded(text));
+}
+
 /// Parses `event` as the reader does before it has a form to go by.
-bool teach(EventForms& forms, std::string event) {
-    JsonIndex index;
-    std::optional<JsonCursor> cursor = index.scan(padded(event));
+bool teach(EventForms& forms, const std::string& event) {
+    std::string text = followed(event);
     FieldPlaces places;
-    EventFields fields{event.data(), &places};
-    return cursor && places.read(*cursor, fields.atArguments) && forms.learn(fields);
+    return forms.find(padded(text)) == nullptr && places.read(text.data()) == event.size() &&
+           forms.learn(text, places);
 }
 
 /// All that `parser` makes of `text`.
@@ -54,12 +63,13 @@ private slots:
 void EventFormsTest::findsMembersUnderOtherDigits() {
     EventForms forms;
     const std::string first = json("{'ph':'X','name':'f32','ts':10.05,'args':{'correlation':7}}");
-    QVERIFY(forms.find(first) == nullptr);
+    QVERIFY(formOf(forms, first) == nullptr);
     QVERIFY(teach(forms, first));
     const std::string other = json("{'ph':'X','name':'f16','ts':93.40,'args':{'correlation':1}}");
     QVERIFY(!teach(forms, other));
-    const FieldPlaces* places = forms.find(other);
-    QVERIFY(places != nullptr);
+    const EventForms::Form* form = formOf(forms, other);
+    QVERIFY(form != nullptr);
+    const FieldPlaces* places = &form->places;
     COMPARE_TEXT(places->in(other.data(), Field::Name), "\"f16\"");
     COMPARE_TEXT(places->in(other.data(), Field::Time), "93.40");
     COMPARE_TEXT(places->in(other.data(), Field::Correlation), "1");
@@ -77,7 +87,7 @@ void EventFormsTest::tellsApartWhatIsNoDigit() {
             const bool isLeadingZero = byte == '0' && !isDigit(event[at - 1]);
             const bool isSameForm =
                 changed == event || (isDigit(event[at]) && isDigit(changed[at]) && !isLeadingZero);
-            QVERIFY2((forms.find(changed) != nullptr) == isSameForm, changed.c_str());
+            QVERIFY2((formOf(forms, changed) != nullptr) == isSameForm, changed.c_str());
         }
     }
 }
@@ -88,14 +98,14 @@ void EventFormsTest::goesOnLearningWhenFull() {
         std::string name = std::to_string(number);
         for (char& digit : name)
             digit += 'a' - '0';
-        return json("{'ph':'X','ts':1,'name':'" + name + "'}");
+        return json("{'ph':'X','ts':1,'name':'job " + name + "'}");
     };
     int learnt = 0;
     int learntLate = 0;
-    for (int number = 0; number < 30'000; ++number)
-        (number < 15'000 ? learnt : learntLate) += teach(forms, event(number)) ? 1 : 0;
+    for (int number = 0; number < 60'000; ++number)
+        (number < 30'000 ? learnt : learntLate) += teach(forms, event(number)) ? 1 : 0;
     QVERIFY(learnt > 1000 && learntLate > 1000);
-    QVERIFY(forms.find(event(0)) == nullptr);
+    QVERIFY(formOf(forms, event(0)) == nullptr);
 }
 
 void EventFormsTest::knownFormsChangeNoResult() {
@@ -122,8 +132,7 @@ void EventFormsTest::knownFormsChangeNoResult() {
         }
         if (random() % 4 == 0)
             event[random() % event.size()] = kOtherBytes[random() % kOtherBytes.size()];
-        // A form is looked up only if another event follows.
-        const std::string text = event + (round % 2 == 0 ? ",\n" : "") + "{}";
+        const std::string text = followed(event + (round % 2 == 0 ? "" : event));
         EventParser fresh;
         COMPARE_TEXT(parsedBy(experienced, text), parsedBy(fresh, text));
     }
