@@ -198,8 +198,8 @@ void ManualTest::quotedOutputIsReal() {
         for (const char* folder :
              {"resources/", "tests/core/cmssw/recorded/", "tests/core/darshan/recorded/",
               "tests/core/threads/recorded/"}) {
-            if (fs::exists(sourcePath(folder + word)))
-                word = sourcePath(folder + word);
+            if (const fs::path file = sourcePath(folder).append(word); fs::exists(file))
+                word = file;
         }
         words.push_back(word);
     }

@@ -27,7 +27,7 @@ TracePtr sharedTrace(Trace trace) {
     return std::make_shared<const Trace>(std::move(trace));
 }
 
-TracePtr recordedLog(const std::string& name) {
+TracePtr recordedJob(const std::string& name) {
     return sharedTrace(
         readLog(readGzipFile(sourcePath("tests/core/cmssw/recorded/" + name + ".log.gz"))));
 }
@@ -131,7 +131,7 @@ void CmsswAnalysisTest::blamesWhatWasPlantedInRecordedRuns_data() {
 
 void CmsswAnalysisTest::blamesWhatWasPlantedInRecordedRuns() {
     QFETCH(QString, expected);
-    const TracePtr trace = recordedLog(QTest::currentDataTag());
+    const TracePtr trace = recordedJob(QTest::currentDataTag());
     QStringList blamed;
     Nanos explained = 0;
     for (const auto& [cause, time] : causeTotals(trace)) {
@@ -144,7 +144,7 @@ void CmsswAnalysisTest::blamesWhatWasPlantedInRecordedRuns() {
 }
 
 void CmsswAnalysisTest::namesTheModulesThatShareAResource() {
-    const TracePtr trace = recordedLog("shared-resource");
+    const TracePtr trace = recordedJob("shared-resource");
     const StallSet found = findStalls(*trace, trace->rule.threshold);
     const Stall longest = found.stalls[found.groups.at(0).members.at(0)];
     const std::string sentence =
