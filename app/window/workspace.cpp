@@ -5,6 +5,7 @@
 #include "app/window/sorted_inputs.h"
 #include "app/window/survey_tab.h"
 #include "app/window/welcome_page.h"
+#include "core/compare/compare.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/timeline/timeline_view.h"
@@ -234,13 +235,13 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
     const bool failureOnShow =
         m_banner->tone() == Banner::Tone::Error && !m_banner->text().isEmpty();
     if (failureOnShow || older.isLoading() || !older.state().data() ||
-        older.state().trace().format != newer.state().trace().format)
+        !areComparable(older.state().trace(), newer.state().trace()))
         return;
     const QPointer first(&older);
     const QPointer second(&newer);
     std::vector<Banner::Choice> choices;
-    if (older.canReadAgain() && newer.canReadAgain() &&
-        older.origin().request.paths != newer.origin().request.paths) {
+    if (older.state().trace().format == newer.state().trace().format && older.canReadAgain() &&
+        newer.canReadAgain() && older.origin().request.paths != newer.origin().request.paths) {
         choices.push_back(
             {tr("Add to that timeline"), [this, first, second] {
                  TraceOrigin both = first->origin();
@@ -301,8 +302,9 @@ bool Workspace::cancelComparing() {
 
 void Workspace::addComparison(const TracePtr& a, const TracePtr& b, Nanos threshold,
                               const QString& title) {
-    if (a->format != b->format) {
-        reportFailure(tr("%1: only runs of one format can be compared.").arg(title));
+    if (!areComparable(*a, *b)) {
+        reportFailure(
+            tr("%1: only runs of one format, or two GPU traces, can be compared.").arg(title));
         return;
     }
     auto* view = new CompareView(a, b, m_tabs);

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/compare/name_rows.h"
+#include "core/diagnosis/gpu/gpu_run.h"
 #include "core/formats/registry.h"
 
 #include <cassert>
@@ -18,14 +19,15 @@ std::uint64_t unitsIn(const DiagnosedRuns& runs) {
     return units;
 }
 
-void requireOneFormat(const Trace& a, const Trace& b) {
+void requireComparable(const Trace& a, const Trace& b) {
     const auto describe = [](const Trace& trace) {
         const std::filesystem::path path = trace.sources.empty() ? "" : trace.sources.front().path;
         return fmt::format("{} is {}", path.filename().string(), formatOf(trace).title());
     };
-    if (a.format != b.format)
-        throw Error(fmt::format("only runs of one format can be compared: {} and {}.", describe(a),
-                                describe(b)));
+    if (!areComparable(a, b))
+        throw Error(
+            fmt::format("only runs of one format, or two GPU traces, can be compared: {} and {}.",
+                        describe(a), describe(b)));
 }
 
 ComparedRun summaryOf(const RunProfile& profile) {
@@ -128,9 +130,13 @@ Comparison compareProfiles(RunProfile a, RunProfile b, const Job& job) {
     return result;
 }
 
+bool areComparable(const Trace& a, const Trace& b) {
+    return a.format == b.format || (hasDevices(a) && hasDevices(b));
+}
+
 Comparison compareTraces(const TracePtr& a, const TracePtr& b, const CompareSettings& settings,
                          const Job& job) {
-    requireOneFormat(*a, *b);
+    requireComparable(*a, *b);
     const DiagnosedRuns runsA = diagnoseEachRun(a, job);
     const DiagnosedRuns runsB = diagnoseEachRun(b, job);
     const std::string unit = commonUnitOf(runsA);

@@ -99,7 +99,9 @@ struct CompareSettings {
     bool normalise = true; ///< false compares whole jobs if their steps or events differ in number
 };
 
-/// Throws Error unless the traces are of one format.
+/// Whether the traces are of one format, or both of GPUs.
+[[nodiscard]] bool areComparable(const Trace& a, const Trace& b);
+/// Throws Error unless areComparable().
 [[nodiscard]] Comparison compareTraces(const TracePtr& a, const TracePtr& b,
                                        const CompareSettings& settings, const Job& job = {});
 /// The profiles must be in one unit, and have at least one of it.
