@@ -11,7 +11,7 @@
       places where they waited, and names what held them up.
     </p>
     <p>
-      It reads CMSSW stall logs, Chrome Trace JSON, Nsight Systems and rocpd databases,
+      It reads CMSSW stall logs, Chrome Trace JSON, Perfetto traces, Nsight Systems and rocpd databases,
       Darshan logs and SpiNNaker provenance. Its
       commands print the same results and export figures without a display.
     </p>
@@ -21,6 +21,7 @@
     <binary>stallview</binary>
     <mediatype>application/x-chrome-trace+json</mediatype>
     <mediatype>application/x-darshan-log</mediatype>
+    <mediatype>application/x-perfetto-trace</mediatype>
     <mediatype>text/x-cmssw-stall-log</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>

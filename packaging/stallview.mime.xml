@@ -25,6 +25,14 @@
       <match type="string" offset="0:1024" value="# preSourceEvent"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-perfetto-trace">
+    <comment>Perfetto trace</comment>
+    <glob pattern="*.pftrace"/>
+    <glob pattern="*.pftrace.gz"/>
+    <glob pattern="*.perfetto-trace"/>
+    <glob pattern="*.perfetto-trace.gz"/>
+    <glob pattern="perfetto-trace*.proto" weight="60"/>
+  </mime-type>
   <mime-type type="application/x-rocpd">
     <comment>AMD rocpd or rpd database</comment>
     <sub-class-of type="application/vnd.sqlite3"/>

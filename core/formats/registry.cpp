@@ -6,6 +6,7 @@
 #include "core/formats/darshan/darshan_format.h"
 #include "core/formats/export/export_format.h"
 #include "core/formats/nsight/nsight_format.h"
+#include "core/formats/perfetto/perfetto_format.h"
 #include "core/formats/rocpd/rocpd_format.h"
 #include "core/formats/spinnaker/spinnaker_format.h"
 
@@ -13,8 +14,8 @@ namespace stallview {
 
 std::span<const Format* const> allFormats() {
     static const std::array formats = {
-        &exportFormat(),  &rocpdFormat(),  &nsightFormat(), &spinnakerFormat(),
-        &darshanFormat(), &chromeFormat(), &cmsswFormat(),
+        &exportFormat(),  &rocpdFormat(),    &nsightFormat(), &spinnakerFormat(),
+        &darshanFormat(), &perfettoFormat(), &chromeFormat(), &cmsswFormat(),
     };
     return formats;
 }

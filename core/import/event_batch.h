@@ -22,6 +22,7 @@ struct TrackKey {
     Kind kind = Kind::Thread;
     std::string pid;
     std::string name; ///< a thread's tid, an async category, or a counter series
+    std::string unit; ///< of a counter; no part of its identity
 };
 
 using TrackId = std::uint32_t;
@@ -57,6 +58,7 @@ struct Event {
         FlowStep,
         FlowFinish,       ///< at the slice around it
         FlowFinishAtNext, ///< at the next slice to start
+        FlowLast,         ///< a finish after which its key starts afresh
         RecordedWait,     ///< `key` is the id of its slice, and `arguments` that of its cause
     };
 

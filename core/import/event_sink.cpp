@@ -161,6 +161,7 @@ Trace EventSink::finish(const FileFacts& facts, const Job& job) {
     update(facts, true, job);
     if (!facts.recordedRule)
         m_rules->checkHealth({m_builder, m_flows, m_launches});
+    m_flows.finish();
     m_graphFlows = m_launches.graphFlows();
     auto correlated = std::make_shared<const std::vector<CorrelatedSlice>>(
         std::exchange(m_launches, {}).slices());

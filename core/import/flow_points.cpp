@@ -2,6 +2,7 @@
 
 #include "core/base/sorting.h"
 
+#include <bit>
 #include <span>
 #include <tuple>
 #include <unordered_set>
@@ -20,6 +21,35 @@ void FlowPoints::add(const std::vector<FlowPoint>& points) {
     for (const FlowPoint& point : points)
         piece.latest = std::max(piece.latest, point.time);
     m_pieces.push_back(std::make_shared<const Piece>(std::move(piece)));
+}
+
+void FlowPoints::dropLonePoints() {
+    constexpr std::size_t kCellsForEach = 8;
+    std::size_t count = 0;
+    for (const auto& piece : m_pieces)
+        count += piece->points.size();
+    // Keys that share a cell by chance are kept, which does no harm.
+    const int bits = static_cast<int>(std::bit_width(kCellsForEach * count | 1));
+    std::vector<bool> isSeen(std::size_t{1} << bits);
+    std::vector<bool> isShared(isSeen.size());
+    const auto cellOf = [bits](const FlowPoint& point) {
+        return point.key * 0x9E3779B97F4A7C15U >> (64 - bits);
+    };
+    for (const auto& piece : m_pieces) {
+        for (const FlowPoint& point : piece->points)
+            (isSeen[cellOf(point)] ? isShared : isSeen)[cellOf(point)] = true;
+    }
+    const auto mayFlow = [&](const FlowPoint& point) -> bool { return isShared[cellOf(point)]; };
+    for (auto& piece : m_pieces) {
+        const std::vector<FlowPoint>& all = piece->points;
+        const auto kept = static_cast<std::size_t>(std::count_if(all.begin(), all.end(), mayFlow));
+        if (kept > all.size() * 3 / 4)
+            continue;
+        Piece smaller{{}, piece->latest};
+        smaller.points.reserve(kept);
+        std::copy_if(all.begin(), all.end(), std::back_inserter(smaller.points), mayFlow);
+        piece = std::make_shared<const Piece>(std::move(smaller));
+    }
 }
 
 std::vector<FlowPoint> FlowPoints::sorted(Nanos from, const Filter& filter, const Job& job) const {

@@ -15,9 +15,11 @@ struct FlowPoint {
     SliceId slice = 0; ///< set if the point came on a slice
     Event::Kind kind = Event::Kind::FlowStart;
 
-    /// Nothing flows out of a finish, so several of them fan out from one start.
+    /// Whether it decides where the next point of its key comes from. A finish does not, so several
+    /// of them fan out from one start.
     [[nodiscard]] bool isSource() const noexcept {
-        return kind == Event::Kind::FlowStart || kind == Event::Kind::FlowStep;
+        return kind == Event::Kind::FlowStart || kind == Event::Kind::FlowStep ||
+               kind == Event::Kind::FlowLast;
     }
 };
 
@@ -29,6 +31,9 @@ public:
     /// `points` is not empty.
     void add(const std::vector<FlowPoint>& points);
     [[nodiscard]] bool empty() const noexcept { return m_pieces.empty(); }
+    /// Frees most of the points that are alone with their key, and so are on no flow. rocprofv3
+    /// writes one for every call. Call it once no more will be added.
+    void dropLonePoints();
 
     /// The points from `from` on, ordered by key and then by time. With a filter, only of the keys
     /// that have such a point that it accepts.

@@ -83,7 +83,7 @@ public:
                                     point.time});
             }
             if (point.isSource())
-                source = &point;
+                source = point.kind == Event::Kind::FlowLast ? nullptr : &point;
         }
     }
 

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::vector<BoundFlow> since(Nanos from, const Filter& filter, const Job& job);
     /// No flow into a slice of `lane` that starts at `start` or later arrives before this.
     [[nodiscard]] Nanos earliestArrival(LaneId lane, Nanos start) const;
+    /// The file has ended. After this, call only finder().
+    void finish() { m_points.dropLonePoints(); }
     /// For Source::flows. It owns what it needs, so it can run long after loading.
     [[nodiscard]] std::function<std::vector<Flow>()> finder() const;
 

@@ -88,6 +88,7 @@ LaneId Tracks::addLane(TrackId id, TraceBuilder& builder) {
     case TrackKey::Kind::Counter:
         lane.name = track.name.empty() ? "Counter" : track.name;
         lane.kind = LaneKind::Counter;
+        lane.unit = track.unit;
         lane.sortIndex = kCounterOrder;
         break;
     case TrackKey::Kind::ProcessInstants:

@@ -27,11 +27,14 @@ auto callWithBuffers(Stream& stream, std::string_view& input, std::span<char>& o
     return result;
 }
 
-class GzipDecoder final : public Decoder {
+class DeflateDecoder final : public Decoder {
 public:
-    GzipDecoder() {
+    enum class Wrapper : std::uint8_t { Gzip, Zlib };
+
+    explicit DeflateDecoder(Wrapper wrapper = Wrapper::Gzip)
+        : m_headerRead(wrapper == Wrapper::Zlib) {
         isal_inflate_init(&m_state);
-        m_state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+        m_state.crc_flag = wrapper == Wrapper::Zlib ? ISAL_ZLIB : ISAL_GZIP_NO_HDR_VER;
     }
 
     Status decode(std::string_view& input, std::span<char>& output) override {
@@ -52,7 +55,7 @@ public:
 private:
     inflate_state m_state{};
     isal_gzip_header m_header{};
-    bool m_headerRead = false;
+    bool m_headerRead;
 };
 
 class ZstdDecoder final : public Decoder {
@@ -176,9 +179,17 @@ std::unique_ptr<Decoder> newDecoderOf() {
 
 } // namespace
 
+std::unique_ptr<Decoder> newZlibDecoder() {
+    return std::make_unique<DeflateDecoder>(DeflateDecoder::Wrapper::Zlib);
+}
+
+std::unique_ptr<Decoder> newZstdDecoder() {
+    return newDecoderOf<ZstdDecoder>();
+}
+
 const Codec* findCodec(std::string_view head) {
     static constexpr std::array kCodecs = {
-        Codec{"gzip", startsGzip, newDecoderOf<GzipDecoder>},
+        Codec{"gzip", startsGzip, newDecoderOf<DeflateDecoder>},
         Codec{"zstd", startsZstd, newDecoderOf<ZstdDecoder>},
         Codec{"xz", startsXz, newDecoderOf<XzDecoder>},
         Codec{"bzip2", startsBzip2, newDecoderOf<Bzip2Decoder>},

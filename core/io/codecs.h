@@ -30,6 +30,10 @@ struct Codec {
 /// Enough to tell whether a member starts.
 inline constexpr std::size_t kCodecMagicBytes = 10;
 
+// For packed data inside a file, which says itself what it is.
+[[nodiscard]] std::unique_ptr<Decoder> newZlibDecoder();
+[[nodiscard]] std::unique_ptr<Decoder> newZstdDecoder();
+
 /// gzip, zstd, xz or bzip2, by the first bytes; null for anything else.
 [[nodiscard]] const Codec* findCodec(std::string_view head);
 

@@ -63,26 +63,6 @@ constexpr ForeignFormat kTextFormats[] = {
     {"go 1.", "a Go execution trace", "open it with `go tool trace`"},
 };
 
-/// A Perfetto trace is a run of length-prefixed fields numbered 1.
-bool isProtobufTrace(std::string_view head) {
-    constexpr int kFieldsChecked = 4;
-    constexpr int kLongestLengthBits = 35;
-    std::size_t offset = 0;
-    for (int field = 0; field < kFieldsChecked && offset < head.size(); ++field) {
-        if (head[offset++] != '\n')
-            return false;
-        std::size_t length = 0;
-        for (int shift = 0; offset < head.size() && shift < kLongestLengthBits; shift += 7) {
-            const auto byte = static_cast<unsigned char>(head[offset++]);
-            length |= std::size_t{byte & 0x7fU} << shift;
-            if (byte < 0x80)
-                break;
-        }
-        offset += length;
-    }
-    return looksBinary(head);
-}
-
 std::string describeKind(const ForeignFormat& format) {
     return fmt::format("this is {}, which Stallview does not read; {}", format.what, format.advice);
 }
@@ -111,9 +91,6 @@ std::optional<std::string> describeForeignFile(std::string_view head) {
         return describeKind({"", "UTF-16 text without a byte order mark",
                              head[0] == '\0' ? "convert it with `iconv -f UTF-16BE -t UTF-8`"
                                              : "convert it with `iconv -f UTF-16LE -t UTF-8`"});
-    if (isProtobufTrace(head))
-        return describeKind({"", "a protobuf trace such as Perfetto's",
-                             "convert a Perfetto trace with `traceconv json IN OUT.json`"});
     return {};
 }
 

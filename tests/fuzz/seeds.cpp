@@ -7,6 +7,7 @@
 #include "tests/core/darshan/darshan_fixtures.h"
 #include "tests/core/io/packing.h"
 #include "tests/core/nsight/nsight_fixtures.h"
+#include "tests/core/perfetto/perfetto_fixtures.h"
 #include "tests/core/rocpd/rocpd_fixtures.h"
 #include "tests/core/spinnaker/spinnaker_support.h"
 #include "tests/core/sql/sample_trace.h"
@@ -257,6 +258,12 @@ Seeds rocpdSeeds() {
     return {databaseOf(rocpdTables()), databaseOf(kRpdTables)};
 }
 
+Seeds perfettoSeeds() {
+    using namespace proto;
+    return {sdkTrace(3),   rocprofTrace(3), variedTrace(),
+            secretTrace(), lateTrace(),     zlibPacket(sdkTrace(1)) + zstdPacket(variedTrace())};
+}
+
 Seeds exportSeeds() {
     const Scratch folder;
     const auto load = [&](const std::string& bytes) {
@@ -282,7 +289,7 @@ std::vector<std::string> fuzzSeeds(const std::string& target) {
         {"arguments", argumentSeeds},  {"containers", containerSeeds}, {"view", viewSeeds},
         {"chrome", chromeSeeds},       {"cmssw", cmsswSeeds},          {"darshan", darshanSeeds},
         {"spinnaker", spinnakerSeeds}, {"nsight", nsightSeeds},        {"rocpd", rocpdSeeds},
-        {"export", exportSeeds}};
+        {"perfetto", perfettoSeeds},   {"export", exportSeeds}};
     if (!makers.contains(target))
         throw Error("the fuzz target " + target + " has no seeds");
     return makers.at(target)();

@@ -108,10 +108,12 @@ inline void checkExpectedRows(const std::string& folder, int rows) {
         const std::string file = line.substr(0, line.find('\t'));
         const TracePtr trace = loadTrace({.paths = {sharedPath(folder + file)}});
         const Totals& totals = trace->totals;
-        QCOMPARE(QString::fromStdString(fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}", file,
-                                                    totals.slices, totals.duration, totals.instants,
-                                                    totals.counterPoints, trace->extent().begin,
-                                                    trace->extent().end, kernelColumnsOf(*trace))),
+        const std::string extent =
+            totals.extent ? fmt::format("{}\t{}", totals.extent->begin, totals.extent->end)
+                          : "-\t-";
+        QCOMPARE(QString::fromStdString(fmt::format(
+                     "{}\t{}\t{}\t{}\t{}\t{}\t{}", file, totals.slices, totals.duration,
+                     totals.instants, totals.counterPoints, extent, kernelColumnsOf(*trace))),
                  QString::fromStdString(line));
         for (StringId id = 0; id < trace->strings.size(); ++id)
             QVERIFY2(!mentions(trace->strings[id], "stallview-canary"), file.c_str());

@@ -192,8 +192,9 @@ void LossReview::addHostWork() {
         if (entry.key.name.empty()) {
             finding.key = "untraced_host_work";
             finding.title = "The GPU waits for host code that the trace does not name";
-            finding.advice = "Mark the program's phases with NVTX or record_function. PyTorch can "
-                             "also record Python stacks (with_stack=True).";
+            finding.advice =
+                "Mark the program's phases with NVTX, roctx or record_function. PyTorch can "
+                "also record Python stacks (with_stack=True).";
             finding.remedy = "Finding and removing that work";
             continue;
         }

@@ -2,7 +2,7 @@
 
 #include "core/formats/chrome/event_fields.h"
 #include "core/formats/chrome/metadata.h"
-#include "core/formats/chrome/pair_table.h"
+#include "core/formats/pair_table.h"
 #include "core/import/event_batch.h"
 
 namespace stallview::chrome {

@@ -5,12 +5,13 @@ namespace stallview {
 std::span<const Producer> allProducers() {
     static const std::vector<Producer> producers = {
         // These come first, since they refine what PyTorch and XLA say of the same slices.
-        nsightProducer(),      rocpdProducer(),     pythonProducer(),     glooProducer(),
-        jaxProducer(),         mtiaProducer(),      ascendProducer(),     pytorchProducer(),
-        onnxRuntimeProducer(), sageMakerProducer(), horovodProducer(),    xlaProducer(),
-        rocprofProducer(),     bazelProducer(),     ninjaProducer(),      clangProducer(),
-        cmakeProducer(),       vizTracerProducer(), mpiProducer(),        rayProducer(),
-        dfTracerProducer(),    browserProducer(),   gpuRuntimeProducer(),
+        nsightProducer(),     rocpdProducer(),       rocprofSystemsProducer(), pythonProducer(),
+        glooProducer(),       jaxProducer(),         mtiaProducer(),           ascendProducer(),
+        pytorchProducer(),    onnxRuntimeProducer(), sageMakerProducer(),      horovodProducer(),
+        xlaProducer(),        rocprofProducer(),     bazelProducer(),          ninjaProducer(),
+        clangProducer(),      cmakeProducer(),       vizTracerProducer(),      mpiProducer(),
+        rayProducer(),        dfTracerProducer(),    browserProducer(),        androidProducer(),
+        gpuRuntimeProducer(),
     };
     return producers;
 }

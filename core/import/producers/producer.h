@@ -60,6 +60,7 @@ struct Producer {
 [[nodiscard]] Producer mtiaProducer();
 [[nodiscard]] Producer onnxRuntimeProducer();
 [[nodiscard]] Producer rocprofProducer();
+[[nodiscard]] Producer rocprofSystemsProducer();
 [[nodiscard]] Producer rocpdProducer();
 [[nodiscard]] Producer nsightProducer();
 [[nodiscard]] Producer horovodProducer();
@@ -76,5 +77,6 @@ struct Producer {
 [[nodiscard]] Producer rayProducer();
 [[nodiscard]] Producer dfTracerProducer();
 [[nodiscard]] Producer browserProducer();
+[[nodiscard]] Producer androidProducer();
 
 } // namespace stallview

@@ -1,11 +1,12 @@
 #include "tests/core/nsight/nsight_fixtures.h"
+#include "tests/core/perfetto/perfetto_fixtures.h"
 #include "tests/core/rocpd/rocpd_fixtures.h"
 #include "tests/support/database_traces.h"
 #include "tests/support/process.h"
 
 using namespace stallview::test;
 
-/// The GPU profilers' databases hold the job's environment, which these inputs mark with a canary.
+/// The GPU profilers' files hold the job's environment, which these inputs mark with a canary.
 class DatabaseSecretsTest : public QObject {
     Q_OBJECT
 
@@ -34,6 +35,11 @@ private slots:
         const Scratch folder;
         checkEveryOutput(writeDatabase(folder, "a.sqlite", kNsightExport));
         checkEveryOutput(writeDatabase(folder, "b.db", rocpdTables()));
+    }
+
+    void aPerfettoTraceLeaksNothing() {
+        const Scratch folder;
+        checkEveryOutput(folder.write("a.pftrace", proto::secretTrace()));
     }
 
     void samplesLeakNothing() {

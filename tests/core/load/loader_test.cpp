@@ -96,7 +96,7 @@ void LoaderTest::namesTheFileAndTheCause() {
         {filtered("iconv -f UTF-8 -t UTF-16BE", cmsswText(5)), "iconv -f UTF-16BE"},
         {"# ninja log v5\n1\t2\t3\ta.o\tff\n", "a Ninja build log"},
         {"NVIDIA Tegra Profiler Report 2023", "an Nsight Systems report"},
-        {gzipped("\n\x02\x50\x01\n\x04\x40\x05\x50\x01"), "traceconv json"},
+        {gzipped("\n\x02\x08\x01\n\x02\x08\x02"), "unknown format: binary data"},
         {filtered("zip -q - -", "no trace"), "unknown format"},
     };
     for (const auto& [bytes, cause] : cases) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace stallview::chrome {
+namespace stallview {
 
 /// Folds `text` into a 64-bit hash. Quick for the short strings that every event has.
 [[nodiscard, gnu::always_inline]] inline std::uint64_t hashed(std::string_view text,
@@ -86,4 +86,4 @@ private:
     std::uint32_t m_count = 0;
 };
 
-} // namespace stallview::chrome
+} // namespace stallview

@@ -1,0 +1,316 @@
+#include "core/formats/perfetto/sequences.h"
+
+#include "core/base/error.h"
+#include "core/base/sorting.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/formats/event_format.h"
+
+#include <bit>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace stallview::perfetto {
+namespace {
+
+/// Finds the last message of one kind in another.
+std::string_view sizedField(std::string_view bytes, Field field) {
+    std::string_view found;
+    for (Message message(bytes); message.find(field);)
+        found = message.bytes();
+    return found;
+}
+
+std::optional<std::uint64_t> varintField(std::string_view bytes, Field field) {
+    std::optional<std::uint64_t> found;
+    for (Message message(bytes); message.find(field);)
+        found = message.number();
+    return found;
+}
+
+bool isPresent(std::string_view message) {
+    return message.data() != nullptr;
+}
+
+} // namespace
+
+Sequences::Sequences(const Input& input) : m_sink(eventSinkFor("perfetto", input)) {
+    // The sink's own store stays empty, since an event can wait for longer than its batch lasts.
+    m_facts.presentArguments = [this](const ArgumentStore&) {
+        return std::make_shared<const InternedArguments>(m_arguments);
+    };
+}
+
+void Sequences::add(Piece& piece, const Job& job) {
+    if (m_breakage)
+        return;
+    m_texts.clear();
+    m_labels.assign(piece.labelCount(), nullptr);
+    m_argumentBase = m_arguments.append(piece.arguments);
+    m_breakage = piece.breakage;
+    Checkpoints checkpoints(job);
+    const FlowMention* flows = piece.flows.data();
+    for (const Packet& packet : piece.packets) {
+        checkpoints.step();
+        const FlowMention* flowsEnd = piece.flows.data() + packet.flowsEnd;
+        try {
+            addPacket(piece, packet, {flows, flowsEnd}, job);
+        } catch (const protozero::exception&) {
+            m_breakage = {packet.offset, kNoProtobuf};
+            break;
+        }
+        flows = flowsEnd;
+    }
+    m_texts.resize(piece.texts.all().size());
+    m_arguments.setTexts(m_argumentBase, m_texts);
+    m_router.flush();
+}
+
+Sequences::Sequence& Sequences::enter(const Packet& packet) {
+    bool isNew = false;
+    if (m_last == nullptr || m_last->first != packet.sequence) {
+        const auto entry = m_sequences.try_emplace(packet.sequence);
+        m_last = &*entry.first;
+        isNew = entry.second;
+    }
+    Sequence& sequence = m_last->second;
+    // The SDK says of each sequence's first packet that it follows a loss.
+    if (packet.followsLoss && !isNew && !packet.isFirst)
+        warnAt(m_diagnostics,
+               {"packets_lost", "the recorder lost packets, so a gap may be no wait; give it a "
+                                "larger buffer"},
+               packet.offset);
+    if (packet.clearsState || isNew)
+        sequence.state = {.era = ++m_eraCount};
+    if (packet.clearsState || packet.followsLoss)
+        sequence.isValid = packet.clearsState;
+    return sequence;
+}
+
+void Sequences::addPacket(const Piece& piece, const Packet& packet,
+                          std::span<const FlowMention> flows, const Job& job) {
+    static constexpr PacketExtras kNoExtras;
+    const PacketExtras& extras = packet.extras != 0 ? piece.extras[packet.extras - 1] : kNoExtras;
+    Sequence& sequence = enter(packet);
+    State& state = sequence.state;
+    if (isPresent(extras.defaults)) {
+        using namespace defaults_field;
+        state.defaultClock =
+            static_cast<std::uint32_t>(varintField(extras.defaults, kClock).value_or(0));
+        state.defaultTrack = varintField(sizedField(extras.defaults, kEventDefaults), kTrack);
+    }
+    if (m_texts.size() < packet.textsEnd)
+        resolveTexts(piece, packet.textsEnd, state);
+    if (isPresent(extras.snapshot)) {
+        const ClockSnapshot snapshot(extras.snapshot);
+        m_router.addSnapshot(snapshot);
+        sequence.clocks.add(snapshot, m_router.clock().id());
+    }
+    if (!extras.unreadKind.empty())
+        ++m_unread[extras.unreadKind];
+    if (packet.needsState && !sequence.isValid) {
+        if (packet.hasEvent)
+            warnAt(m_diagnostics,
+                   {"state_lost", "events were skipped because earlier packets that they depend on "
+                                  "are missing, as when a ring buffer wraps"},
+                   packet.offset);
+        return;
+    }
+
+    ResolvedEvent event{packet.event, {}, state.era, packet.offset};
+    if (event.clock == 0)
+        event.clock = state.defaultClock;
+    bool hasTime = packet.hasTime && (!isSequenceClock(event.clock) ||
+                                      sequence.clocks.convert(event.clock, event.time));
+    if (packet.extras != 0)
+        readDescriptors(extras, sequence);
+    if (!packet.hasEvent)
+        return;
+    if (packet.isEventDamaged)
+        return warnAt(m_diagnostics, {"damaged_events", "damaged events were skipped"},
+                      packet.offset);
+    if (extras.absoluteMicroseconds != 0 || (extras.deltaMicroseconds && sequence.microseconds)) {
+        std::int64_t microseconds = extras.absoluteMicroseconds;
+        if (microseconds == 0)
+            sequence.microseconds = microseconds = saturatingAdd(
+                sequence.microseconds.value_or(0), extras.deltaMicroseconds.value_or(0));
+        event.time = scaledTime(microseconds, kMicrosecond);
+        event.clock = kMonotonicClock;
+        hasTime = true;
+    }
+    if (!hasTime || !isValidTime(event.time))
+        return warnAt(m_diagnostics, kNoTime, packet.offset);
+
+    // Chrome gives its legacy events the track 0, although they belong to their writer's process.
+    if (!event.hasTrack || (event.isLegacy && event.track == 0))
+        event.track = state.defaultTrack.value_or(sequence.thread);
+    if (event.arguments != 0)
+        event.arguments += m_argumentBase;
+    std::shared_ptr<EventLabel>& label = m_labels[packet.label];
+    if (!label) {
+        label = labelOf(piece, packet.label);
+        // A few bytes can name a long text again.
+        if (label->name.size() + label->category.size() > 4096)
+            job.checkpoint();
+    }
+    if (label->isUnknown)
+        warnAt(m_diagnostics, {"unknown_name", "events have a name that the file does not define"},
+               packet.offset);
+    if (event.phase == 'C')
+        return addLegacyCounters(event, label->name, annotationsOf(packet, state), job);
+    if (event.phase == 'B' && label->work != amd::Work::None)
+        event.device = amd::placementOf(label->work, label->name, annotationsOf(packet, state));
+    m_router.add(event, label, flows);
+}
+
+void Sequences::resolveTexts(const Piece& piece, std::size_t end, State& state) {
+    while (m_texts.size() < end) {
+        const TextReference& reference = piece.texts.all()[m_texts.size()];
+        Table& table = state.texts[static_cast<std::size_t>(reference.table)];
+        const std::string*& text = m_texts.emplace_back();
+        if (reference.kind == TextReference::Kind::Definition) {
+            table[reference.id] = text = m_arguments.keep(reference.text);
+        } else if (reference.kind == TextReference::Kind::Use) {
+            const auto known = table.find(reference.id);
+            text = known != table.end() ? known->second : nullptr;
+        }
+    }
+}
+
+void Sequences::readDescriptors(const PacketExtras& extras, Sequence& sequence) {
+    if (isPresent(extras.track))
+        m_router.trackWasDescribed(m_tracks.describeTrack(extras.track));
+    if (isPresent(extras.process))
+        m_tracks.describeProcess(extras.process);
+    if (isPresent(extras.thread)) {
+        const TrackTable::ThreadDescription thread = m_tracks.describeThread(extras.thread);
+        sequence.thread = thread.uuid;
+        sequence.microseconds = thread.referenceMicroseconds;
+    }
+    if (const std::string_view version =
+            sizedField(extras.systemInfo, system_field::kServiceVersion);
+        !version.empty())
+        addMeta("perfetto_version", version);
+}
+
+std::shared_ptr<EventLabel> Sequences::labelOf(const Piece& piece, std::uint32_t number) {
+    constexpr std::size_t kLongestCategories = 1000;
+    auto label = std::make_shared<EventLabel>();
+    const auto textOf = [&](std::uint64_t index) {
+        const TextReference& reference = piece.texts.all()[index];
+        if (reference.kind == TextReference::Kind::Literal)
+            return validUtf8(reference.text);
+        return m_texts[index] != nullptr ? validUtf8(*m_texts[index]) : std::string();
+    };
+    const std::span<const std::uint64_t> texts = piece.textsOf(number);
+    // Some writers never define their category, so only a missing name is worth a warning.
+    const TextReference& name = piece.texts.all()[texts.front()];
+    label->isUnknown = name.kind == TextReference::Kind::Use && m_texts[texts.front()] == nullptr;
+    label->name = label->isUnknown ? fmt::format("unknown {}", name.id) : textOf(texts.front());
+    for (std::size_t i = 1; i < texts.size() && label->category.size() < kLongestCategories; ++i)
+        label->category.append(i > 1 ? "," : "").append(textOf(texts[i]));
+    if (const amd::Category* category = amd::findCategory(label->category)) {
+        label->work = category->work;
+        if (!category->usual.empty())
+            label->category = category->usual;
+        // Any program may call a category "memory_copy".
+        if (category->work != amd::Work::Copy)
+            addMeta(amd::kToolKey, category->tool);
+    }
+    return label;
+}
+
+std::span<const Annotation> Sequences::annotationsOf(const Packet& packet, State& state) {
+    const auto textOf = [&state](TextTable kind, std::uint64_t id) {
+        const Table& table = state.texts[static_cast<std::size_t>(kind)];
+        const auto known = table.find(id);
+        return known != table.end() ? std::string_view(*known->second) : std::string_view();
+    };
+    m_annotations.clear();
+    for (Message event(packet.body); event.find(event_field::kAnnotation);) {
+        Annotation& annotation = m_annotations.emplace_back(event.bytes());
+        if (annotation.nameId)
+            annotation.name = textOf(TextTable::ArgumentNames, *annotation.nameId);
+        if (annotation.kind == annotation_field::kStringId)
+            annotation.text = textOf(TextTable::Strings, annotation.number);
+    }
+    return m_annotations;
+}
+
+/// Each number is a series, which is named as in Chrome's JSON.
+void Sequences::addLegacyCounters(ResolvedEvent event, const std::string& name,
+                                  std::span<const Annotation> members, const Job& job) {
+    constexpr std::size_t kLongestPart = 1000;
+    Checkpoints checkpoints(job);
+    for (const Annotation& member : members) {
+        checkpoints.step();
+        const auto series = std::make_shared<EventLabel>();
+        series->name = validUtf8(std::string_view(name).substr(0, kLongestPart));
+        if (event.hasId)
+            series->name += fmt::format(" [{:#x}]", event.id);
+        if (series->name.empty() || (member.name != "value" && !member.name.empty()))
+            series->name.append(series->name.empty() ? "" : ": ")
+                .append(validUtf8(member.name.substr(0, kLongestPart)));
+        const std::optional<double> value = member.real();
+        event.hasValue = value.has_value();
+        event.value = std::bit_cast<std::int64_t>(value.value_or(0));
+        m_router.add(event, series, {});
+    }
+}
+
+void Sequences::addMeta(std::string_view key, std::string_view value) {
+    if (std::none_of(m_facts.meta.begin(), m_facts.meta.end(),
+                     [key](const auto& entry) { return entry.first == key; }))
+        m_facts.meta.emplace_back(key, validUtf8(value));
+}
+
+std::optional<Trace> Sequences::snapshot(const Job& job) {
+    if (m_sink.isEmpty())
+        return {};
+    m_facts.timeBase = m_router.clock().timeBase();
+    Trace trace = withDiagnostics(m_sink.snapshot(m_facts, job));
+    if (m_router.waitingCount() > 0)
+        trace.diagnostics.note({"events_waiting", "events are not shown until the file describes "
+                                                  "their track or clock, or ends"},
+                               {}, m_router.waitingCount());
+    return trace;
+}
+
+Trace Sequences::finish(std::optional<std::uint64_t> cut, const Job& job) {
+    if (m_sequences.empty() && m_breakage)
+        throw Error(fmt::format("at byte {}, {}", m_breakage->offset, m_breakage->cause));
+    if (m_sequences.empty() && cut)
+        throw Error("the file ends inside its first packet");
+    m_router.stopWaiting(job);
+    if (cut && !m_breakage)
+        warnAt(m_diagnostics, {"cut_packet", "the file ends inside a packet, which was dropped"},
+               *cut);
+    m_facts.timeBase = m_router.clock().timeBase();
+    return withDiagnostics(m_sink.finish(m_facts, job));
+}
+
+Trace Sequences::withDiagnostics(Trace trace) const {
+    for (const Diagnostic& diagnostic : m_diagnostics.all())
+        trace.diagnostics.add(diagnostic);
+    if (m_breakage)
+        trace.diagnostics.warn(
+            {"cut_by_damage", "the file is damaged, and was read only up to the damage"},
+            fmt::format("byte {}: {}", m_breakage->offset, m_breakage->cause));
+    std::vector<std::string> others;
+    for (const auto& [kind, count] : m_unread) {
+        std::string example = fmt::format("{} of {}", formatCount(count, "packet"), kind);
+        if (kind == kKernelData)
+            trace.diagnostics.note({"kernel_data_not_read",
+                                    "the kernel's events, such as scheduling and Android's "
+                                    "own slices, are not read; Perfetto shows them"},
+                                   example);
+        else
+            others.push_back(std::move(example));
+    }
+    if (!others.empty())
+        trace.diagnostics.note({"packets_not_read", "only track events are read"},
+                               fmt::format("left out: {}", fmt::join(others, ", ")));
+    return trace;
+}
+
+} // namespace stallview::perfetto
