@@ -17,7 +17,8 @@
 namespace stallview {
 namespace {
 
-/// W, A, S or D by where the key is, so that they keep their places on any keyboard layout.
+/// W, A, S or D by where the key is, so that they keep their places on any keyboard layout. The
+/// codes are Linux's. Remote and other servers have their own, so the letters count too.
 int movementKey(const QKeyEvent& event) {
     switch (event.nativeScanCode()) {
     case 25:
@@ -28,10 +29,8 @@ int movementKey(const QKeyEvent& event) {
         return Qt::Key_S;
     case 40:
         return Qt::Key_D;
-    case 0:
-        break;
     default:
-        return 0;
+        break;
     }
     const int key = event.key();
     return key == Qt::Key_W || key == Qt::Key_A || key == Qt::Key_S || key == Qt::Key_D ? key : 0;

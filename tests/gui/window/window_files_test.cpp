@@ -243,6 +243,7 @@ void FilesTest::followingLeavesTheStallTableWhereItIs() {
     window.workspace().open({{path}}, {.follow = true, .threshold = 100 * kMicrosecond});
     QTRY_COMPARE(window.workspace().tabs().count(), 1);
     QTRY_COMPARE(window.table().model()->rowCount(), 199);
+    QTRY_VERIFY(window.table().isVisible() && window.table().verticalScrollBar()->maximum() > 100);
     window.table().selectRow(0);
     window.table().verticalScrollBar()->setValue(100);
     std::ofstream(path, std::ios::app) << eventOn(1, "last", 200'000);
@@ -306,6 +307,13 @@ void FilesTest::movementKeysComeBeforeShortcuts() {
     constexpr quint32 kDvorakE = 40;
     constexpr quint32 kQwertyE = 26;
     QVERIFY(overrides(kDvorakE) && !overrides(kQwertyE));
+
+    constexpr quint32 kXQuartzW = 21;
+    for (const QEvent::Type type : {QEvent::KeyPress, QEvent::KeyRelease}) {
+        QKeyEvent event(type, Qt::Key_W, Qt::NoModifier, kXQuartzW, 0, 0, "w");
+        QApplication::sendEvent(&window.lanes(), &event);
+    }
+    QVERIFY(window.state().range().length() < window.state().wholeRange().length());
 }
 
 void FilesTest::followingAnEmptyFileWaitsForItsTrace() {
