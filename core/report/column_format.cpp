@@ -18,20 +18,19 @@ struct ColumnUnit {
     double size;
     std::string_view name;
 };
-constexpr ColumnUnit kTimeUnits[] = {
-    {1, "ns"}, {1e3, "µs"}, {1e6, "ms"}, {1e9, "s"}, {3600e9, "h"}};
+constexpr ColumnUnit kTimeUnits[] = {{1, "ns"},  {1e3, "µs"},   {1e6, "ms"},
+                                     {1e9, "s"}, {60e9, "min"}, {3600e9, "h"}};
 constexpr ColumnUnit kByteUnits[] = {{1, "B"},        {0x1p10, "KiB"}, {0x1p20, "MiB"},
                                      {0x1p30, "GiB"}, {0x1p40, "TiB"}, {0x1p50, "PiB"}};
 /// The largest number of a column stays under this, even if its usual ones then get small.
-constexpr double kLargestShown = 100'000;
-constexpr std::size_t kSampledRows = 1000;
+constexpr double kLargestShown = 9999.5;
+constexpr std::size_t kSampledRows = 10'000;
 constexpr std::size_t kLongestPlainName = 60;
 
 ColumnUnit unitFor(std::span<const ColumnUnit> units, double usual, double largest) {
     const auto outgrows = [&](double unit, double next) {
-        // A fifth digit is not worth it where the usual numbers keep three in the next unit.
-        return usual >= next || largest >= kLargestShown * unit ||
-               (usual >= next / 10 && largest >= 10 * next);
+        // Seconds are easier to compare than minutes, for as long as they have four digits.
+        return largest >= kLargestShown * unit || (usual >= next && next >= 1000 * unit);
     };
     std::size_t i = 0;
     while (i + 1 < units.size() && outgrows(units[i].size, units[i + 1].size))
@@ -51,9 +50,10 @@ std::string withThreeDigits(double number, bool isWhole) {
     const double size = std::abs(number);
     if (size == 0 || isWhole || size >= 99.95)
         return formatCount(static_cast<std::int64_t>(std::llround(number)));
-    if (size < 0.0005)
-        return number > 0 ? "<0.001" : ">-0.001";
-    return fmt::format("{:.{}f}", number, size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3);
+    if (size < 0.00005)
+        return number > 0 ? "<0.0001" : ">-0.0001";
+    const int decimals = size >= 9.995 ? 1 : size >= 0.9995 ? 2 : size >= 0.00095 ? 3 : 4;
+    return fmt::format("{:.{}f}", number, decimals);
 }
 
 } // namespace
@@ -80,9 +80,10 @@ ColumnFormat::ColumnFormat(ColumnKind kind, std::vector<double> sample, Nanos or
             gaps.push_back(sample[i] - sample[i - 1]);
     }
     const double usualGap = gaps.empty() ? unit.size : medianOf(gaps);
-    m_timeDecimals =
-        static_cast<int>(std::min(std::round(std::log10(unit.size)),
-                                  std::max(3.0, std::ceil(std::log10(unit.size / usualGap)) + 1)));
+    const double forFourDigits = 3 - std::floor(std::log10(std::max(1.0, largest / unit.size)));
+    const double toTellApart = std::ceil(std::log10(unit.size / usualGap)) + 1;
+    m_timeDecimals = static_cast<int>(
+        std::min(std::round(std::log10(unit.size)), std::max({0.0, forFourDigits, toTellApart})));
 }
 
 std::string ColumnFormat::text(const Value& value) const {
