@@ -6,6 +6,8 @@
 #include <QFontInfo>
 #include <QIcon>
 #include <QPalette>
+#include <QStackedWidget>
+#include <QTabWidget>
 
 static void loadResources() {
     Q_INIT_RESOURCE(resources);
@@ -57,6 +59,10 @@ void setUpAppearance() {
     QApplication::setFont(font);
     loadResources();
     QApplication::setWindowIcon(QIcon(":/stallview.svg"));
+}
+
+QWidget* parentOfPages(const QTabWidget& tabs) {
+    return tabs.findChild<QStackedWidget*>({}, Qt::FindDirectChildrenOnly);
 }
 
 void applyTheme(ThemeChoice choice, Palette palette) {

@@ -1,5 +1,6 @@
 #include "app/window/lower_dock.h"
 
+#include "app/window/appearance.h"
 #include "core/base/units.h"
 #include "core/model/building/trace_builder.h"
 #include "core/panels/statistics_panel.h"
@@ -23,6 +24,8 @@
 
 namespace stallview {
 namespace {
+
+constexpr int kSideWidthInLines = 26;
 
 AnalysedPtr laneOfSpans(const std::string& title, const std::vector<ResultSpan>& spans,
                         const Job& job) {
@@ -52,8 +55,10 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     : QSplitter(Qt::Horizontal, parent), m_state(state), m_pages(new QTabWidget(this)),
       m_scopeText(new QLabel), m_resize(new QToolButton), m_side(new QStackedWidget(this)),
       m_verdict(new VerdictPane(state, m_side)), m_details(new DetailsPane(state, m_side)),
-      m_stalls(new StallPanel(state, m_pages)), m_report(new PanelBrowser), m_sql(new SqlPanel),
-      m_messages(new TableView) {
+      m_stalls(new StallPanel(state, parentOfPages(*m_pages))),
+      m_report(new PanelBrowser(parentOfPages(*m_pages))),
+      m_sql(new SqlPanel(parentOfPages(*m_pages))),
+      m_messages(new TableView(parentOfPages(*m_pages))) {
     setChildrenCollapsible(false);
     setStretchFactor(0, 1);
     setStretchFactor(1, 1);
@@ -68,8 +73,8 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     const std::array<QWidget*, 4> withoutPanel{m_stalls, m_report, m_sql, m_messages};
     const auto* next = withoutPanel.begin();
     for (const DockPage& each : kDockPages) {
-        const auto added = static_cast<Page>(
-            m_pages->addTab(each.panel.empty() ? *next++ : new PanelView, tr(each.title)));
+        const auto added = static_cast<Page>(m_pages->addTab(
+            each.panel.empty() ? *next++ : new PanelView(parentOfPages(*m_pages)), tr(each.title)));
         if (const PanelView* view = viewOf(added))
             connect(view, &PanelView::computed, this, &LowerDock::askForHeight);
         if (!each.panel.empty())
@@ -86,6 +91,9 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
     connect(m_pages, &QTabWidget::currentChanged, this, [this] {
         m_side->setVisible(!kDockPages[page()].isWide ||
                            (page() == Statistics && hasSelection(m_state)));
+        // Beside a chart there are only a finding's few lines.
+        m_side->setMaximumWidth(page() == Report ? kSideWidthInLines * fontMetrics().height()
+                                                 : QWIDGETSIZE_MAX);
         m_scopeText->setVisible(page() == Report || page() == Flame);
         askForHeight();
     });

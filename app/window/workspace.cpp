@@ -170,7 +170,7 @@ void Workspace::showTab(QWidget* tab, const QString& title) {
 
 TraceTab* Workspace::addTab(TraceOrigin origin, OpenOptions options) {
     rememberLayout();
-    auto* tab = new TraceTab(m_preferences, m_tabs);
+    auto* tab = new TraceTab(m_preferences, parentOfPages(*m_tabs));
     connect(tab, &TraceTab::statusChanged, this, [this, tab] {
         m_tabs->setTabText(m_tabs->indexOf(tab), tab->origin().title().replace('&', "&&"));
         emit currentChanged();

@@ -8,7 +8,7 @@ namespace stallview {
 using LoadClock = std::chrono::steady_clock;
 
 /// How long a load runs before it shows a partial trace.
-inline constexpr std::chrono::milliseconds kFirstSnapshotDelay(250);
+inline constexpr std::chrono::milliseconds kFirstSnapshotDelay(100);
 
 /// When the next partial trace is due, given when the load and the last snapshot began. The gaps
 /// grow with the time spent, so that snapshots take a small share of any load.

@@ -117,6 +117,15 @@ void measureFrames(const TraceShape& shape, const TracePtr& trace) {
              fmt::format("99% under {}, median {}", inMilliseconds(slow),
                          inMilliseconds(times[times.size() / 2])),
              "99% under 16 ms", slow < 0.016);
+    if (!shape.arrangement.fitAll)
+        return;
+    state.setRange(whole);
+    const double exact = bestSeconds(1, [&] {
+        view.repaint();
+        waitForWorkers();
+    });
+    printRow("From the last of those frames, a draft, to every line drawn", inMilliseconds(exact),
+             "under 250 ms", exact < 0.25);
 }
 
 void measureQuestions(const TracePtr& trace) {

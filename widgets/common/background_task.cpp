@@ -5,6 +5,7 @@
 
 #include <QCoreApplication>
 #include <QThreadPool>
+#include <unistd.h>
 
 namespace stallview {
 namespace {
@@ -19,6 +20,15 @@ QThreadPool& workerPool() {
         return made;
     }();
     return *pool;
+}
+
+/// Work fills every core, and would otherwise take half of the GUI thread's. On Linux a thread has
+/// its own priority, which the threads that it starts inherit.
+void giveWayToTheWindow() {
+#ifdef __linux__
+    constexpr int kNiceness = 5;
+    [[maybe_unused]] thread_local const int once = nice(kNiceness);
+#endif
 }
 
 } // namespace
@@ -66,6 +76,7 @@ void BackgroundTask::launch(std::function<void(const Job&, const Post&)> work,
         const auto fail = [&](const QString& message) {
             done = [this, message] { emit failed(message); };
         };
+        giveWayToTheWindow();
         try {
             job.checkpoint();
             work(job, post);

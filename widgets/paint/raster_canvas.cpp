@@ -1,5 +1,6 @@
 #include "widgets/paint/raster_canvas.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -53,8 +54,13 @@ void RasterCanvas::fill(QRect rect, QRgb colour) {
 }
 
 void RasterCanvas::strip(int top, int height, std::span<const QRgb> colours) {
-    for (int y = std::max(0, top); y < std::min(top + height, m_height); ++y)
-        overlayLine(line(y), colours.data(), width(), ~0U);
+    const bool isOpaque = height > 2 && std::ranges::find(colours, 0U) == colours.end();
+    for (int y = std::max(0, top); y < std::min(top + height, m_height); ++y) {
+        if (isOpaque)
+            std::copy_n(colours.data(), width(), line(y));
+        else
+            overlayLine(line(y), colours.data(), width(), ~0U);
+    }
 }
 
 void RasterCanvas::hatch(QRect rect, QRgb colour) {

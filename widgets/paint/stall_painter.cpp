@@ -186,13 +186,17 @@ void StallPainter::paintOverBand(LaneId lane, Part band) {
             return;
         // What rounding takes from a column goes to the next, so one line of pixels is true too.
         // Starting nearly a pixel in credit makes the first stall show, however short it is.
+        // It counts in integers, since each column waits for the one before.
+        constexpr int kFractionBits = 16;
+        constexpr std::int64_t kPixel = 1 << kFractionBits;
         const auto height = static_cast<float>(band.height);
-        float owed = 0.999F;
+        std::int64_t owed = kPixel - 1;
         for (float& ink : m_ink) {
-            owed += std::min(ink, 1.0F) * height;
-            const float covered = std::min(height, std::floor(owed));
-            owed -= covered;
-            ink = height - covered;
+            owed += static_cast<std::int64_t>(std::min(ink, 1.0F) * height * kPixel) +
+                    (ink > 0 ? 1 : 0);
+            ink = height -
+                  static_cast<float>(std::min<std::int64_t>(band.height, owed >> kFractionBits));
+            owed &= kPixel - 1;
         }
         const std::vector<float> tops(m_ink.size(), height);
         m_canvas.area(band.bottom(), m_ink, tops, colours.solid);

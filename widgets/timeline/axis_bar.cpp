@@ -28,6 +28,12 @@ AxisBar::AxisBar(ViewState& state, QWidget* parent)
     });
 }
 
+void AxisBar::setTitle(const QString& title) {
+    m_title = title;
+    setAccessibleDescription(title);
+    invalidate();
+}
+
 void AxisBar::renderPlot(QImage& image) {
     image.fill(CurrentTheme::get().background);
     // The picture is made again whenever the widget's size or its label width changes.
@@ -118,6 +124,16 @@ void AxisBar::paintOver(QPainter& painter) {
     painter.fillRect(0, height() - 1, width(), 1, theme.border);
     painter.setPen(theme.mutedText);
     painter.drawText(plot.adjusted(0, 2, 0, 0), Qt::AlignRight | Qt::AlignTop, toQt(axis.title()));
+    if (!m_title.isEmpty()) {
+        QFont heavy = font();
+        heavy.setWeight(QFont::DemiBold);
+        const int room = plot.width() - fontMetrics().horizontalAdvance(toQt(axis.title())) - 12;
+        painter.setFont(heavy);
+        painter.setPen(theme.text);
+        painter.drawText(plot.adjusted(0, 2, 0, 0), Qt::AlignLeft | Qt::AlignTop,
+                         painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, room));
+        painter.setFont(font());
+    }
     paintTimeOverlays(painter, QRect(plot.left(), height() - 7, plot.width(), 7));
     const std::optional<TimeRange> selected = rangeOf(state().trace(), state().selection());
     if (selected && selected->length() > 0 && selected->touches(shownRange()))

@@ -14,6 +14,8 @@ public:
     AxisBar(ViewState& state, QWidget* parent);
 
     [[nodiscard]] QLineEdit& laneFilter() const noexcept { return *m_filter; }
+    /// Names the trace above the ticks, where several are on screen.
+    void setTitle(const QString& title);
     /// Asks for the note of a new marker on the selection, or else at the pointer.
     void addMarker();
 
@@ -37,6 +39,7 @@ private:
     void askForNote(std::size_t index, const Marker& marker);
 
     QLineEdit* m_filter;
+    QString m_title;
 };
 
 } // namespace stallview

@@ -1,13 +1,13 @@
 #include "widgets/timeline/lane_area.h"
 
-#include "widgets/paint/raster_canvas.h"
-#include "widgets/paint/track_painter.h"
 #include "widgets/timeline/lane_labels.h"
 #include "widgets/timeline/lane_overlay.h"
 
 #include <QPainter>
 #include <QScrollBar>
 #include <QtMath>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace stallview {
@@ -110,35 +110,42 @@ void LaneArea::renderPlot(QImage& image) {
     // The window has moved to a screen of another density.
     if (m_layoutScale != scale())
         layOut();
-    const Scene view = scene();
-    RasterCanvas canvas(image, scale(), glyphs());
-    m_drawn.clear();
     const int pinnedHeight = m_viewport.pinnedHeight();
-    for (const bool pinned : {false, true}) {
-        if (pinned && pinnedHeight == 0)
-            break;
-        // The pinned lanes cover whatever has scrolled up under them.
-        renderTimeGrid(image, 0, pinned ? pinnedHeight : image.height());
-        std::optional<TrackPainter> painter;
-        for (const PlacedTrack& placed : m_viewport.placed()) {
-            if (placed.pinned != pinned)
-                continue;
-            if (!painter)
-                painter.emplace(canvas, view, placed.metrics);
-            if (!placed.metrics.packed())
-                canvas.fill(QRect(0, placed.track.bottom() - 1, image.width(), 1),
-                            view.theme.grid.rgb());
-            painter->paint(placed.track, placed.track.top, placed.visible);
-        }
-        const int top =
-            pinned ? 0
-                   : pinnedHeight +
-                         (m_viewport.scroll() > 0 ? m_viewport.scrolling().metrics().header : 0);
-        for (const DrawnSlice& drawn : painter ? painter->takeDrawn() : std::vector<DrawnSlice>{}) {
-            if (drawn.rect.top() >= top)
-                m_drawn.push_back(drawn);
-        }
-    }
+    const int stuckHeader = m_viewport.scroll() > 0 ? m_viewport.scrolling().metrics().header : 0;
+    LanePicture picture{m_viewport.placed(), gridLine(), pinnedHeight, pinnedHeight + stuckHeader,
+                        scale()};
+    const std::optional<LanePicture> draft = picture.draft(*state().data());
+    m_drawn = (draft ? *draft : picture).paint(image, scene(), glyphs());
+    if (draft)
+        refine(std::move(picture), image.size());
+    else
+        m_refining.cancel();
+}
+
+void LaneArea::refine(LanePicture picture, QSize size) {
+    const Scene view = scene();
+    // The scene only refers to these, so the work holds on to them.
+    m_refining.start(
+        [whole = std::move(picture), size, columns = view.grid, mode = view.colourMode,
+         emphasis = view.emphasis, data = state().data(), theme = view.theme,
+         results = state().results(), hits = state().hits(), marks = state().highlightMarks(),
+         labelFont = font()](const Job& job) {
+            // While the view moves, drafts alone are steadier than drafts and pictures in turn.
+            std::this_thread::sleep_for(std::chrono::milliseconds(40));
+            job.checkpoint();
+            QImage image(size, QImage::Format_RGB32);
+            if (image.isNull())
+                throw std::bad_alloc();
+            image.setDevicePixelRatio(whole.scale);
+            GlyphCache ownGlyphs(labelFont, whole.scale);
+            const Scene own{*data, theme, columns, mode, true, emphasis, results};
+            std::vector<DrawnSlice> drawn = whole.paint(image, own, ownGlyphs, job);
+            return std::pair(std::move(image), std::move(drawn));
+        },
+        [this](std::pair<QImage, std::vector<DrawnSlice>> painted) {
+            replacePicture(std::move(painted.first));
+            m_drawn = std::move(painted.second);
+        });
 }
 
 void LaneArea::paintOver(QPainter& painter) {

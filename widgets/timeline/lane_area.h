@@ -1,7 +1,7 @@
 #pragma once
 
-#include "widgets/paint/row_painter.h"
 #include "widgets/timeline/lane_hit.h"
+#include "widgets/timeline/lane_picture.h"
 #include "widgets/timeline/time_widget.h"
 
 class QMenu;
@@ -23,8 +23,8 @@ public:
     [[nodiscard]] QString toolTipAt(QPointF position) override;
     [[nodiscard]] QSize sizeHint() const override { return {600, 400}; }
     /// Arranges the lanes of a trace that has just opened, so that those with stalls are on screen,
-    /// and `focus` above all.
-    void openOn(std::optional<LaneId> focus);
+    /// and `focus` above all. It starts from `arrangement`.
+    void openOn(std::optional<LaneId> focus, Arrangement arrangement = {});
     /// From the top, scrolls only as far as it takes to see the lane. It changes nothing else.
     void scrollDownTo(std::optional<LaneId> lane);
 
@@ -52,6 +52,8 @@ private:
     /// Lays out again if other frames span the view now. The lane at the top stays there.
     void refold();
     void redrawAll();
+    /// Paints the picture on a worker, and then shows it in place of its draft.
+    void refine(LanePicture picture, QSize size);
     void reveal(LaneId lane, std::optional<std::uint32_t> row);
     /// After a stall has been revealed, also brings what it blames into view.
     void showRelations();
@@ -69,6 +71,7 @@ private:
     QScrollBar* m_scrollBar;
     QPixmap m_labels; // null when out of date
     std::vector<DrawnSlice> m_drawn;
+    BackgroundTask m_refining;
     std::optional<StringId> m_hoveredName;
     std::optional<Track> m_current;
     std::optional<LaneId> m_draggedLane;

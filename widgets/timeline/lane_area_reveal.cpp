@@ -29,13 +29,12 @@ std::pair<std::optional<LaneId>, bool> mostStalledLane(const StallMarks& marks) 
 
 } // namespace
 
-void LaneArea::openOn(std::optional<LaneId> focus) {
+void LaneArea::openOn(std::optional<LaneId> focus, Arrangement arrangement) {
     const AnalysedPtr analysed = state().data();
     const Trace& trace = *analysed->trace;
     const auto [worst, hasMostStalls] = mostStalledLane(analysed->marks);
     const std::optional<LaneId> chief = focus ? focus : worst;
     const int page = qRound(height() * scale());
-    Arrangement arrangement;
     const auto isOutOfView = [&](const std::function<bool(LaneId)>& matters) {
         const TrackLayout layout = scrollingLayout(state(), arrangement, normalMetrics(), page);
         return std::ranges::any_of(layout.tracks(), [&](const Track& track) {

@@ -21,6 +21,10 @@ QRectF visiblePart(const PlacedTrack& placed, double width, double scale) {
 
 /// Background lanes are counted apart, so that 16 streams and their global lane read "16 + 1".
 QString laneCountText(const Trace& trace, const Group& group) {
+    // This runs for each frame, and among thousands the difference says nothing.
+    constexpr std::size_t kMostCountedApart = 1000;
+    if (group.lanes.size() > kMostCountedApart)
+        return toQt(formatCount(std::ssize(group.lanes)));
     const std::int64_t background =
         std::count_if(group.lanes.begin(), group.lanes.end(),
                       [&](LaneId lane) { return trace.lanes[lane].role == LaneRole::Background; });

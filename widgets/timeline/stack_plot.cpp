@@ -48,8 +48,8 @@ void StackPlot::renderPlot(QImage& image) {
     const QRect layers = layersRect();
     m_axis = stackScale(view, *m_sample,
                         std::clamp(layers.height() / (fontMetrics().height() + 6), 1, 6));
-    renderTimeGrid(image, 0, image.height());
     RasterCanvas canvas(image, scale(), glyphs());
+    canvas.strip(0, image.height(), gridLine());
     const LaneParts::Part where{qRound(layers.top() * scale()), qRound(layers.height() * scale())};
     for (int i = 0; i * m_axis.step <= m_axis.lastTick * 1.001; ++i) {
         const int y = where.bottom() - qRound(i * m_axis.step / m_axis.top * where.height);

@@ -69,15 +69,19 @@ void TimeWidget::invalidate() {
     update();
 }
 
-void TimeWidget::renderTimeGrid(QImage& image, int top, int bottom) const {
+void TimeWidget::replacePicture(QImage picture) {
+    m_picture = std::move(picture);
+    update();
+}
+
+std::vector<QRgb> TimeWidget::gridLine() const {
     const Theme& theme = CurrentTheme::get();
-    std::vector<QRgb> line(image.width(), theme.background.rgb());
     const PixelGrid columns = grid();
+    std::vector<QRgb> line(columns.width(), theme.background.rgb());
     for (const TimeTicks::Tick& tick : ticks().ticks)
-        line[std::clamp(static_cast<int>(columns.x(tick.time)), 0, image.width() - 1)] =
+        line[std::clamp(static_cast<int>(columns.x(tick.time)), 0, columns.width() - 1)] =
             theme.grid.rgb();
-    for (int y = std::max(0, top); y < std::min(bottom, image.height()); ++y)
-        std::copy(line.begin(), line.end(), reinterpret_cast<QRgb*>(image.scanLine(y)));
+    return line;
 }
 
 void TimeWidget::paintEvent(QPaintEvent* /*event*/) {

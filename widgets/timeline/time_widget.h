@@ -49,7 +49,10 @@ protected:
     virtual void paintOver(QPainter& painter) = 0;
     /// The plot has to be rendered again.
     void invalidate();
-    void renderTimeGrid(QImage& image, int top, int bottom) const;
+    /// Puts a better picture in place of the last one rendered. It does not undo invalidate().
+    void replacePicture(QImage picture);
+    /// One line of the plot's background, with the time grid.
+    [[nodiscard]] std::vector<QRgb> gridLine() const;
     /// Markers, the measured range and the line at the pointer.
     void paintTimeOverlays(QPainter& painter, QRect plot) const;
 

@@ -3,6 +3,8 @@
 #include "core/analysis/own_slice.h"
 #include "core/model/block_summary.h"
 
+#include <numeric>
+
 namespace stallview {
 namespace {
 
@@ -30,15 +32,21 @@ unsigned statesIn(const Row& row) {
     return used;
 }
 
-/// Whether the lane adds to the count of stalled lanes. Where the stalls are its own work, the
-/// stack plot has counted them already.
-bool countsAsStalled(const AnalysedTrace& data, LaneId lane) {
-    const std::vector<std::uint32_t>& stalls = data.marks.lanes[lane].stalls;
+/// Whether the lane adds to the count of stalled lanes. Where the stalls are its own work, or a
+/// thread waits inside a call that counts as work, the stack plot has counted them already.
+bool countsAsStalled(const AnalysedTrace& data, LaneId id) {
+    const std::vector<std::uint32_t>& stalls = data.marks.lanes[id].stalls;
     if (stalls.empty())
         return false;
-    const std::optional<LabelId> own =
-        ownSliceOf(data.trace->lanes[lane], data.stalls->stalls[stalls.front()]);
-    return !own || !data.trace->state(*own).isBusy();
+    const Lane& lane = data.trace->lanes[id];
+    const Stall& first = data.stalls->stalls[stalls.front()];
+    if (const std::optional<LabelId> own = ownSliceOf(lane, first))
+        return !data.trace->state(*own).isBusy();
+    const std::vector<Row>& bands = data.activity->lanes[id].bands;
+    if (lane.kind != LaneKind::Nested || lane.role == LaneRole::Device || bands.empty())
+        return true;
+    const auto busy = timeInStates(bands.front(), first.range());
+    return std::accumulate(busy.begin(), busy.end(), Nanos{0}) <= first.duration / 2;
 }
 
 /// `earlier` is null unless it has the same threshold.
@@ -50,7 +58,12 @@ void addStalls(AnalysedTrace& data, Nanos threshold, const AnalysedTrace* earlie
                            : findStalls(trace, threshold, TimeRange::all(), job));
     data.marks = earlier != nullptr ? updateMarks(trace, *data.stalls, earlier->marks, changes, job)
                                     : markStalls(trace, *data.stalls, {}, job);
+}
 
+/// Needs the marks and the activity. `earlier` is as for addStalls().
+void addStalledLanes(AnalysedTrace& data, const AnalysedTrace* earlier, const TraceChanges& changes,
+                     const Job& job) {
+    const Trace& trace = *data.trace;
     RowSum::Earlier kept{};
     if (earlier != nullptr)
         kept = {&earlier->stalledLanes, changes.waitsFrom()};
@@ -102,6 +115,7 @@ AnalysedPtr analyse(const TracePtr& trace, Nanos threshold, bool offloaded, cons
     else
         result->activity = std::make_shared<const Activity>(
             updateActivity(*trace, options, *earlier->activity, changes, job));
+    addStalledLanes(*result, sameRule ? earlier.get() : nullptr, changes, job);
 
     result->nameHashes.reserve(trace->labels.size());
     for (const Label& label : trace->labels)
