@@ -23,7 +23,7 @@ QLabel* sentenceLabel(const char* name) {
 
 } // namespace
 
-CompareSummary::CompareSummary(QWidget* parent)
+CompareSummary::CompareSummary(QWidget* tools, QWidget* parent)
     : QWidget(parent), m_headline(sentenceLabel("headline")), m_causes(sentenceLabel("causes")),
       m_scope(sentenceLabel("scope")), m_budgets(new ChartView) {
     constexpr double kHeadlineScale = 1.25;
@@ -46,11 +46,18 @@ CompareSummary::CompareSummary(QWidget* parent)
     for (QLabel* label : {m_headline, m_causes, m_scope})
         words->addWidget(label);
     words->addStretch();
+    words->addWidget(tools);
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(10, 8, 8, 0);
+    layout->setContentsMargins(10, 8, 8, 4);
     layout->setSpacing(16);
     layout->addLayout(words, 5);
     layout->addWidget(m_budgets, 4, Qt::AlignTop);
+}
+
+void CompareSummary::clear() {
+    for (QLabel* label : {m_headline, m_causes, m_scope})
+        label->clear();
+    m_budgets->hide();
 }
 
 void CompareSummary::setComparison(const Comparison& comparison) {

@@ -13,9 +13,12 @@ struct Comparison;
 class CompareSummary : public QWidget {
     Q_OBJECT
 public:
-    explicit CompareSummary(QWidget* parent = nullptr);
+    /// Takes over `tools`, which go under the words.
+    explicit CompareSummary(QWidget* tools, QWidget* parent = nullptr);
 
     void setComparison(const Comparison& comparison);
+    /// Leaves only the tools.
+    void clear();
 
 private:
     QLabel* m_headline;

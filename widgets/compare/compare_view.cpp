@@ -2,12 +2,15 @@
 
 #include "core/compare/compare_table.h"
 #include "core/model/source_paths.h"
+#include "core/report/column_format.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_figure.h"
 #include "widgets/compare/compare_summary.h"
 #include "widgets/state/view_figure.h"
 #include "widgets/tables/table_view.h"
+#include "widgets/timeline/axis_bar.h"
+#include "widgets/timeline/lane_area.h"
 #include "widgets/timeline/lane_labels.h"
 #include "widgets/timeline/legend_bar.h"
 #include "widgets/timeline/overview_strip.h"
@@ -26,25 +29,6 @@
 namespace stallview {
 namespace {
 
-QLabel* plainLabel(const QString& text = {}) {
-    auto* label = new QLabel;
-    label->setTextFormat(Qt::PlainText);
-    label->setText(text);
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    return label;
-}
-
-QWidget* headed(QLabel* heading, QWidget* body) {
-    heading->setContentsMargins(8, 4, 8, 4);
-    auto* box = new QWidget;
-    auto* layout = new QVBoxLayout(box);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(heading);
-    layout->addWidget(body, 1);
-    return box;
-}
-
 /// Orange against blue, which survives colour blindness, dark enough to read as text.
 QColor changeColour(bool worse) {
     const Theme& theme = CurrentTheme::get();
@@ -53,7 +37,8 @@ QColor changeColour(bool worse) {
     return worse ? 0xB34700 : 0x0066A1;
 }
 
-CellStyle comparedCellStyle(const ComparedName& row, const Column& column, const Value& value) {
+CellStyle comparedCellStyle(const ComparedName& row, const Column& column,
+                            const ColumnFormat& format, const Value& value) {
     const bool uncertain = row.verdict == Verdict::WithinSpread || row.verdict == Verdict::Same;
     const QColor muted = CurrentTheme::get().mutedText;
     if (column.key == "verdict")
@@ -63,9 +48,14 @@ CellStyle comparedCellStyle(const ComparedName& row, const Column& column, const
                     : changeColour(row.verdict == Verdict::Slower || row.verdict == Verdict::New)};
     if (!isChangeColumn(column))
         return {};
-    const QString text = toQt(signedText(value, column.kind));
-    const bool moved = text.startsWith('+') || text.startsWith('-');
-    return {text, moved && !uncertain ? changeColour(text.startsWith('+')) : muted};
+    QString text = toQt(signedText(value, column.kind));
+    const bool grew = text.startsWith('+');
+    const bool moved = grew || text.startsWith('-');
+    if (column.kind == ColumnKind::Duration) {
+        const QString inUnit = toQt(format.text(value));
+        text = grew && inUnit.front().isDigit() ? '+' + inUnit : inUnit;
+    }
+    return {text, moved && !uncertain ? changeColour(grew) : muted};
 }
 
 /// Returns a search for the slices of a row, which may go by several names.
@@ -88,9 +78,8 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    m_summary = new CompareSummary;
+    m_summary = new CompareSummary(makeToolBar());
     layout->addWidget(m_summary);
-    layout->addWidget(makeToolBar());
     auto* splitter = new QSplitter(Qt::Vertical);
     layout->addWidget(splitter, 1);
     const auto titles = runTitles(*m_views.trace(0), *m_views.trace(1));
@@ -99,7 +88,7 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     splitter->addWidget(makeTable());
     splitter->setChildrenCollapsible(false);
     // B has the legend under it.
-    splitter->setSizes({3400, 4100, 2500});
+    splitter->setSizes({3550, 4100, 2350});
     setFocusProxy(m_timelines[0]);
 
     // One overview and one legend serve both.
@@ -118,7 +107,7 @@ CompareView::CompareView(TracePtr a, TracePtr b, QWidget* parent)
     connect(&m_comparing, &BackgroundTask::failed, m_table, [this](const QString& message) {
         m_table->setTable(nullptr, 0);
         m_table->setEmptyText(message);
-        m_summary->hide();
+        m_summary->clear();
     });
     compare();
 }
@@ -130,38 +119,51 @@ CompareView::~CompareView() {
         delete timeline;
 }
 
-void CompareView::resizeEvent(QResizeEvent* event) {
-    // On a laptop's screen, one lane with all its rows would fill a run's share.
+bool CompareView::isRoomy() const {
     constexpr int kRoomyLines = 60;
-    const bool isRoomy = height() >= kRoomyLines * fontMetrics().height();
-    m_timelines[0]->overview().setVisible(isRoomy);
-    if (isRoomy || event->oldSize().isValid())
+    return height() >= kRoomyLines * fontMetrics().height();
+}
+
+void CompareView::resizeEvent(QResizeEvent* /*event*/) {
+    m_timelines[0]->overview().setVisible(isRoomy());
+}
+
+void CompareView::arrangeLanes(std::size_t run) {
+    constexpr std::size_t kMostGroupsFitted = 2;
+    ViewState& state = m_views.state(run);
+    LaneArea& lanes = m_timelines[run]->lanes();
+    // On a laptop's screen, one lane with all its rows would fill a run's share.
+    if (!isRoomy())
+        state.setArrangement({.allLanesExpanded = false});
+    if (lanes.viewport().maxScroll() == 0)
         return;
-    for (std::size_t run = 0; run < 2; ++run)
-        m_views.state(run).setArrangement({.allLanesExpanded = false});
+    // Streams or ranks are compared as one picture. The headers of many groups would fill it.
+    if (state.trace().groups.size() <= kMostGroupsFitted)
+        state.rearrange([](Arrangement& arrangement) { arrangement.fitAll = true; });
+    else
+        lanes.openOn({}, state.arrangement());
 }
 
 QWidget* CompareView::makeToolBar() {
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
-    layout->setContentsMargins(8, 5, 8, 3);
+    layout->setContentsMargins({});
     auto* atStart = new QPushButton(tr("Align at &start"));
     auto* atSelection = new QPushButton(tr("&Align at selection"));
     atSelection->setToolTip(tr("Select a slice in either run, or one in each, to line them up"));
     atSelection->setEnabled(false);
-    QLabel* alignment = plainLabel();
+    auto* alignment = new QLabel;
+    alignment->setTextFormat(Qt::PlainText);
+    alignment->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     alignment->setForegroundRole(QPalette::PlaceholderText);
     m_normalise = new QCheckBox;
     m_normalise->setChecked(true);
     auto* stacks = new QCheckBox(tr("Stack &plots"));
-    auto* exporter = new QPushButton(tr("E&xport figure…"));
-    exporter->setEnabled(false);
     layout->addWidget(atStart);
     layout->addWidget(atSelection);
     layout->addWidget(alignment, 1);
     layout->addWidget(m_normalise);
     layout->addWidget(stacks);
-    layout->addWidget(exporter);
     m_normalise->hide();
 
     const auto showStacks = [this](bool shown) {
@@ -179,9 +181,6 @@ QWidget* CompareView::makeToolBar() {
     connect(&m_views, &LinkedViews::selectionChanged, atSelection,
             [this, atSelection] { atSelection->setEnabled(m_views.canAlignAtSelection()); });
     connect(m_normalise, &QCheckBox::toggled, this, &CompareView::compare);
-    connect(this, &CompareView::comparisonChanged, exporter,
-            [exporter] { exporter->setEnabled(true); });
-    connect(exporter, &QPushButton::clicked, this, &CompareView::askToExport);
     return bar;
 }
 
@@ -191,18 +190,19 @@ QWidget* CompareView::makeRun(std::size_t run, const QString& title) {
     ViewState* state = &m_views.state(run);
     connect(state, &ViewState::searchChanged, this, [this, state] {
         // Or a chosen row might only dim the lanes that are in view.
-        if (!m_table->selectionModel()->hasSelection() || !state->hits() || state->isSearching())
+        if (!m_table->selectionModel()->hasSelection() || !state->hits() || state->isSearching() ||
+            state->arrangement().fitAll)
             return;
         if (const std::optional<SliceRef> hit = state->hits()->firstFrom(state->range().begin))
             state->reveal(hit->lane, state->arrangement().isExpanded(state->trace(), hit->lane)
                                          ? std::optional(hit->row)
                                          : std::nullopt);
     });
-    QLabel* heading = plainLabel(title);
-    QFont heavy;
-    heavy.setWeight(QFont::DemiBold);
-    heading->setFont(heavy);
-    return headed(heading, m_timelines[run]);
+    connect(
+        state, &ViewState::dataChanged, this, [this, run] { arrangeLanes(run); },
+        Qt::SingleShotConnection);
+    m_timelines[run]->axis().setTitle(title);
+    return m_timelines[run];
 }
 
 QWidget* CompareView::makeTable() {
@@ -254,12 +254,12 @@ void CompareView::showComparison(std::shared_ptr<const Comparison> comparison,
     m_comparison = std::move(comparison);
     m_summary->setComparison(*m_comparison);
     m_table->setEmptyText(tr("Neither run has a finished slice."));
-    CellStyler styler = [result = m_comparison, table](std::size_t row, std::size_t column) {
-        return comparedCellStyle(result->rows[row], table->columns[column],
+    CellStyler styler = [result = m_comparison, table,
+                         formats = columnFormats(*table, 0)](std::size_t row, std::size_t column) {
+        return comparedCellStyle(result->rows[row], table->columns[column], formats[column],
                                  table->rows[row][column]);
     };
     m_table->setTable(std::move(table), 0, std::move(styler));
-    emit comparisonChanged();
 }
 
 void CompareView::highlightRow(const ComparedName* row) {

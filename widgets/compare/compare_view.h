@@ -37,7 +37,6 @@ public:
 signals:
     /// What the mouse can do now.
     void hintChanged(const QString& hint);
-    void comparisonChanged();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -46,6 +45,9 @@ private:
     [[nodiscard]] QWidget* makeToolBar();
     [[nodiscard]] QWidget* makeRun(std::size_t run, const QString& title);
     [[nodiscard]] QWidget* makeTable();
+    [[nodiscard]] bool isRoomy() const;
+    /// Makes the most of a run's share of the height, once its lanes are there.
+    void arrangeLanes(std::size_t run);
     void compare();
     void showComparison(std::shared_ptr<const Comparison> comparison,
                         std::shared_ptr<const Table> table);

@@ -5,6 +5,7 @@
 #include "widgets/charts/chart_view.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/tables/table_view.h"
+#include "widgets/timeline/lane_area.h"
 #include "widgets/timeline/legend_bar.h"
 #include "widgets/timeline/overview_strip.h"
 
@@ -90,6 +91,21 @@ private slots:
         view.resize(1200, 1400);
         QCOMPARE(overviews(view), 1);
         QVERIFY(view.views().state(1).arrangement().allLanesExpanded == true);
+    }
+
+    void aLaptopShowsEveryStreamOfBothRuns() {
+        REQUIRE_SHARED();
+        const std::string run = sharedPath("samples/recorded/cmssw/two-serial-modules");
+        CompareView view(loadTrace({{run + ".log.gz"}}), loadTrace({{run + ".fixed.log.gz"}}));
+        view.resize(1280, 620);
+        view.show();
+        QTRY_VERIFY(view.comparison() && view.views().isReady());
+        const QList<LaneArea*> areas = view.findChildren<LaneArea*>();
+        QCOMPARE(areas.size(), 2);
+        for (const LaneArea* lanes : areas) {
+            QCOMPARE(lanes->viewport().lanesBetween(0, lanes->height()).size(), 12U);
+            QVERIFY(lanes->viewport().scrolling().tracks().back().height >= 6);
+        }
     }
 
     void alignsTwoChosenSlices() {
