@@ -51,24 +51,6 @@ std::size_t parseFindingNumber(const std::string& text) {
     return static_cast<std::size_t>(number);
 }
 
-/// The first chart of the panel that a finding leads to, under the figure's title.
-std::optional<Section> chartOfFinding(const Finding& finding, const FigureOptions& look,
-                                      const TracePtr& trace, const Job& job) {
-    if (!finding.link || finding.link->panel.empty())
-        return {};
-    const std::vector<Panel> panels = panelsOf(trace, {look.threshold});
-    const auto panel = std::ranges::find(panels, finding.link->panel, &Panel::key);
-    if (panel == panels.end())
-        return {};
-    const PanelContent content = panel->compute(finding.link->settings, job);
-    const auto chart = std::ranges::find_if(content.sections, isChart);
-    if (chart == content.sections.end())
-        return {};
-    return Section{chart->key,
-                   (look.title.isEmpty() ? "" : look.title.toStdString() + ". ") + chart->title,
-                   chart->content};
-}
-
 /// Makes the figure be about the finding that was asked for, or else the view's selection.
 /// Returns a chart to draw in place of the timeline, if that is the finding's example.
 std::optional<Section> tellTheStory(FigureOptions& look, const ExportOptions& options,
@@ -92,16 +74,16 @@ std::optional<Section> tellTheStory(FigureOptions& look, const ExportOptions& op
     const Finding& finding = diagnosis.findings[*options.finding - 1];
     if (!options.title)
         look.title = displayName(finding.title);
-    if (!showFindingInFigure(look, data, finding, trimLanes, options.job)) {
-        if (std::optional<Section> chart = chartOfFinding(finding, look, data.trace, options.job)) {
-            printMessage(
-                "note: that finding's example is a chart, which has no lanes, range or caption");
-            return chart;
-        }
-        if (!showCulpritInFigure(look, data, finding, trimLanes, options.job))
-            printMessage(
-                "note: that finding has no example on the timeline, so this is the whole run");
+    if (std::optional<Section> chart =
+            chartOfFinding(finding, data.trace, look.threshold, options.job)) {
+        printMessage(
+            "note: that finding's example is a chart, which has no lanes, range or caption");
+        if (!look.title.isEmpty())
+            chart->title = look.title.toStdString() + ". " + chart->title;
+        return chart;
     }
+    if (!showFindingInFigure(look, data, finding, trimLanes, options.job))
+        printMessage("note: that finding has no example on the timeline, so this is the whole run");
     look.range = options.rangeIn(*data.trace, look.range);
     return {};
 }

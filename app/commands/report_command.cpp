@@ -87,8 +87,15 @@ void liftRowLimits(std::vector<Panel>& panels) {
         panel.compute = [compute = std::move(panel.compute)](const PanelSettings& given,
                                                              const Job& job) {
             PanelSettings settings = given;
-            settings.try_emplace("limit", std::to_string(UINT32_MAX));
-            return compute(settings, job);
+            if (!settings["limit"].empty())
+                return compute(given, job);
+            settings["limit"] = std::to_string(UINT32_MAX);
+            PanelContent content = compute(settings, job);
+            for (Control& control : content.controls) {
+                if (control.key == "limit")
+                    control.value.clear();
+            }
+            return content;
         };
     }
 }
@@ -129,6 +136,7 @@ int runReport(const ReportOptions& options) {
     if (shown > 0)
         limitRows(report, shown);
     if (file) {
+        addExampleChart(report, trace, options.job);
         startHeadlessQt();
         const ReportForm form = style == ReportStyle::Html ? ReportForm::Html : ReportForm::Pdf;
         file->write(reportWriter(report, trace, form)(options.job));

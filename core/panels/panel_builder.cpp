@@ -54,8 +54,10 @@ bool PanelBuilder::toggle(std::string key, std::string title) {
 std::int64_t PanelBuilder::number(std::string key, std::string title, std::int64_t usual,
                                   std::int64_t smallest, std::int64_t largest) {
     const std::string typed = text(std::move(key), std::move(title), std::to_string(usual));
-    if (typed.empty())
+    if (typed.empty()) {
+        m_content.controls.back().value = std::to_string(usual);
         return usual;
+    }
     std::int64_t value = 0;
     const char* const end = typed.data() + typed.size();
     const std::from_chars_result parsed = std::from_chars(typed.data(), end, value);
@@ -67,7 +69,10 @@ std::int64_t PanelBuilder::number(std::string key, std::string title, std::int64
 }
 
 std::size_t PanelBuilder::rowLimit(std::size_t usual) {
-    return static_cast<std::size_t>(number("limit", "Rows", static_cast<std::int64_t>(usual), 1));
+    const std::int64_t limit = number("limit", "Rows", static_cast<std::int64_t>(usual), 1);
+    // A report cuts tables further, so the usual limit would mislead among its settings.
+    m_content.controls.back().value = given("limit").value_or("");
+    return static_cast<std::size_t>(limit);
 }
 
 void PanelBuilder::add(std::string key, std::string title, decltype(Section::content) content) {

@@ -21,6 +21,7 @@ struct Report {
     Nanos threshold = 0;
     Nanos origin = 0; ///< of the times in tables and facts
     std::vector<ReportPanel> panels;
+    std::optional<Section> exampleChart; ///< the chart that the top finding leads to
 };
 
 /// What every format has: the trace's totals, its warnings and its worst stalls. Its key is

@@ -31,8 +31,16 @@ Track laneTrack(const Trace& trace, const FigureOptions& options, FigureLane lan
         track.mostRows = kRowsAbove + 1 + kRowsBelow;
     if (holdsKept && kept.front().row > track.firstRow + kRowsAbove)
         track.firstRow = kept.front().row - kRowsAbove;
-    // A page does not scroll, so the deep rows that are empty in its range can go.
     const std::vector<Row>& rows = trace.lanes[lane.lane].rows;
+    if (holdsKept && lane.expanded && kept.front().row < rows.size() && options.foldFrames) {
+        // Rows above the slice that hold none of its callers would be blank.
+        const TimeRange own = trace.slice(kept.front()).range();
+        const Nanos middle = own.begin + own.length() / 2;
+        while (track.firstRow < kept.front().row &&
+               rows[track.firstRow].touching({middle, middle}).size() == 0)
+            ++track.firstRow;
+    }
+    // A page does not scroll, so the deep rows that are empty in its range can go.
     auto used = static_cast<std::uint32_t>(rows.size());
     while (used > track.firstRow + 1 &&
            rows[used - 1].touching(figureRange(trace, options)).size() == 0)
@@ -111,26 +119,36 @@ TimeRange figureRange(const Trace& trace, const FigureOptions& options) {
 
 double naturalFigureHeight(const Trace& trace, const FigureOptions& options, double width) {
     const double em = figureFontSize(width) * 1.15;
-    double lines = 0;
-    for (const Track& track : figureTracks(trace, options)) {
-        if (track.kind == Track::Kind::Group) {
-            lines += 1.3;
-            continue;
+    const double mostForLanes = std::max(0.8 * width, 30 * em);
+    const std::vector<Track> tracks = figureTracks(trace, options);
+    const auto linesWith = [&](std::size_t deepest) {
+        double sum = 0;
+        for (const Track& track : tracks) {
+            if (track.kind == Track::Kind::Group) {
+                sum += 1.3;
+                continue;
+            }
+            const Lane& lane = trace.lanes[track.id];
+            const std::size_t shown = track.shownRows(lane);
+            const auto rows = static_cast<double>(shown > deepest && !track.essential ? 0 : shown);
+            sum += 0.7 + 1.2 * (lane.kind == LaneKind::Concurrent ? rows + 1.6
+                                : lane.isSeries()                 ? 1.5
+                                                                  : std::max(1.0, rows));
         }
-        const Lane& lane = trace.lanes[track.id];
-        const auto rows = static_cast<double>(track.shownRows(lane));
-        lines += 0.7 + 1.2 * (lane.kind == LaneKind::Concurrent ? rows + 1.6
-                              : lane.isSeries()                 ? 1.5
-                                                                : std::max(1.0, rows));
-    }
+        return sum;
+    };
+    double lines = linesWith(SIZE_MAX);
+    // Around a focus rows keep their names, so deep lanes that do not fit close and need no room.
+    for (std::size_t deepest = 16; options.focus && deepest >= 4 && lines * em > mostForLanes;
+         deepest /= 2)
+        lines = linesWith(deepest);
     const double stack = !options.showStack ? 0 : options.showLanes ? 8 : 20;
     const double legend = !options.showLegend ? 0 : width < 500 ? 5 : 2.5;
     const double caption =
         std::ceil(static_cast<double>(options.caption.size()) * 0.43 * em / width) +
         (options.focus ? 2 : 0);
     const double rest = (4 + stack + legend + caption + (options.title.isEmpty() ? 0 : 2)) * em;
-    return std::round(
-        std::max(rest + std::min(lines * em, std::max(0.8 * width, 30 * em)), 10 * em));
+    return std::round(std::max(rest + std::min(lines * em, mostForLanes), 10 * em));
 }
 
 Scene FigureFrame::scene() const {

@@ -82,8 +82,10 @@ void paintFocus(QPainter& painter, const FigureFrame& frame, const FigureFocus& 
                      shareALane ? QRectF(chief->left(), own->top(), chief->width(), own->height())
                                 : *chief,
                      causeIsAbove || !own, focus.causeLabel, blame);
+    const bool needsSubject = !focus.subject.isEmpty() && focus.subject != frame.options.title;
     if (own)
-        paintCallout(painter, frame, *own, !causeIsAbove, focus.label, Qt::black);
+        paintCallout(painter, frame, *own, !causeIsAbove,
+                     needsSubject ? focus.label + ". " + focus.subject : focus.label, Qt::black);
 }
 
 } // namespace stallview

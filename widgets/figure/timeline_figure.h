@@ -26,6 +26,7 @@ struct FigureFocus {
     QString label;
     std::vector<SliceRef> blamed; ///< most to blame first
     QString causeLabel;           ///< of the first of them
+    QString subject;              ///< follows the label, unless it is the figure's title
 };
 
 /// What a figure of a timeline shows.

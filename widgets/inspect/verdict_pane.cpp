@@ -11,6 +11,7 @@
 #include <QComboBox>
 #include <QEvent>
 #include <QLabel>
+#include <QScrollBar>
 #include <QToolButton>
 #include <QVBoxLayout>
 #include <filesystem>
@@ -195,6 +196,8 @@ void VerdictPane::listFindings() {
     const bool inFull =
         m_findings->heightOf(findingsAsHtml(first, advised, true)) <= m_findings->height();
     m_findings->setProse(findingsAsHtml(findings, advised, inFull));
+    // Qt scrolls a view that it first shows with no height, which would hide the top finding.
+    m_findings->verticalScrollBar()->setValue(0);
 }
 
 bool VerdictPane::eventFilter(QObject* /*watched*/, QEvent* event) {

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/output_file.h"
 #include "core/report/map_set.h"
+#include "core/report/panel_list.h"
 #include "widgets/charts/chart_view.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/print/report_document.h"
@@ -58,6 +59,7 @@ void exportReport(QWidget* parent, const QString& path, const TracePtr& trace, N
             Report report = makeReport(*trace, threshold, chosen, {}, job);
             dropRepeatedFindings(report);
             limitRows(report, usualRows(form));
+            addExampleChart(report, trace, job);
             return report;
         },
         [=](Report report) {

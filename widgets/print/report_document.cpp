@@ -89,14 +89,16 @@ std::function<std::string(const Job&)> reportWriter(Report report, TracePtr trac
     const QSizeF room = isHtml ? QSizeF(kHtmlWidth, 1240) : PrintedDocument::kPrintedArea.size();
     const auto shared = std::make_shared<const Report>(std::move(report));
     ReportCharts charts;
-    for (const ReportPanel& panel : shared->panels) {
-        for (const Section& section : panel.sections) {
-            // A map only gets smaller in less room, but other charts lose their labels.
-            const double share = std::holds_alternative<HeatMap>(section.content) ? 0.44 : 0.9;
-            charts[&section] = chartPicture(section, room.width(), {1, room.height() * share},
-                                            isHtml ? 13 : kPdfFontSize, kReportDpi);
-        }
-    }
+    const auto draw = [&](const Section& section) {
+        // A map only gets smaller in less room, but other charts lose their labels.
+        const double share = std::holds_alternative<HeatMap>(section.content) ? 0.44 : 0.9;
+        charts[&section] = chartPicture(section, room.width(), {1, room.height() * share},
+                                        isHtml ? 13 : kPdfFontSize, kReportDpi);
+    };
+    for (const ReportPanel& panel : shared->panels)
+        std::ranges::for_each(panel.sections, draw);
+    if (shared->exampleChart)
+        draw(*shared->exampleChart);
     return [=, drawn = std::move(charts), source = std::move(trace)](const Job& job) {
         const auto timelines =
             reportTimelines(*shared, drawn, source, room.width(), kReportDpi, job);

@@ -24,25 +24,6 @@ TimeRange rangeOfSlices(const Trace& trace, const std::vector<FigureLane>& lanes
     return all.value_or(TimeRange{});
 }
 
-/// The report's first chart of the panel that `link` opens, if it has the link's settings.
-const Section* linkedChart(const Report& report, const ReportCharts& charts, const Trace& trace,
-                           const Link& link) {
-    const auto panel = std::ranges::find(report.panels, link.panel, &ReportPanel::key);
-    if (panel == report.panels.end())
-        return nullptr;
-    for (const auto& [key, value] : link.settings) {
-        const auto control = std::ranges::find(panel->controls, key, &Control::key);
-        const bool isTheOnlyLog = key == "log" && trace.sources.size() == 1;
-        if (!isTheOnlyLog && (control == panel->controls.end() || control->value != value))
-            return nullptr;
-    }
-    for (const Section& section : panel->sections) {
-        if (charts.at(&section).paint)
-            return &section;
-    }
-    return nullptr;
-}
-
 } // namespace
 
 std::vector<ReportTimeline> reportTimelines(const Report& report, const ReportCharts& charts,
@@ -76,16 +57,14 @@ std::vector<ReportTimeline> reportTimelines(const Report& report, const ReportCh
     add("The whole run", whole);
     for (const Finding& finding : std::get<Findings>(section->content).entries) {
         const std::string title = "An example: " + finding.title;
-        FigureOptions example{.threshold = report.threshold};
-        const bool isOnTimeline = showFindingInFigure(example, *data, finding, true, job);
-        const Section* chart = !isOnTimeline && finding.link
-                                   ? linkedChart(report, charts, *trace, *finding.link)
-                                   : nullptr;
-        if (chart != nullptr) {
-            timelines.push_back({fmt::format("{}. {}", title, chart->title), charts.at(chart)});
+        if (const std::optional<Section>& chart = report.exampleChart) {
+            timelines.push_back({fmt::format("{}. {}", title, chart->title), charts.at(&*chart)});
             break;
         }
-        if (isOnTimeline || showCulpritInFigure(example, *data, finding, true, job)) {
+        FigureOptions example{.threshold = report.threshold};
+        if (showFindingInFigure(example, *data, finding, true, job)) {
+            if (example.focus)
+                example.focus->subject.clear(); // the heading has it
             add(title, example);
             break;
         }

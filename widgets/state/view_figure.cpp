@@ -45,6 +45,8 @@ std::optional<FigureFocus> focusOf(const Trace& trace, const Selection& selectio
 bool showsAnything(const AnalysedTrace& data, LaneId id, TimeRange range) {
     const Lane& lane = data.trace->lanes[id];
     const auto isInRange = [range](const Row& row) { return row.touching(range).size() > 0; };
+    if (lane.kind == LaneKind::Counter)
+        return lane.counter.firstAfter(range.begin) != lane.counter.firstAfter(range.end);
     return lane.isSeries() || lane.kind == LaneKind::Concurrent || isInRange(lane.instants) ||
            isInRange(data.marks.lanes[id].covered) || std::ranges::any_of(lane.rows, isInRange);
 }
@@ -87,9 +89,8 @@ void nameAreaAfter(FigureOptions& options, const AnalysedTrace& data, const Sele
         const auto busy = timeInStates(data.activity->lanes[*focus.lane].bands[0], focus.range);
         isIdle = std::accumulate(busy.begin(), busy.end(), Nanos{0}) < focus.range.length() / 20;
     }
-    const std::string length = formatDuration(focus.range.length());
-    focus.label = displayName(isIdle ? fmt::format("Idle for {}. {}", length, title)
-                                     : fmt::format("{} ({} outlined)", title, length));
+    focus.label = toQt((isIdle ? "Idle for " : "") + formatDuration(focus.range.length()));
+    focus.subject = displayName(title);
 }
 
 /// Whether each label is the finding's first culprit, alone or after a word such as "write".
@@ -176,13 +177,13 @@ void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Se
 
 bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
                          bool trimLanes, const Job& job) {
-    return showExample(options, data, exampleOf(data, finding), finding.title, trimLanes, job);
-}
-
-bool showCulpritInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
-                         bool trimLanes, const Job& job) {
-    return showExample(options, data, areaOfCulprit(data, finding, job), finding.title, trimLanes,
-                       job);
+    const auto show = [&](const Selection& example) {
+        return showExample(options, data, example, finding.title, trimLanes, job);
+    };
+    // Of a finding about many calls, a single stall says less than the stretch of them all.
+    if (finding.link && !finding.link->panel.empty())
+        return show(areaOfCulprit(data, finding, job)) || show(exampleOf(data, finding));
+    return show(exampleOf(data, finding)) || show(areaOfCulprit(data, finding, job));
 }
 
 void focusFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,

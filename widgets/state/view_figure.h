@@ -18,14 +18,10 @@ void focusFigure(FigureOptions& options, const AnalysedTrace& data, const Select
 void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
                      bool trimLanes, const Job& job);
 
-/// Makes a figure show a finding's best example, as a click on it does in the window. False, with
-/// `options` as they were, if the example is not on the timeline. Call it on a worker.
+/// Makes a figure show a finding's best example. For one that has none on the timeline, it outlines
+/// the culprit's calls on the lane where they take longest. False, with `options` as they were, if
+/// there are none either. Call it on a worker.
 [[nodiscard]] bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data,
-                                       const Finding& finding, bool trimLanes, const Job& job);
-
-/// For a finding with no example of its own: outlines its culprit's calls on the lane where they
-/// take longest. False, with `options` as they were, if no slice has the culprit's name.
-[[nodiscard]] bool showCulpritInFigure(FigureOptions& options, const AnalysedTrace& data,
                                        const Finding& finding, bool trimLanes, const Job& job);
 
 /// What the window shows now, as the options of a figure. The verdict is its caption.

@@ -112,6 +112,17 @@ private slots:
         }
     }
 
+    void jsonGivesTheSettingsThatAUserWouldType() {
+        const auto settings = [](const char* demo, const QString& panel) {
+            return parsed(runStallview(
+                              {"report", "--demo", demo, "--json", "--panel", panel.toStdString()})
+                              .out)["panels"][panel]["settings"]
+                .toObject();
+        };
+        QCOMPARE(settings("spinnaker", "chip").value("x"), "0");
+        QCOMPARE(settings("darshan", "files").value("limit"), "");
+    }
+
     void everyListedChoiceCanBeSet() {
         int tried = 0;
         for (const Format* format : allFormats()) {

@@ -47,8 +47,12 @@ std::string causesIn(const TracePtr& trace) {
     for (const Finding& one : diagnosis.findings) {
         if (!one.speedup)
             continue;
+        const Link& link = one.link.value();
+        const bool isChart = link.panel == "operations" || link.panel == "offsets";
         const bool isDead =
-            one.link.value().panel == "records" && recordsText(trace, one.link->settings).empty();
+            isChart ? std::holds_alternative<Paragraph>(
+                          darshanPanel(trace, link.panel, link.settings).sections.back().content)
+                    : link.panel == "records" && recordsText(trace, link.settings).empty();
         keys += (keys.empty() ? "" : " ") + (isDead ? "dead link" : one.key);
     }
     return keys;

@@ -278,6 +278,12 @@ void DarshanSamplesTest::redoesTheNotebook() {
              Numbers({6, 49874, 4000000, 80, 0, 0, 0, 0, 0, 0}));
     QCOMPARE(sectionIn<BarChart>(charts, "h5d_sizes").series[1].values,
              Numbers({0, 0, 0, 0, 2907, 0, 0, 0, 0, 0}));
+    // A finding on small calls leads to the sizes of its own file's calls.
+    const Link small = diagnoseRuns(trace).front().findings.at(0).link.value();
+    QCOMPARE(small.panel, "operations");
+    const auto ofFile = darshanPanel(trace, small.panel, small.settings);
+    QCOMPARE(sectionIn<BarChart>(ofFile, "posix_sizes").series[0].values[2], 4000000);
+    QCOMPARE(darshanPanel(trace, "operations", {{"name", "no such file"}}).sections.size(), 1U);
     // Mmap was not recorded, so it has no bar.
     QCOMPARE(sectionIn<BarChart>(charts, "posix_operations").series[0].values,
              Numbers({4049960, 4012490, 10, 2, 6, 0}));

@@ -212,10 +212,15 @@ private slots:
             return runStallview(words).status == 0 ? QString::fromStdString(readFile(path))
                                                    : QString();
         };
-        QVERIFY(written({"export", "recorded/cmssw/slow-source.log.gz", "--finding", "1"}, "a.svg")
+        const std::string starved = "recorded/cmssw/slow-source.log.gz";
+        QVERIFY(
+            written({"export", starved, "--finding", "1"}, "a.svg").contains("Idle for 281.5 ms<"));
+        QVERIFY(written({"export", starved, "--finding", "1", "--title", "Mine"}, "a.svg")
                     .contains("Idle for 281.5 ms. The source"));
-        QVERIFY(written({"export", "recorded/darshan/tiny-writes/slow", "--finding", "1"}, "b.svg")
-                    .contains("are too small ("));
+        const std::string tiny = "recorded/darshan/tiny-writes/slow";
+        QVERIFY(
+            written({"export", tiny, "--finding", "1"}, "b.svg").contains("POSIX access sizes"));
+        QVERIFY(written({"report", tiny}, "b.html").contains("too small. POSIX access sizes"));
         QVERIFY(written({"export", "recorded/threads/late-rank/slow", "--collapse"}, "c.svg")
                     .contains("write_metrics"));
         QVERIFY(written({"report", "darshan/imbalanced-io.darshan"}, "d.html")
@@ -308,6 +313,35 @@ private slots:
             lanes.resize(1280, height);
             QTRY_COMPARE(lanes.viewport().scrolling().height(), height);
         }
+    }
+
+    void aDraftOfManyLanesGivesWayToEveryLine() {
+        // Each lane is one line high, and busy in one half of the run: the other than its
+        // neighbour.
+        constexpr int kLanes = 600;
+        TraceBuilder builder("chrome", {{"running"}});
+        const GroupId group = builder.addGroup({"Ranks"});
+        for (Nanos rank = 0; rank < kLanes; ++rank)
+            builder.addSlice(
+                builder.addLane({.group = group, .name = std::to_string(rank)}),
+                {rank % 2 * 100, 100, builder.label("m", "", 0), builder.newSliceIds()});
+        ViewState state;
+        LaneArea lanes(state, nullptr);
+        lanes.resize(1280, kLanes + 40);
+        lanes.show();
+        state.setTrace(std::make_shared<const Trace>(std::move(builder).build({})));
+        QTRY_VERIFY(state.data() != nullptr);
+        state.rearrange([](Arrangement& arrangement) { arrangement.fitAll = true; });
+        const auto stripes = [&lanes] {
+            const QImage picture = lanes.grab().toImage();
+            const int x = qRound(lanes.xOf(53));
+            int changes = 0;
+            for (int y = 1; y < picture.height(); ++y)
+                changes += picture.pixel(x, y) != picture.pixel(x, y - 1) ? 1 : 0;
+            return changes;
+        };
+        QVERIFY(stripes() < kLanes / 4);
+        QTRY_VERIFY(stripes() >= kLanes - 1);
     }
 };
 

@@ -71,6 +71,9 @@ CauseText metadataCause(const Saving& saving) {
                                           countText(opens, "open"), countText(stats, "stat"),
                                           countText(seeks, "seek"), countText(files, "file")),
                     .link = file.link("F_META_TIME|OPENS|STATS|SEEKS")};
+    // Where the calls are few, their time is the evidence, and only the table has that.
+    if (opens + stats + seeks >= kFewestCalls)
+        cause.link = saving.linkToCalls("counts", use);
     const auto say = [&](std::string title, std::string advice, std::string remedy) {
         cause.title = std::move(title);
         cause.advice = std::move(advice);
@@ -156,7 +159,7 @@ void findFrequentSyncs(Review& review) {
          .advice =
              "Call `fsync`, `MPI_File_sync` or `H5Fflush` only when a checkpoint is complete.",
          .remedy = "Syncing once",
-         .link = saving.worst().file->link("SYNCS|_WRITES$", &saving.worst().file->system),
+         .link = saving.linkToCalls("counts", saving.worst().file->system),
          .evidence = Evidence::Coincident});
 }
 
@@ -181,7 +184,7 @@ void findSmallAccesses(Review& review) {
                          bytesText(callsBehind(saving, &Traffic::bytes) / std::max(calls, small))),
          .advice = adviceOnSmallCalls(file),
          .remedy = "Moving 1 MiB or more in a call",
-         .link = file.link("SIZE_.*_(0_100|100_1K|1K_10K|10K_100K)$", &file.system)});
+         .link = saving.linkToCalls("sizes", file.system)});
 }
 
 void findRandomAccess(Review& review) {
@@ -209,7 +212,7 @@ void findRandomAccess(Review& review) {
                          countText(backward), countText(callsBehind(saving, &Traffic::calls))),
          .advice = "Sort the accesses by offset, or read large blocks and shuffle them in memory.",
          .remedy = "Going through the file in order",
-         .link = file.link("_(SEQ_)?(READS|WRITES)$", &file.system),
+         .link = file.linkToOffsets("_(SEQ_)?(READS|WRITES)$"),
          .evidence = Evidence::Coincident});
 }
 

@@ -52,4 +52,10 @@ Link FileUse::link(std::string counters, const LayerUse* layer) const {
                           {"order", "largest"}});
 }
 
+Link FileUse::linkToOffsets(std::string counters) const {
+    if (!system.isFullyTraced() || !system.log->log->strings.find(name))
+        return link(std::move(counters), &system);
+    return {"offsets", {{"log", system.log->linkName()}, {"name", name}}};
+}
+
 } // namespace stallview::darshan

@@ -155,6 +155,8 @@ struct FileUse {
     [[nodiscard]] double stripeCount() const noexcept;
     /// Opens the file's records in `layer`, by default the main one, on the matching counters.
     [[nodiscard]] Link link(std::string counters, const LayerUse* layer = nullptr) const;
+    /// Opens the chart of its offsets against time, or without DXT its records on `counters`.
+    [[nodiscard]] Link linkToOffsets(std::string counters) const;
 };
 
 } // namespace stallview::darshan

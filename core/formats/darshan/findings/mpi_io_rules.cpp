@@ -180,7 +180,7 @@ void findIndependentCalls(Review& review) {
                         isSecondRemedy ? " Their time is also counted in another finding." : ""),
         .advice = collectiveAdvice(file),
         .remedy = "Collective calls",
-        .link = file.link("(INDEP|COLL)_(READS|WRITES)")};
+        .link = saving.linkToCalls("counts", file.mpi)};
     if (isSecondRemedy)
         review.mention(saving, std::move(cause));
     else

@@ -70,7 +70,7 @@ void findDataReadByAll(Review& review) {
                  .advice = "Read it on one rank and send it on with `MPI_Bcast`, or copy it to "
                            "each node's local storage first (`sbcast`).",
                  .remedy = "Reading it once and broadcasting it",
-                 .link = file.link("BYTES?_READ", &file.system)});
+                 .link = file.linkToOffsets("BYTES?_READ")});
 }
 
 } // namespace
@@ -126,7 +126,7 @@ void findRepeatedReads(Review& review) {
                        .advice = "Read the data once and keep it in memory. If it does not fit, "
                                  "copy it to each node's local storage first.",
                        .remedy = "Keeping it in memory",
-                       .link = file.link("BYTES?_READ", &file.system),
+                       .link = file.linkToOffsets("BYTES?_READ"),
                        .bound = false});
     }
     findDataReadByAll(review);
@@ -154,7 +154,7 @@ void findRepeatedWrites(Review& review) {
          .advice = "Keep the data in memory and write it once. If these are checkpoints, write "
                    "them less often or to each node's local storage.",
          .remedy = "Writing it once",
-         .link = file.link("BYTES?_WRITTEN", &file.system)});
+         .link = file.linkToOffsets("BYTES?_WRITTEN")});
 }
 
 } // namespace stallview::darshan

@@ -29,6 +29,27 @@ void noteFile(Saving& saving, const FileUse& file, const ByTimer& shares, double
         saving.files.back().shares[timer] += shares[timer];
 }
 
+/// Returns the filePattern() that all of the files have, if it tells them from their neighbours.
+std::optional<std::string> sharedPattern(const std::vector<Saving::OnFile>& files) {
+    std::string pattern = filePattern(files.front().file->name);
+    const auto fits = [&](const Saving::OnFile& one) {
+        return filePattern(one.file->name) == pattern;
+    };
+    if (pattern.ends_with("/*") || !std::all_of(files.begin(), files.end(), fits))
+        return {};
+    return pattern;
+}
+
+std::string regexOfPattern(std::string_view pattern) {
+    std::string regex = "^";
+    for (const char c : pattern) {
+        if (std::string_view("\\^$.|?+()[]{}").find(c) != std::string_view::npos)
+            regex += '\\';
+        regex += c == '*' ? "[0-9]+" : std::string(1, c);
+    }
+    return regex + '$';
+}
+
 } // namespace
 
 const Saving::OnFile& Saving::worst() const {
@@ -49,12 +70,26 @@ std::string Saving::label() const {
     const std::string& first = named.front().file->name;
     if (named.size() == 1)
         return baseName(first);
-    const std::string pattern = filePattern(first);
-    if (!pattern.ends_with("/*") && std::all_of(named.begin(), named.end(), [&](const OnFile& one) {
-            return filePattern(one.file->name) == pattern;
-        }))
-        return fmt::format("{} ({})", baseName(pattern), formatCount(named.size(), "file"));
+    if (const std::optional<std::string> pattern = sharedPattern(named))
+        return fmt::format("{} ({})", baseName(*pattern), formatCount(named.size(), "file"));
     return fmt::format("{} and {}", baseName(first), formatCount(named.size() - 1, "other file"));
+}
+
+Link Saving::linkToCalls(std::string chart, const LayerUse& layer) const {
+    const std::vector<OnFile> named = notable();
+    Link records = worst().file->link({}, &layer);
+    if (records.panel.empty())
+        return records;
+    std::string name = records.settings["name"];
+    if (named.size() > 1) {
+        const std::optional<std::string> pattern = sharedPattern(named);
+        name = pattern ? regexOfPattern(*pattern) : "";
+    }
+    return {"operations",
+            {{"log", records.settings["log"]},
+             {"module", records.settings["module"]},
+             {"name", std::move(name)},
+             {"chart", std::move(chart)}}};
 }
 
 Review::Review(const RunIo& ofRun, const Job& limits) : run(ofRun), job(limits), m_io(ofRun.io) {}

@@ -24,6 +24,9 @@ struct Saving {
     [[nodiscard]] std::vector<OnFile> notable() const;
     /// Names the files for a title: "out.h5", "out.*.dat (85 files)", "a.dat and 2 other files".
     [[nodiscard]] std::string label() const;
+    /// Opens the chart "sizes" or "counts" of the files' calls in `layer`, which is the worst
+    /// file's. Files with unlike names get the chart of their whole log.
+    [[nodiscard]] Link linkToCalls(std::string chart, const LayerUse& layer) const;
     /// Returns the sum of `amountOf(file)` over the files.
     template <class AmountOf>
     [[nodiscard]] double sum(AmountOf amountOf) const {

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
+#include "core/formats/darshan/panels/filters.h"
 #include "core/formats/darshan/panels/panels.h"
-#include "core/formats/darshan/records/io_figures.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -49,30 +49,56 @@ std::vector<OperationBar> operationBarsOf(ModuleId id) {
     // clang-format on
 }
 
-/// Empty if no record has a value for any of the counters.
-std::optional<double> totalInLogs(const std::vector<ModuleRef>& modules, std::string_view pattern) {
-    std::optional<double> total;
-    for (const ModuleRef& one : modules)
-        if (const auto part = recordedTotal(*one.module, one.module->counters(pattern)))
-            total = total.value_or(0) + *part;
-    return total;
-}
+/// The records of one module, in each log that has it, whose names the user chose.
+class ChosenRecords {
+public:
+    ChosenRecords(const std::vector<ModuleRef>& modules, const std::string& typedName)
+        : m_spec(&specOf(modules.front().module->id)), m_typedName(typedName) {
+        const auto names = NameFilter::ofRecords(typedName, modules);
+        for (const ModuleRef& one : modules) {
+            std::vector<const Record*> records;
+            for (const Record& record : one.module->records())
+                if (names.accepts(one.ref.log->strings[record.name]))
+                    records.push_back(&record);
+            if (!records.empty())
+                m_records.emplace_back(one.module, std::move(records));
+        }
+    }
 
-/// Each bar leads to the records with the most of its counters.
-std::function<Link(std::size_t)> linksToCounters(const std::vector<ModuleRef>& modules,
-                                                 std::vector<std::string> patterns) {
-    const ModuleSpec* spec = &specOf(modules.front().module->id);
-    return [spec, patterns = std::move(patterns)](std::size_t bar) {
-        return Link{"records",
-                    {{"module", std::string(spec->name)},
-                     {"counter", fmt::format("^{}({})$", spec->prefix,
-                                             fmt::join(expandNames(patterns.at(bar)), "|"))},
-                     {"layout", "long"},
-                     {"order", "largest"}}};
-    };
-}
+    [[nodiscard]] bool empty() const noexcept { return m_records.empty(); }
+    [[nodiscard]] const ModuleSpec& spec() const noexcept { return *m_spec; }
 
-std::optional<BarChart> accessSizeChart(const std::vector<ModuleRef>& modules) {
+    /// Empty if no record has a value for any of the counters.
+    [[nodiscard]] std::optional<double> total(std::string_view pattern) const {
+        std::optional<double> sum;
+        for (const auto& [module, records] : m_records)
+            for (const CounterId counter : module->counters(pattern))
+                for (const Record* record : records)
+                    if (const auto number = module->number(*record, counter))
+                        sum = sum.value_or(0) + *number;
+        return sum;
+    }
+
+    /// Each bar leads to the records with the most of its counters.
+    [[nodiscard]] std::function<Link(std::size_t)> links(std::vector<std::string> patterns) const {
+        return [spec = m_spec, name = m_typedName, ofBars = std::move(patterns)](std::size_t bar) {
+            return Link{"records",
+                        {{"module", std::string(spec->name)},
+                         {"name", name},
+                         {"counter", fmt::format("^{}({})$", spec->prefix,
+                                                 fmt::join(expandNames(ofBars.at(bar)), "|"))},
+                         {"layout", "long"},
+                         {"order", "largest"}}};
+        };
+    }
+
+private:
+    const ModuleSpec* m_spec;
+    std::string m_typedName;
+    std::vector<std::pair<const Module*, std::vector<const Record*>>> m_records;
+};
+
+std::optional<BarChart> accessSizeChart(const ChosenRecords& records) {
     BarChart chart{.categories = {"0-100", "100-1K", "1K-10K", "10K-100K", "100K-1M", "1M-4M",
                                   "4M-10M", "10M-100M", "100M-1G", "1G+"},
                    .series = {{"Read", Hue::Orange}, {"Write", Hue::Blue}},
@@ -85,30 +111,30 @@ std::optional<BarChart> accessSizeChart(const std::vector<ModuleRef>& modules) {
         for (const Direction direction : kDirections) {
             const std::string name = direction == Direction::Read ? "READ" : "WRITE";
             const double count =
-                totalInLogs(modules, fmt::format("SIZE_{}_{{,AGG_}}{}", name, bin)).value_or(0);
+                records.total(fmt::format("SIZE_{}_{{,AGG_}}{}", name, bin)).value_or(0);
             chart.series[indexOf(direction)].values.push_back(count);
             all += count;
         }
     }
     if (all == 0)
         return {};
-    chart.link = linksToCounters(modules, std::move(patterns));
+    chart.link = records.links(std::move(patterns));
     return chart;
 }
 
-BarChart operationChart(const std::vector<ModuleRef>& modules) {
+BarChart operationChart(const ChosenRecords& records) {
     BarChart chart{.series = {{"Calls", Hue::Teal}},
                    .categoryTitle = "Operation",
                    .value = {"Calls", ColumnKind::Integer}};
     std::vector<std::string> patterns;
-    for (const auto& [name, pattern] : operationBarsOf(modules.front().module->id)) {
-        if (const auto total = totalInLogs(modules, pattern)) {
+    for (const auto& [name, pattern] : operationBarsOf(records.spec().id)) {
+        if (const auto total = records.total(pattern)) {
             chart.categories.emplace_back(name);
             chart.series.front().values.push_back(*total);
             patterns.emplace_back(pattern);
         }
     }
-    chart.link = linksToCounters(modules, std::move(patterns));
+    chart.link = records.links(std::move(patterns));
     return chart;
 }
 
@@ -132,19 +158,31 @@ void fillOperationPanel(PanelBuilder& panel, const Trace& trace) {
     if (byModule.empty())
         return panel.addParagraph("operations_note", "This log counts no operations.");
     const std::string chosen = panel.choice("module", "Module", std::move(choices));
+    const std::string name = panel.text("name", "Name", "pattern");
+    const std::string chart = panel.choice("chart", "Chart", {"both", "sizes", "counts"});
 
+    bool isEmpty = true;
     for (const std::vector<ModuleRef>& modules : byModule) {
         job.checkpoint();
         const ModuleSpec& spec = specOf(modules.front().module->id);
         if (chosen != "all" && chosen != spec.name)
             continue;
+        const ChosenRecords records(modules, name);
+        if (records.empty())
+            continue;
+        isEmpty = false;
         const std::string key = asciiLower(spec.prefix);
         noteIfPartial(panel, modules);
-        if (auto sizes = accessSizeChart(modules))
+        std::optional<BarChart> sizes = chart == "counts" ? std::nullopt : accessSizeChart(records);
+        const bool showsCounts = chart != "sizes" || !sizes;
+        if (sizes)
             panel.add(key + "sizes", fmt::format("{} access sizes", spec.name), std::move(*sizes));
-        panel.add(key + "operations", fmt::format("{} operation counts", spec.name),
-                  operationChart(modules));
+        if (showsCounts)
+            panel.add(key + "operations", fmt::format("{} operation counts", spec.name),
+                      operationChart(records));
     }
+    if (isEmpty)
+        panel.addParagraph("operations_note", "No record matches the name.");
 }
 
 } // namespace stallview::darshan
