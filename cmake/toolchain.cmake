@@ -47,7 +47,8 @@ endfunction()
 function(stallview_optimise_less target level)
     foreach(folder IN LISTS ARGN)
         string(MAKE_C_IDENTIFIER "${folder}" group)
-        set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
-                     PROPERTY COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${level}>)
+        set_source_files_properties(
+            ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+            PROPERTIES GENERATED ON COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${level}>)
     endforeach()
 endfunction()
