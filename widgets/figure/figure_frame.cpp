@@ -228,6 +228,8 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
     top = snapped(top + (options.showLanes ? forLabel : em / 2));
 
     double bottom = page.size.height() - kMargin;
+    if (const QString repeat = options.title + ". "; options.caption.startsWith(repeat))
+        options.caption.remove(0, repeat.size());
     if (!options.caption.isEmpty()) {
         const QRectF column(kMargin, 0, width - 2 * kMargin, page.size.height());
         const double height = metrics.boundingRect(column, kCaptionFlags, options.caption).height();

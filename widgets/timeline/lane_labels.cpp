@@ -101,7 +101,7 @@ bool canExpand(const Trace& trace, const Track& track) {
 void LaneLabels::paint(QPainter& painter) const {
     const Theme& theme = CurrentTheme::get();
     const double textHeight = painter.fontMetrics().height();
-    double freeFrom = -textHeight;
+    double freeFrom = viewport.pinnedHeight() / scale - 2;
     for (const PlacedTrack& placed : viewport.placed()) {
         const Track& track = placed.track;
         const QRectF whole(0, track.top / scale, width, track.height / scale);

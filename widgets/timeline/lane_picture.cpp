@@ -10,6 +10,7 @@ namespace stallview {
 
 std::optional<LanePicture> LanePicture::draft(const AnalysedTrace& data) const {
     constexpr std::ptrdiff_t kMostLanesInAFrame = 96;
+    constexpr std::ptrdiff_t kLanesInADraft = 64;
     const auto isThinLane = [](const PlacedTrack& placed) {
         return placed.metrics.packed() && !placed.pinned &&
                placed.track.kind == Track::Kind::Lane && !placed.track.expanded;
@@ -17,7 +18,7 @@ std::optional<LanePicture> LanePicture::draft(const AnalysedTrace& data) const {
     const std::ptrdiff_t lanes = std::ranges::count_if(tracks, isThinLane);
     if (lanes <= kMostLanesInAFrame)
         return {};
-    const std::ptrdiff_t runLength = (lanes + kMostLanesInAFrame - 1) / kMostLanesInAFrame;
+    const std::ptrdiff_t runLength = (lanes + kLanesInADraft - 1) / kLanesInADraft;
     LanePicture rough = *this;
     rough.tracks.clear();
     std::ptrdiff_t inRun = 0;

@@ -217,6 +217,11 @@ private slots:
             written({"export", starved, "--finding", "1"}, "a.svg").contains("Idle for 281.5 ms<"));
         QVERIFY(written({"export", starved, "--finding", "1", "--title", "Mine"}, "a.svg")
                     .contains("Idle for 281.5 ms. The source"));
+        const QString captioned = written(
+            {"export", "recorded/cmssw/serial-module.log.gz", "--finding", "1", "--caption"},
+            "a.svg");
+        QVERIFY(captioned.contains("Letting legacyTracker") &&
+                !captioned.contains("busy. Letting"));
         const std::string tiny = "recorded/darshan/tiny-writes/slow";
         QVERIFY(
             written({"export", tiny, "--finding", "1"}, "b.svg").contains("POSIX access sizes"));

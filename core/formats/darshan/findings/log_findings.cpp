@@ -88,7 +88,6 @@ void describeRate(Review& review, ModuleId id) {
     const double seconds = run.wallSeconds(time.back());
     if (!first || bytes[0] + bytes[1] <= 0 || seconds <= 0)
         return;
-    const double rate = (bytes[0] + bytes[1]) / kMebibyte / seconds;
     std::string detail = fmt::format("{} in {} on the slowest rank, metadata included.",
                                      bytesText(bytes[0] + bytes[1]), secondsText(seconds));
     for (const Timer timer : {ReadTimer, WriteTimer})
@@ -98,8 +97,8 @@ void describeRate(Review& review, ModuleId id) {
                             rateText(bytes[timer], run.wallSeconds(time[timer])));
     review.add(
         {.key = "io_rate",
-         .title =
-             fmt::format("{} I/O rate: {:.{}f} MiB/s", specOf(id).name, rate, rate < 1 ? 6 : 2),
+         .title = fmt::format("{} I/O rate: {}", specOf(id).name,
+                              rateText(bytes[0] + bytes[1], seconds)),
          .detail = std::move(detail),
          .link = linkToRecords(
              *first->log, *first->module,
