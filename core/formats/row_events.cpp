@@ -7,6 +7,7 @@
 #include <bit>
 #include <cassert>
 #include <fmt/format.h>
+#include <tuple>
 
 namespace stallview {
 
@@ -37,10 +38,11 @@ std::string RowArguments::json() const {
 }
 
 RowEvents::RowEvents(std::string_view format, const Input& input)
-    : m_sink(eventSinkFor(format, input)) {}
+    : m_sink(eventSinkFor(format, input)), m_facts{.hasFlowForEachLaunch = true} {}
 
 std::string RowEvents::addGpu(std::int64_t number, std::string_view model, std::string_view owner) {
-    std::string pid = fmt::format("{}{}gpu{}", owner, owner.empty() ? "" : "/", number);
+    std::string pid =
+        std::string(owner) + (owner.empty() ? "gpu" : "/gpu") + std::to_string(number);
     // The model is always there, because the JSON of rocprof gives "GPU 0" a meaning of its own.
     if (const auto [naming, isNew] = m_facts.processes.try_emplace(pid); isNew)
         naming->second = {.name = fmt::format("GPU {} ({})", number, validUtf8(model)),
@@ -69,77 +71,72 @@ void RowEvents::announceWork(LaunchId id, Nanos start) {
 /// The sink needs ids that are unique in the file and count up with time, as one process's do.
 void RowEvents::numberLaunches() {
     m_areLaunchesNumbered = true;
-    std::vector<Announced*> byTime;
-    byTime.reserve(m_launches.size());
+    bool hasOneProcess = true;
     for (auto& [id, launch] : m_launches) {
         launch.number = id.second;
-        byTime.push_back(&launch);
+        hasOneProcess = hasOneProcess && id.first == m_launches.begin()->first.first;
     }
-    if (byTime.empty() || m_launches.begin()->first.first == m_launches.rbegin()->first.first)
+    if (hasOneProcess)
         return;
-    std::stable_sort(byTime.begin(), byTime.end(), [](const Announced* a, const Announced* b) {
-        return std::min(a->firstCall, a->firstWork) < std::min(b->firstCall, b->firstWork);
-    });
+    std::vector<std::tuple<Nanos, LaunchId, Announced*>> byTime;
+    byTime.reserve(m_launches.size());
+    for (auto& [id, launch] : m_launches)
+        byTime.emplace_back(std::min(launch.firstCall, launch.firstWork), id, &launch);
+    std::ranges::sort(byTime);
     std::int64_t number = 0;
-    for (Announced* launch : byTime)
+    for (const auto& [time, id, launch] : byTime)
         launch->number = ++number;
 }
 
 void RowEvents::addCall(RowEvent event, std::optional<LaunchId> id) {
     if (id && m_launches[*id].firstCall == event.start)
-        addCorrelated(event, *id, Event::Kind::FlowStart);
+        addCorrelated(event, *id);
     else
         addSlice(event);
 }
 
 void RowEvents::addWork(RowEvent event, std::optional<LaunchId> id) {
     if (id)
-        addCorrelated(event, *id, Event::Kind::FlowFinish);
+        addCorrelated(event, *id);
     else
         addSlice(event);
 }
 
-void RowEvents::addCorrelated(RowEvent& event, LaunchId id, Event::Kind flowPoint) {
+void RowEvents::addCorrelated(RowEvent& event, LaunchId id) {
     if (!m_areLaunchesNumbered)
         numberLaunches();
     const Announced& launch = m_launches[id];
     event.arguments.add("correlation", launch.number);
     if (launch.number != id.second)
         event.arguments.add("recorded correlation", id.second);
-    const std::uint64_t key = correlationKey(std::to_string(launch.number));
-    if (!addKeyedSlice(event, key) || std::max(launch.firstCall, launch.firstWork) == INT64_MAX)
-        return;
-    Event& point = append(flowPoint, m_batch.events.back().time, {event.track, "launch"});
-    point.key = key;
-    point.onLastSlice = true;
+    addKeyedSlice(event, correlationKey(std::to_string(launch.number)));
 }
 
 void RowEvents::addSlice(const RowEvent& event) {
     addKeyedSlice(event, 0);
 }
 
-bool RowEvents::addKeyedSlice(const RowEvent& event, std::uint64_t key) {
+void RowEvents::addKeyedSlice(const RowEvent& event, std::uint64_t key) {
     const std::optional<Nanos> start = onClock(event.start, event.name);
     if (!start)
-        return false;
+        return;
     const bool isFinished = event.end && event.end >= event.start;
     const std::optional<Nanos> end = isFinished ? onClock(event.end, event.name) : start;
     if (!end)
-        return false;
+        return;
     if (event.track.kind == TrackKey::Kind::Async) {
         append(Event::Kind::AsyncBegin, *start, event).key = ++m_asyncCount;
         ++m_batch.sliceCount;
         if (isFinished)
             append(Event::Kind::AsyncEnd, *end, {event.track, event.name, event.category}).key =
                 m_asyncCount;
-        return true;
+        return;
     }
     Event& slice =
         append(isFinished ? Event::Kind::Complete : Event::Kind::Unfinished, *start, event);
     slice.duration = *end - *start;
     slice.key = key;
     ++m_batch.sliceCount;
-    return true;
 }
 
 void RowEvents::addInstant(const RowEvent& event) {
@@ -173,15 +170,15 @@ Event& RowEvents::append(Event::Kind kind, Nanos time, const RowEvent& event) {
         flush();
     const TrackKey& key = event.track;
     const bool isAsync = key.kind == TrackKey::Kind::Async;
-    const auto [label, isNewLabel] = m_labels.try_emplace(
-        fmt::format("{:d} {} {}{}", isAsync, event.category.size(), event.category, event.name),
-        static_cast<std::uint32_t>(m_labels.size()));
+    const auto [label, isNewLabel] =
+        m_labels.try_emplace(keyOf(int{isAsync}, event.category, event.name),
+                             static_cast<std::uint32_t>(m_labels.size()));
     if (isNewLabel)
         m_batch.labels.push_back(
             {validUtf8(event.name), validUtf8(event.category), isAsync ? Use::Async : Use::Slice});
-    const auto [track, isNewTrack] = m_tracks.try_emplace(
-        fmt::format("{} {} {}{}", static_cast<int>(key.kind), key.pid.size(), key.pid, key.name),
-        static_cast<std::uint32_t>(m_tracks.size()));
+    const auto [track, isNewTrack] =
+        m_tracks.try_emplace(keyOf(static_cast<int>(key.kind), key.pid, key.name),
+                             static_cast<std::uint32_t>(m_tracks.size()));
     if (isNewTrack)
         m_batch.tracks.push_back({key.kind, key.pid, validUtf8(key.name)});
     return m_batch.events.emplace_back(Event{
@@ -190,6 +187,14 @@ Event& RowEvents::append(Event::Kind kind, Nanos time, const RowEvent& event) {
         .track = track->second,
         .arguments = event.arguments.empty() ? 0 : m_batch.arguments.add(event.arguments.json()),
         .kind = kind});
+}
+
+const std::string& RowEvents::keyOf(int kind, std::string_view first, std::string_view second) {
+    const std::size_t size = first.size();
+    return m_key.assign(reinterpret_cast<const char*>(&size), sizeof size)
+        .append(1, static_cast<char>(kind))
+        .append(first)
+        .append(second);
 }
 
 void RowEvents::flush() {

@@ -22,6 +22,13 @@ private:
 
 /// A correlation id, after the process within which it holds.
 using LaunchId = std::pair<std::int64_t, std::int64_t>;
+struct LaunchHash {
+    /// Ids that follow each other stay neighbours, which suits the cache.
+    std::size_t operator()(LaunchId id) const noexcept {
+        constexpr std::size_t kSpread = 0x9E3779B97F4A7C15;
+        return static_cast<std::size_t>(id.first) * kSpread + static_cast<std::size_t>(id.second);
+    }
+};
 
 struct RowEvent {
     TrackKey track;
@@ -71,10 +78,12 @@ private:
     };
 
     void numberLaunches();
-    void addCorrelated(RowEvent& event, LaunchId id, Event::Kind flowPoint);
-    bool addKeyedSlice(const RowEvent& event, std::uint64_t key);
+    void addCorrelated(RowEvent& event, LaunchId id);
+    void addKeyedSlice(const RowEvent& event, std::uint64_t key);
     [[nodiscard]] std::optional<Nanos> onClock(std::optional<Nanos> time, std::string_view name);
     Event& append(Event::Kind kind, Nanos time, const RowEvent& event);
+    /// Returns a key that differs if any part does, and is good until the next call.
+    const std::string& keyOf(int kind, std::string_view first, std::string_view second);
     void flush();
 
     EventSink m_sink;
@@ -83,7 +92,8 @@ private:
     EventBatch m_batch;
     std::unordered_map<std::string, std::uint32_t> m_labels; // of the batch
     std::unordered_map<std::string, std::uint32_t> m_tracks; // of the batch
-    std::map<LaunchId, Announced> m_launches;
+    std::string m_key;
+    std::unordered_map<LaunchId, Announced, LaunchHash> m_launches;
     bool m_areLaunchesNumbered = false;
     std::uint64_t m_asyncCount = 0;
 };

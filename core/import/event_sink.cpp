@@ -162,7 +162,7 @@ Trace EventSink::finish(const FileFacts& facts, const Job& job) {
     if (!facts.recordedRule)
         m_rules->checkHealth({m_builder, m_flows, m_launches});
     m_flows.finish();
-    m_graphFlows = m_launches.graphFlows();
+    m_graphFlows = m_launches.flows(!facts.hasFlowForEachLaunch);
     auto correlated = std::make_shared<const std::vector<CorrelatedSlice>>(
         std::exchange(m_launches, {}).slices());
     Trace trace = assemble(std::move(m_builder), facts, job);

@@ -87,10 +87,12 @@ Trace EventSink::assemble(TraceBuilder builder, const FileFacts& facts, const Jo
                            : std::make_shared<ArgumentStore>(std::move(arguments));
     if (std::vector<LooseEnd> ends = looseEnds(facts, builder); !ends.empty())
         source.data = looseEndData(std::move(ends));
-    source.flows = m_graphFlows.empty()
-                       ? m_flows.finder()
-                       : withGraphFlows(m_flows.finder(), m_graphFlows,
-                                        builder.label("graph launch", {}, state::Running));
+    source.flows =
+        m_graphFlows.empty()
+            ? m_flows.finder()
+            : withGraphFlows(m_flows.finder(), m_graphFlows,
+                             builder.label(facts.hasFlowForEachLaunch ? "launch" : "graph launch",
+                                           {}, state::Running));
     builder.setTimeBase(facts.timeBase);
 
     Trace trace = std::move(builder).build(job);

@@ -35,6 +35,8 @@ struct FileFacts {
     std::vector<Sample> samples;
     /// Its processes are SageMaker Debugger's phases, which merge by name with other files'.
     bool hasPhases = false;
+    /// The file records no flows, so the sink draws one from each launch to its work.
+    bool hasFlowForEachLaunch = false;
     /// Set for a file that Stallview converted. Its recorded waits stand, and no rule adds any.
     std::optional<StallRule> recordedRule;
     /// Turns the stored arguments into what users see. Without it they are shown as stored.

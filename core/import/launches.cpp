@@ -120,7 +120,7 @@ std::vector<Launches::Lost> Launches::Cursor::lostIn(TimeRange range, std::uint6
     return lost;
 }
 
-std::vector<Flow> Launches::graphFlows() const {
+std::vector<Flow> Launches::flows(bool onlyGraphs) const {
     std::vector<std::uint64_t> shared;
     for (std::size_t i = 1; i < m_workCorrelations.size(); ++i) {
         if (m_workCorrelations[i] == m_workCorrelations[i - 1] &&
@@ -130,11 +130,12 @@ std::vector<Flow> Launches::graphFlows() const {
     std::vector<Flow> flows;
     Cursor cursor(*this);
     for (const Entry& work : m_work) {
-        if (!std::binary_search(shared.begin(), shared.end(), work.correlation))
+        if (onlyGraphs && !std::binary_search(shared.begin(), shared.end(), work.correlation))
             continue;
         if (const std::optional<Launch> launch = cursor.find(work.correlation, work.start))
             flows.push_back({launch->slice, work.slice});
     }
+    flows.shrink_to_fit();
     return flows;
 }
 

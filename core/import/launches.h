@@ -63,8 +63,9 @@ public:
     }
     /// Returns every slice that was added. Adding them in this order leaves little to sort.
     [[nodiscard]] std::vector<CorrelatedSlice> slices() const;
-    /// Returns a flow from each launch that queued several pieces of work to each of those.
-    [[nodiscard]] std::vector<Flow> graphFlows() const;
+    /// Returns a flow from each launch to each piece of its work. With `onlyGraphs`, it leaves out
+    /// the launches that queued just one.
+    [[nodiscard]] std::vector<Flow> flows(bool onlyGraphs) const;
     /// Returns how many pieces of work start over `tolerance` before their launch.
     [[nodiscard]] std::uint64_t countEarlyWork(Nanos tolerance) const;
 

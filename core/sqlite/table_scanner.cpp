@@ -13,7 +13,12 @@
 namespace stallview {
 
 int ScannedRow::indexOf(std::string_view column) const {
-    const auto found = std::find(m_columns.begin(), m_columns.end(), column);
+    // The name is usually the very literal that the scan was given, which needs no comparing.
+    auto found = std::ranges::find_if(m_columns, [column](std::string_view each) {
+        return each.data() == column.data() && each.size() == column.size();
+    });
+    if (found == m_columns.end())
+        found = std::ranges::find(m_columns, column);
     assert(found != m_columns.end());
     return static_cast<int>(found - m_columns.begin());
 }
@@ -23,10 +28,10 @@ Value ScannedRow::value(std::string_view column) const {
 }
 
 std::optional<std::int64_t> ScannedRow::find(std::string_view column) const {
-    const int index = indexOf(column);
-    if (sqlite3_column_type(m_statement.handle(), index) != SQLITE_INTEGER)
+    sqlite3_value* cell = sqlite3_column_value(m_statement.handle(), indexOf(column));
+    if (sqlite3_value_type(cell) != SQLITE_INTEGER)
         return {};
-    return m_statement.integer(index);
+    return sqlite3_value_int64(cell);
 }
 
 std::int64_t ScannedRow::integer(std::string_view column) const {

@@ -95,7 +95,7 @@ private:
             const std::optional<std::int64_t> call = foundOrEmpty(m_callOfOp, row.find("id"));
             m_events.addWork(
                 {{TrackKey::Kind::Thread, m_events.addGpu(row.integer("gpuId"), "AMD", {}),
-                  fmt::format("Queue {}", row.integer("queueId"))},
+                  "Queue " + std::to_string(row.integer("queueId"))},
                  category == "kernel" && !description.empty() ? description : type,
                  category,
                  row.find("start"),

@@ -281,7 +281,7 @@ private:
     TextsById m_tids;
     std::unordered_map<std::int64_t, Agent> m_agents;
     std::unordered_map<std::int64_t, Details> m_details; // by event
-    std::map<LaunchId, LaunchId> m_enclosingCalls;
+    std::unordered_map<LaunchId, LaunchId, LaunchHash> m_enclosingCalls;
 };
 
 } // namespace
