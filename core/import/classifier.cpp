@@ -125,10 +125,13 @@ SliceMeaning Classifier::slice(std::string_view name, std::string_view category,
         return {state::Span, SliceRole::Step};
     if (matchesAny(m_overrides.communication, name))
         return {state::Waiting, SliceRole::Collective};
-    if (m_overrides.waits && matchesAny(*m_overrides.waits, name))
+    if (m_overrides.waits && matchesAny(*m_overrides.waits, name)) {
         meaning.state = state::Waiting;
-    else if (m_overrides.waits && meaning.state == state::Waiting)
+        if (meaning.role == SliceRole::FrameworkCode)
+            meaning.role = SliceRole::None;
+    } else if (m_overrides.waits && meaning.state == state::Waiting) {
         meaning.state = state::Running;
+    }
     return meaning;
 }
 

@@ -17,7 +17,22 @@ struct FileOutline {
     const Producer* producer = nullptr;
     std::set<std::string_view> pids; // of its workers and hosts
     TimeRange extent;
+    bool communicates = false; // looked for only in a whole session that names no rank
+
+    [[nodiscard]] bool isSession() const { return producer != nullptr && producer->writesSessions; }
 };
+
+bool hasCommunication(const Trace& trace, const Lane& lane) {
+    for (const Row& row : lane.rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (const Label& label = trace.labels[row.label(i)];
+                label.state == state::Communication || label.role == SliceRole::Collective ||
+                label.role == SliceRole::MessageWait)
+                return true;
+        }
+    }
+    return false;
+}
 
 std::vector<FileOutline> outlinesOf(const Trace& trace) {
     std::vector<FileOutline> files;
@@ -32,8 +47,11 @@ std::vector<FileOutline> outlinesOf(const Trace& trace) {
     std::vector<Totals> totals(files.size());
     for (const Lane& lane : trace.lanes) {
         includeLane(totals[lane.source], trace, lane);
+        FileOutline& file = files[lane.source];
         if (!lane.rows.empty() && (lane.role == LaneRole::Worker || lane.role == LaneRole::Host))
-            files[lane.source].pids.insert(lane.pid);
+            file.pids.insert(lane.pid);
+        if (file.isSession() && file.node.empty() && !file.communicates)
+            file.communicates = hasCommunication(trace, lane);
     }
     for (std::size_t i = 0; i < files.size(); ++i)
         files[i].extent = totals[i].extent.value_or(TimeRange{});
@@ -58,6 +76,11 @@ public:
             return file.producer == m_first->producer && distanceTo(file) <= kLongestPause;
         if (file.worldSize != m_first->worldSize || file.node.empty() != m_first->node.empty())
             return false;
+        // The hosts' clocks may disagree by about this much.
+        if (constexpr Nanos kClockError = kSecond; file.isSession())
+            return distanceTo(file) <= kClockError &&
+                   (file.node.empty() ? file.communicates && m_first->communicates
+                                      : !m_lastOfNode.contains(file.node));
         const auto earlier = m_lastOfNode.find(file.node);
         if (earlier == m_lastOfNode.end())
             return (sameFolder && !isFromAnotherDay(file)) || distanceTo(file) == 0;

@@ -13,6 +13,8 @@ namespace stallview {
 ///   may differ by any amount.
 /// - The profiling windows of one process, in one folder, are one run.
 /// - The files of a producer that writes a run in parts are one run.
+/// - Files that each hold a whole session are one run only if they overlap in time, and are of
+///   different ranks or communicate.
 /// - Other files are one run if they are of different processes and overlap in time.
 [[nodiscard]] std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/secrets.h"
+#include "core/formats/nsight/nsight_format.h"
 #include "core/formats/registry.h"
 #include "core/load/copies.h"
 #include "core/load/masking.h"
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
+#include <set>
 
 namespace stallview {
 namespace {
@@ -31,6 +33,21 @@ std::string describeSkipped(const SkippedFile& file) {
     for (std::size_t i = 0; i < std::min(kNamedFiles, skipped.size()); ++i)
         message += ". " + describeSkipped(skipped[i]);
     throw Error(message);
+}
+
+/// A report that nobody has exported may be a rank that is missing from the run.
+void noticeUnexportedReports(std::vector<SkippedFile>& skipped,
+                             const std::vector<FileTrace>& traces) {
+    std::set<std::string_view> read;
+    for (const FileTrace& trace : traces)
+        read.insert(trace.path);
+    for (SkippedFile& file : skipped) {
+        if (!hasReportSuffix(file.path))
+            continue;
+        const std::string exported = std::filesystem::path(file.path).replace_extension("sqlite");
+        const auto next = read.lower_bound(exported); // it may be compressed
+        file.isHarmless = next != read.end() && next->starts_with(exported);
+    }
 }
 
 void reportSkipped(Diagnostics& diagnostics, const std::vector<SkippedFile>& skipped) {
@@ -87,6 +104,7 @@ Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request,
     for (const Trace& trace : traces)
         requireSameFormat(traces.front(), trace);
 
+    noticeUnexportedReports(skipped, traces);
     const Diagnostics copies = removeCopies(traces, job);
     const Format& format = formatOf(traces.front());
     Trace trace =

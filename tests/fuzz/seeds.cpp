@@ -251,7 +251,15 @@ insert into provenance values (1, 1, 1, 4), (2, 2, 1, 5), (3, 3, 2, 600), (4, 4,
 }
 
 Seeds nsightSeeds() {
-    return {databaseOf(kNsightExport)};
+    return {databaseOf(kNsightExport), databaseOf(kNsightExport + R"(
+drop table CUPTI_ACTIVITY_KIND_KERNEL; drop table CUPTI_ACTIVITY_KIND_GRAPH_TRACE;
+create table MPI_RANKS as select (2 << 24) + 2 as globalTid, 1 as rank;
+create table MPI_COMMUNICATORS as select 2 as size;
+create table MPI_COLLECTIVES_EVENTS as select start, end, globalTid, 6 as textId, 0 as rootRank
+    from CUPTI_ACTIVITY_KIND_RUNTIME;
+create table CUPTI_ACTIVITY_KIND_SYNCHRONIZATION as select 1 << 24 as globalPid, 1 as correlationId,
+    7 as streamId;
+create table DIAGNOSTIC_EVENT as select 3 as severity, 'events were lost' as text)")};
 }
 
 Seeds rocpdSeeds() {

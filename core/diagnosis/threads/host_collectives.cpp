@@ -192,11 +192,12 @@ HostCollectives::HostCollectives(const Trace& trace, const Job& job) : m_trace(&
             const Lane& lane = trace.lanes[id];
             m_callers[id] = lane.role == LaneRole::Worker ? id : busiestWorkerOf(trace, id);
             // In a file that names no rank, each thread that makes such calls is one.
-            const std::string& node = trace.sources[lane.source].node;
+            const std::string_view node = rankOf(trace, id);
             const auto [rank, isNew] =
                 ranks.try_emplace({node, node.empty() ? m_callers[id] : 0}, ranks.size());
             if (isNew) {
-                m_rankNames.push_back(node.empty() ? trace.lanePath(m_callers[id]) : node);
+                m_rankNames.push_back(node.empty() ? trace.lanePath(m_callers[id])
+                                                   : std::string(node));
                 sourceOfRank.push_back(lane.source);
             }
             found[i].rank = rank->second;

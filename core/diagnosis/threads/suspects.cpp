@@ -32,9 +32,9 @@ std::string culpritName(const Trace& trace, StringId name) {
 std::string workerName(const ThreadRun& run, LaneId lane) {
     constexpr std::size_t kLongest = 48;
     const Trace& trace = run.trace;
-    if (const std::string& node = trace.sources[trace.lanes[lane].source].node;
-        run.budget.resource == "rank" && !node.empty())
-        return node;
+    if (const std::string_view rank = rankOf(trace, lane);
+        run.budget.resource == "rank" && !rank.empty())
+        return std::string(rank);
     const bool hasOneProcess =
         trace.lanes[run.workers.front().lane].group == trace.lanes[run.workers.back().lane].group;
     return elided(hasOneProcess ? trace.lanes[lane].name : trace.lanePath(lane), kLongest);

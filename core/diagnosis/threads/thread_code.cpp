@@ -1,5 +1,6 @@
 #include "core/diagnosis/threads/thread_code.h"
 
+#include "core/base/pattern.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/cause_kinds.h"
 
@@ -8,6 +9,14 @@ namespace stallview {
 bool hasRole(const Trace& trace, SliceRole role) {
     return std::any_of(trace.labels.begin(), trace.labels.end(),
                        [role](const Label& label) { return label.role == role; });
+}
+
+std::string_view rankOf(const Trace& trace, LaneId lane) {
+    // Merging puts the file's name before that of the process.
+    static const Pattern ofRank(R"((^| · )rank \d+$)", Pattern::Syntax::Regex);
+    const std::string_view node = trace.sources[trace.lanes[lane].source].node;
+    const std::string_view process = trace.groups[trace.lanes[lane].group].name;
+    return node.empty() && ofRank.foundIn(process) ? process.substr(process.rfind("rank ")) : node;
 }
 
 TimeRange lifetimeOf(const Lane& lane) {
@@ -50,6 +59,10 @@ SliceRef tellingFrame(const Trace& trace, SliceRef slice) {
         if (trace.states[label.state].role == StateRole::Waiting)
             continue;
         outermost = frame;
+        // The program's own range says more than the library's call in it.
+        if (innermost && label.role == SliceRole::Annotation &&
+            labelAt(trace, *innermost).role == SliceRole::LibraryCode && !isMainLoop(*frame))
+            innermost = frame;
         innermost = innermost.value_or(*frame);
     }
     return innermost.value_or(slice);

@@ -14,6 +14,9 @@ namespace stallview {
 /// Whether any slice has the role. O(labels).
 [[nodiscard]] bool hasRole(const Trace& trace, SliceRole role);
 
+/// Returns the rank or node that the lane's file or process is named after, or nothing.
+[[nodiscard]] std::string_view rankOf(const Trace& trace, LaneId lane);
+
 /// From the lane's first slice to its last.
 [[nodiscard]] TimeRange lifetimeOf(const Lane& lane);
 

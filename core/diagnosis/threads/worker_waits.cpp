@@ -98,8 +98,9 @@ void WorkerWaits::extendLabels(TraceBuilder& builder) {
     while (m_ownLabels.size() < count) {
         const Label label = builder.labels()[m_ownLabels.size()];
         std::optional<LabelId>& own = m_ownLabels.emplace_back();
+        // A call that only passes a wait on, such as poll, may be a thread that is idle by design.
         if ((label.state == state::Waiting || label.state == state::Loading) &&
-            !label.has(Label::Unfinished))
+            label.role != SliceRole::FrameworkCode && !label.has(Label::Unfinished))
             own = builder.label({label.name, wait, state::Waiting});
     }
 }

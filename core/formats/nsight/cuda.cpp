@@ -106,14 +106,15 @@ void readWork(Session& session, const char* table, std::string_view category,
     const auto add = [&](const ScannedRow& row) {
         RowArguments arguments(row, shown);
         const std::string name = describe(row, arguments);
-        session.events.addWork({{TrackKey::Kind::Thread,
-                                 session.gpu(row.integer("globalPid"), row.integer("deviceId")),
-                                 std::to_string(row.integer("streamId"))},
-                                name,
-                                category,
-                                row.find("start"),
-                                row.find("end"),
-                                std::move(arguments)},
+        TrackKey stream{TrackKey::Kind::Thread,
+                        session.gpu(row.integer("globalPid"), row.integer("deviceId")),
+                        std::to_string(row.integer("streamId"))};
+        // In a file without kernels, nothing else says that the lane is a stream.
+        if (category != "kernel")
+            session.events.facts().threads[{stream.pid, stream.name}].name =
+                "Stream " + stream.name;
+        session.events.addWork({std::move(stream), name, category, row.find("start"),
+                                row.find("end"), std::move(arguments)},
                                launchIn(row, "globalPid"));
     };
     session.tables.scan(table, {"start", "end", "globalPid", "deviceId", "streamId"}, optional,

@@ -85,10 +85,19 @@ void Session::readNames() {
     tables.scan("MPI_RANKS", {"globalTid", "rank"}, {}, [&](const ScannedRow& row) {
         m_ranks[processOf(row.integer("globalTid"))] = row.integer("rank");
     });
+    tables.scan("MPI_COMMUNICATORS", {}, {"size"}, [&](const ScannedRow& row) {
+        m_worldSize = std::max(m_worldSize, row.integer("size"));
+    });
 }
 
 void Session::nameThread(std::int64_t globalTid, std::string_view name) {
     m_threadNames[globalTid] = validUtf8(name);
+    // Old exports have no table of ranks, but give each rank's thread this name.
+    constexpr std::string_view kRankPrefix = "MPI Rank ";
+    if (const std::optional<std::int64_t> rank = name.starts_with(kRankPrefix)
+                                                     ? integerOf(name.substr(kRankPrefix.size()))
+                                                     : std::nullopt)
+        m_ranks.try_emplace(processOf(globalTid), *rank);
 }
 
 TrackKey Session::thread(std::int64_t globalTid, bool isSystemCall) {
@@ -104,12 +113,8 @@ const std::string& Session::process(std::int64_t globalId) {
     // Processes of two machines can have one pid.
     const bool isTaken = events.facts().processes.contains(lowIdOf(key));
     entry->second = isTaken ? fmt::format("{}:{}", key >> kIdBits, lowIdOf(key)) : lowIdOf(key);
-    const std::string program = validUtf8(m_programs[key]);
-    const auto rank = m_ranks.find(key);
-    events.facts().processes[entry->second] =
-        rank != m_ranks.end() && m_ranks.size() > 1
-            ? Naming{fmt::format("rank {}", rank->second), program}
-            : Naming{program};
+    // A launcher, or a compiler that the job starts, has only calls of the operating system.
+    events.facts().processes[entry->second] = {.name = validUtf8(m_programs[key]), .sortIndex = 3};
     return entry->second;
 }
 
@@ -123,13 +128,24 @@ void Session::describeLanes() {
     for (const auto& [globalTid, isBackground] : m_isBackground) {
         Naming& naming = facts.threads[{process(globalTid), lowIdOf(globalTid)}];
         naming.name = m_threadNames[globalTid];
+        if (naming.name.empty() && lowIdOf(globalTid) == "0")
+            naming.name = "Unknown thread";
         if (isBackground) {
             naming.role = LaneRole::Background;
             naming.sortIndex = 1;
+        } else {
+            facts.processes[process(globalTid)].sortIndex = 0;
         }
     }
-    if (m_ranks.size() == 1)
-        facts.node = fmt::format("rank {}", m_ranks.begin()->second);
+    for (const auto& [key, rank] : m_ranks) {
+        const std::string name = fmt::format("rank {}", rank);
+        if (m_ranks.size() == 1)
+            facts.node = name;
+        else if (const auto pid = m_pids.find(key); pid != m_pids.end())
+            facts.processes[pid->second].name = name;
+    }
+    if (m_ranks.size() == 1 && m_worldSize > 0)
+        facts.meta.emplace_back("world_size", m_worldSize);
 }
 
 Trace Session::finish(const Job& job) {

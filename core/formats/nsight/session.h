@@ -43,6 +43,7 @@ private:
     std::map<std::int64_t, std::int64_t> m_ranks; // by process
     std::map<std::int64_t, std::string> m_pids;   // by process
     std::map<std::int64_t, bool> m_isBackground;  // by thread
+    std::int64_t m_worldSize = 0;
 };
 
 void readCuda(Session& session);

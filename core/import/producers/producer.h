@@ -41,6 +41,8 @@ struct Producer {
     bool writesParts = false;
     /// One process writes a file for each stretch of time that it profiles.
     bool writesWindows = false;
+    /// A file holds a whole tree of processes, on a clock that tells the date.
+    bool writesSessions = false;
 };
 
 /// Every producer, in the order that their rules are tried.

@@ -35,6 +35,11 @@ Producer pytorchProducer() {
             {kHost, R"(.*\(dynamo_timed\)|CachingAutotuner\..*)", state::Running, Compilation},
             {kHost, "Torch-Compiled Region.*", state::Running, CompiledCode},
             {kHost, "record_param_comms", state::Running, Collective},
+            // Through NVTX and roctx, operators are ranges like the program's own.
+            {"user_annotation",
+             R"((aten|c10d|inductor|torchvision|fbgemm|xformers|flash_attn\w*|vllm|sgl_kernel|_\w+)::\w+)"
+             R"(|autograd::engine::evaluate_function: .*|[A-Z]\w*Backward\d)",
+             state::Running, Operator},
             {"user_annotation", "", state::Span, Annotation},
             {kHost, "", state::Running, Operator},
 

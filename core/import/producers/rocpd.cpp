@@ -12,6 +12,9 @@ Producer rocpdProducer() {
             // The rpd tracer lists its own work among the program's calls.
             {"cuda_runtime", R"(\w+Table::writeRows|hcc_activity_callback|rpdflush)",
              state::Running, SliceRole::ProfilerOverhead},
+            // This is how a HIP call blocks, and that call says what for.
+            {"cuda_driver", R"(hsa_(amd_)?signal_wait\w*)", state::Waiting,
+             SliceRole::FrameworkCode},
             {"gpu_marker", "", state::Span},
         },
     };

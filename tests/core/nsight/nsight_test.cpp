@@ -14,6 +14,17 @@ TracePtr nsightSamples(std::vector<std::string> names) {
     return loadTrace({.paths = std::move(names)});
 }
 
+/// Returns the SQL of an export whose one process, of pid 1, spends 10 ms in `call`.
+std::string sessionAt(int second, const std::string& call, std::optional<int> rank = {}) {
+    return fmt::format(R"(
+create table StringIds as select 1 as id, '{}' as value; create table ThreadNames(globalTid, nameId);
+create table TARGET_INFO_SESSION_START_TIME as select (1700000000 + {}) * 1000000000 as utcEpochNs;
+create table MPI_OTHER_EVENTS as select 0 as start, 10000000 as end, (1 << 24) + 1 as globalTid,
+    1 as textId;
+create table MPI_RANKS as select (1 << 24) + 1 as globalTid, {} as rank where {};)",
+                       call, second, rank.value_or(0), rank.has_value());
+}
+
 } // namespace
 
 class NsightTest : public QObject {
@@ -57,10 +68,63 @@ private slots:
             "nvprof");
         VERIFY_MENTIONS(refusalOf(kNsightExport + "alter table OSRT_API rename start to began"),
                         "OSRT_API has no column start");
+        VERIFY_MENTIONS(refusalOf(kNsightExport + "drop table StringIds"), "StringIds is missing");
         const Scratch folder;
         const std::string report = folder.write("a.nsys-rep", "NVIDIA Tegra Profiler Report 1");
         VERIFY_MENTIONS(errorOf([&] { (void)loadTrace({.paths = {report}}); }),
                         "nsys export --type sqlite");
+    }
+
+    void aReportWithoutItsExportIsMissed() {
+        const Scratch folder;
+        writeDatabase(folder, "rank0.sqlite", kNsightExport);
+        folder.write("rank0.nsys-rep", "NVIDIA Tegra Profiler Report 1");
+        QVERIFY(!hasDiagnostic(*loadTrace({.paths = {folder.path()}}), "file_skipped"));
+        folder.write("rank1.nsys-rep", "NVIDIA Tegra Profiler Report 1");
+        QVERIFY(hasDiagnostic(*loadTrace({.paths = {folder.path()}}), "file_skipped"));
+    }
+
+    void onlyFilesThatRanTogetherAreOneRun() {
+        const auto runsIn = [](const std::string& first, const std::string& second) {
+            const Scratch folder;
+            writeDatabase(folder, "a.sqlite", first);
+            writeDatabase(folder, "b.sqlite",
+                          second + "update MPI_OTHER_EVENTS set end = end + 5000");
+            return runsOf(loadTrace({.paths = {folder.path()}})).size();
+        };
+        const std::string otherPid = "update MPI_OTHER_EVENTS set globalTid = (2 << 24) + 2;";
+        QCOMPARE(runsIn(sessionAt(0, "MPI_Barrier", 0), sessionAt(0, "MPI_Barrier", 1)), 1U);
+        QCOMPARE(runsIn(sessionAt(0, "MPI_Barrier", 0), sessionAt(60, "MPI_Barrier", 1)), 2U);
+        // In a container, each run has the same pid.
+        QCOMPARE(runsIn(sessionAt(0, "MPI_Barrier", 0), sessionAt(60, "MPI_Barrier", 0)), 2U);
+        QCOMPARE(runsIn(sessionAt(0, "MPI_Barrier"), sessionAt(0, "MPI_Barrier")), 1U);
+        QCOMPARE(runsIn(sessionAt(0, "solve"), sessionAt(0, "solve") + otherPid), 2U);
+    }
+
+    void anOldExportNamesItsRankOnlyInAThread() {
+        const TracePtr trace = loadDatabase(
+            kNsightExport +
+            "insert into NVTX_EVENTS values (0, null, 39, (1 << 24) + 1, 'MPI Rank 3', 0)");
+        QCOMPARE(trace->sources.front().node.c_str(), "rank 3");
+    }
+
+    void anIdleThreadIsNeitherBlamedNorStalled() {
+        // The thread that launches is in poll for all of its GPU's gap.
+        const TracePtr trace = loadDatabase(
+            kNsightExport + "insert into OSRT_API values (3000, 5999000, (2 << 24) + 2, 5)");
+        const StallSet stalls = findStalls(*trace, kMillisecond);
+        QCOMPARE(stalls.stalls.size(), 2U);
+        for (const Stall& stall : stalls.stalls)
+            QVERIFY(trace->name(stall.label) != "poll");
+
+        const Scratch folder;
+        LoadRequest request{.paths = {writeDatabase(folder, "a.sqlite", sessionAt(0, "solve") + R"(
+insert into StringIds values (2, 'poll');
+create table OSRT_API as select 1000 as start, 9000000 as end, (1 << 24) + 1 as globalTid,
+    2 as nameId)")}};
+        QCOMPARE(findStalls(*loadTrace(request), kMillisecond).stalls.size(), 0U);
+        request.options.waitNames = std::vector<std::string>{"poll"};
+        QCOMPARE(findStalls(*loadTrace(request), kMillisecond).stalls.size(), 1U);
     }
 
     void warnsOfANewerSchema() {
@@ -138,9 +202,22 @@ from (values (0), (1), (2), (3)) as step, (values (1, 500000), (2, 8500000)) as 
             QCOMPARE(waits, 5);
             const std::vector<Finding> findings = diagnoseRuns(trace).front().findings;
             QVERIFY(!findings.empty());
-            VERIFY_MENTIONS(findings.front().key, "late_rank");
-            VERIFY_MENTIONS(findings.front().name, "rank 1");
+            QCOMPARE(QString::fromStdString(findings.front().title),
+                     "Collectives wait for rank 1, which comes late from “relax”");
         }
+    }
+
+    void oneRankAloneCannotSayWhyItWaits() {
+        REQUIRE_SHARED();
+        const TracePtr trace = nsightSamples({"mpi-rank0"});
+        QVERIFY(hasDiagnostic(*trace, "missing_ranks"));
+        VERIFY_MENTIONS(diagnoseRuns(trace).front().verdict, "whose trace is missing");
+    }
+
+    void compilingIsOneCause() {
+        REQUIRE_SHARED();
+        VERIFY_MENTIONS(diagnoseRuns(nsightSamples({"jax-no-start-time"})).front().verdict,
+                        "kernels are compiled");
     }
 };
 
