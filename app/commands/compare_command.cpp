@@ -187,7 +187,7 @@ void addCompareCommand(Command& program) {
     CompareOptions& options = command.runs(runCompare);
     command.option({"A", "", "The baseline: a trace or a folder", Option::Once}, options.runs[0],
                    std::identity());
-    command.option({"B", "", "The run to judge, in the same format", Option::Once}, options.runs[1],
+    command.option({"B", "", "The run to judge against it", Option::Once}, options.runs[1],
                    std::identity());
     command.option({"--fail-above", "PCT",
                     "Exit with 3 if B ended early, or if a step or a name\ngrew by over PCT "

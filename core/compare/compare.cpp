@@ -2,8 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/compare/name_rows.h"
-#include "core/diagnosis/gpu/gpu_run.h"
+#include "core/diagnosis/threads/thread_code.h"
 #include "core/formats/registry.h"
+#include "core/import/states.h"
 
 #include <cassert>
 #include <filesystem>
@@ -25,9 +26,8 @@ void requireComparable(const Trace& a, const Trace& b) {
         return fmt::format("{} is {}", path.filename().string(), formatOf(trace).title());
     };
     if (!areComparable(a, b))
-        throw Error(
-            fmt::format("only runs of one format, or two GPU traces, can be compared: {} and {}.",
-                        describe(a), describe(b)));
+        throw Error(fmt::format("runs of unrelated formats cannot be compared: {} and {}.",
+                                describe(a), describe(b)));
 }
 
 ComparedRun summaryOf(const RunProfile& profile) {
@@ -113,6 +113,10 @@ bool Comparison::isClearlyFaster() const noexcept {
     return headline().ratio().value_or(0) <= kClearGain;
 }
 
+bool areComparable(const Trace& a, const Trace& b) {
+    return a.format == b.format || (a.states == b.states && a.states == eventStates());
+}
+
 Comparison compareProfiles(RunProfile a, RunProfile b, const Job& job) {
     assert(a.unit == b.unit && a.units > 0 && b.units > 0);
     Comparison result{.unit = a.unit,
@@ -130,10 +134,6 @@ Comparison compareProfiles(RunProfile a, RunProfile b, const Job& job) {
     return result;
 }
 
-bool areComparable(const Trace& a, const Trace& b) {
-    return a.format == b.format || (hasDevices(a) && hasDevices(b));
-}
-
 Comparison compareTraces(const TracePtr& a, const TracePtr& b, const CompareSettings& settings,
                          const Job& job) {
     requireComparable(*a, *b);
@@ -143,8 +143,18 @@ Comparison compareTraces(const TracePtr& a, const TracePtr& b, const CompareSett
     const bool shareUnit = unit == commonUnitOf(runsB);
     const bool isUneven = shareUnit && unit != "job" && unitsIn(runsA) != unitsIn(runsB);
     const bool asJobs = !shareUnit || (isUneven && !settings.normalise);
-    Comparison result = compareProfiles(profileRuns(runsA, asJobs, settings.threshold, job),
-                                        profileRuns(runsB, asJobs, settings.threshold, job), job);
+    const ProfileSettings alike{settings.threshold, asJobs,
+                                hasRole(*a, SliceRole::Operator) &&
+                                    hasRole(*b, SliceRole::Operator)};
+    Comparison result =
+        compareProfiles(profileRuns(runsA, alike, job), profileRuns(runsB, alike, job), job);
+    // Each profiler records other things on the host, and from another moment on.
+    if (a->format != b->format) {
+        std::erase_if(result.gated, [](const GatedSum& sum) {
+            return !sum.isOnDevice && !sum.samples.isInBoth();
+        });
+        result.outside = {};
+    }
     result.unevenUnit = isUneven ? unit : "";
     result.a.earlyEnd = earlyEndOf(*a, runsA);
     result.b.earlyEnd = earlyEndOf(*b, runsB);

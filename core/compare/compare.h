@@ -51,6 +51,8 @@ struct GatedSum {
     double cost = 0;       ///< the lesser of its row's; 0 if it is no part of the headline
     double costChange = 0; ///< of its row
     bool onlyWaits = false;
+    bool isOnDevice = false;
+    Change own; ///< of its row; 0 unless it is that row's steady time
 };
 
 /// One kind of time in a step, event or job of each run.
@@ -99,7 +101,7 @@ struct CompareSettings {
     bool normalise = true; ///< false compares whole jobs if their steps or events differ in number
 };
 
-/// Whether the traces are of one format, or both of GPUs.
+/// Whether the traces are of one format, or both of event formats.
 [[nodiscard]] bool areComparable(const Trace& a, const Trace& b);
 /// Throws Error unless areComparable().
 [[nodiscard]] Comparison compareTraces(const TracePtr& a, const TracePtr& b,

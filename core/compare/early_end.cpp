@@ -1,7 +1,11 @@
 #include "core/compare/early_end.h"
 
+#include "core/analysis/canonical_name.h"
 #include "core/base/units.h"
+#include "core/compare/kindred_names.h"
+#include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/phrases.h"
+#include "core/diagnosis/threads/thread_code.h"
 #include "core/model/roles.h"
 
 #include <fmt/format.h>
@@ -62,28 +66,103 @@ std::optional<EarlyEnd> hangIn(const Trace& trace) {
                                 mention(trace, open->label), formatDuration(open->duration))};
 }
 
-/// Returns how many slices begin within `time` of the trace's first.
-std::uint64_t slicesInFirst(const Trace& trace, Nanos time) {
-    const TimeRange range{trace.extent().begin, trace.extent().begin + time - 1};
-    std::uint64_t count = 0;
+/// How far a run got in its time, beside the baseline. Two profilers record the same work on a GPU,
+/// but not on the host, so only that counts if the formats differ.
+struct Progress {
+    Progress(const Trace& a, const Trace& b) {
+        const auto counts = [onlyDevices = a.format != b.format](const Lane& lane) {
+            return !onlyDevices || lane.role == LaneRole::Device;
+        };
+        const auto extentOf = [&](const Trace& trace) {
+            std::optional<TimeRange> all;
+            for (const Lane& lane : trace.lanes) {
+                if (counts(lane) && !lane.rows.empty())
+                    all = all ? all->united(lifetimeOf(lane)) : lifetimeOf(lane);
+            }
+            return all.value_or(TimeRange{});
+        };
+        const auto slicesIn = [&](const Trace& trace, TimeRange range) {
+            Nanos count = 0;
+            for (const Lane& lane : trace.lanes) {
+                for (const Row& row : lane.rows) {
+                    const auto [first, last] = row.touching(range);
+                    count += counts(lane) ? static_cast<Nanos>(last - first) : 0;
+                }
+            }
+            return count;
+        };
+        const TimeRange ofA = extentOf(a);
+        const TimeRange ofB = extentOf(b);
+        time = {ofA.length(), ofB.length()};
+        slices = {slicesIn(a, ofA), slicesIn(b, ofB)};
+        if (time.b > 0 && time.b < time.a)
+            slicesOfAByThen = slicesIn(a, {ofA.begin, ofA.begin + time.b - 1});
+    }
+
+    /// A file that is cut between two events is still valid. Its sign is that B got as far in its
+    /// time as A did, and so has fewer slices. A quicker run gets further.
+    [[nodiscard]] bool isStartOfA() const {
+        constexpr Nanos kLeastSaving = 20;
+        return time.b > 0 && time.b < time.a - time.a / kLeastSaving && slices.b < slices.a &&
+               slices.b <= slicesOfAByThen + slicesOfAByThen / 4;
+    }
+    [[nodiscard]] bool isUnderHalf() const {
+        return time.b <= time.a / 2 && slices.b <= slices.a / 2;
+    }
+
+    struct {
+        Nanos a = 0;
+        Nanos b = 0;
+    } time, slices;
+    Nanos slicesOfAByThen = 0;
+};
+
+/// Returns the finished slice of some length that ends last on the lanes that the run needs.
+std::optional<Slice> closingSliceOf(const Trace& trace) {
+    const Nanos shortest = trace.extent().length() / 100;
+    std::optional<Slice> closing;
     for (const Lane& lane : trace.lanes) {
         for (const Row& row : lane.rows) {
-            const auto [first, last] = row.touching(range);
-            count += last - first;
+            for (std::size_t i = lane.role > LaneRole::Host ? 0 : row.size(); i-- > 0;) {
+                const Slice slice = row.at(i);
+                if (closing && slice.end() <= closing->end())
+                    break;
+                if (slice.duration >= shortest && !trace.isUnfinished(slice.label))
+                    closing = slice;
+            }
         }
     }
-    return count;
+    return closing;
 }
 
-/// A file that is cut between two events is still valid. Its sign is that B got as far in its time
-/// as A did, and so has far fewer slices. A quicker run gets further.
-bool isStartOf(const Trace& a, const Trace& b) {
-    constexpr double kTolerance = 1.25;
-    const Nanos length = b.extent().length();
-    if (length == 0 || length > a.extent().length() / 2 || b.totals.slices > a.totals.slices / 2)
-        return false;
-    return static_cast<double>(b.totals.slices) <=
-           kTolerance * static_cast<double>(slicesInFirst(a, length));
+/// Whether a slice of that name, whatever its numbers, is finished after `time`.
+bool finishesAfter(const Trace& trace, std::string_view name, Nanos time) {
+    const auto kindOf = [](std::string_view each) { return withoutNumbers(canonicalName(each)); };
+    const std::string wanted = kindOf(name);
+    std::vector<bool> wasTried(trace.labels.size());
+    for (const Lane& lane : trace.lanes) {
+        for (const Row& row : lane.rows) {
+            for (std::size_t i = row.firstEndingAfter(time); i < row.size(); ++i) {
+                const LabelId label = row.label(i);
+                if (!wasTried[label] && !trace.isUnfinished(label) &&
+                    kindOf(trace.name(label)) == wanted)
+                    return true;
+                wasTried[label] = true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Returns what closes A, if B never gets there and ends with something that A went on from.
+std::optional<Slice> missedEnding(const Trace& a, const Trace& b) {
+    const std::optional<Slice> ofA = closingSliceOf(a);
+    const std::optional<Slice> ofB = closingSliceOf(b);
+    const Nanos middleOfB = b.extent().begin + b.extent().length() / 2;
+    return ofA && !finishesAfter(b, a.name(ofA->label), middleOfB) &&
+                   (!ofB || finishesAfter(a, b.name(ofB->label), a.extent().begin))
+               ? ofA
+               : std::nullopt;
 }
 
 /// Returns the time from the start of the lane's first finished step to the end of its last.
@@ -131,6 +210,25 @@ bool stopsInsideStep(const Trace& trace) {
     return false;
 }
 
+/// Looks for what B left unfinished and A did not. It takes one format to tell.
+std::optional<EarlyEnd> unfinishedBeside(const Trace& a, const std::string& unit, const Trace& b,
+                                         const DiagnosedRuns& runsB) {
+    // Some profilers always leave slices open, so they are a sign only if the baseline has none.
+    if (const std::optional<Slice> open = lastOpenIn(b); open && !lastOpenIn(a))
+        return cutShort(fmt::format("it stops inside {}", mention(b, open->label)));
+    if (unit != "job" && commonUnitOf(runsB) != unit)
+        return cutShort(fmt::format("it has no finished {}", unit));
+    if (b.totals.slices < a.totals.slices) {
+        // Some programs never close their list of events, and then the baseline's is open too.
+        if (troubleIn(b, {"unclosed_list"}) != nullptr &&
+            troubleIn(a, {"unclosed_list"}) == nullptr)
+            return cutShort("its list of events is not closed, and A's is");
+        if (unit == "step" && stopsInsideStep(b) && !stopsInsideStep(a))
+            return cutShort("it stops inside a step");
+    }
+    return {};
+}
+
 } // namespace
 
 std::optional<EarlyEnd> earlyEndOf(const Trace& trace, const DiagnosedRuns& runs) {
@@ -152,31 +250,32 @@ std::optional<EarlyEnd> earlyEndBeside(const Trace& a, const DiagnosedRuns& runs
                                        const DiagnosedRuns& runsB) {
     if (!hangIn(a) && hangIn(b))
         return hangIn(b);
-    // Some profilers always leave slices open, so they are a sign only if the baseline has none.
-    if (const std::optional<Slice> open = lastOpenIn(b); open && !lastOpenIn(a))
-        return cutShort(fmt::format("it stops inside {}", mention(b, open->label)));
+    if (hasDevices(a) && !hasDevices(b) && hasRole(b, SliceRole::Launch))
+        return cutShort("it launches kernels, but none of them was recorded");
+    const bool hasOneFormat = a.format == b.format;
     const std::string unit = commonUnitOf(runsA);
-    if (unit != "job" && commonUnitOf(runsB) != unit)
-        return cutShort(fmt::format("it has no finished {}", unit));
-    if (b.totals.slices < a.totals.slices) {
-        // Some programs never close their list of events, and then the baseline's is open too.
-        if (troubleIn(b, {"unclosed_list"}) != nullptr &&
-            troubleIn(a, {"unclosed_list"}) == nullptr)
-            return cutShort("its list of events is not closed, and A's is");
-        if (unit == "step" && stopsInsideStep(b) && !stopsInsideStep(a))
-            return cutShort("it stops inside a step");
-    }
+    if (std::optional<EarlyEnd> end =
+            hasOneFormat ? unfinishedBeside(a, unit, b, runsB) : std::nullopt)
+        return end;
     if (a.format != "darshan" && b.extent().length() == 0 && a.extent().length() > 0)
         return EarlyEnd{"empty", "is empty: its slices take no time"};
     if (const Diagnostic* missing = troubleIn(b, {"missing_ranks", "file_skipped"});
         missing != nullptr && b.sources.size() < a.sources.size())
         return cutShort(missing->message);
     // A Darshan log says itself whether its job ended, and its slices are only the I/O.
-    if (unit == "job" && a.format != "darshan" && runsA.size() == 1 && isStartOf(a, b))
-        return cutShort(fmt::format(
-            "it stops after {} of A's time, with {} of its slices",
-            percentOf(b.extent().length(), a.extent().length()),
-            percentOf(static_cast<Nanos>(b.totals.slices), static_cast<Nanos>(a.totals.slices))));
+    if (unit != "job" || a.format == "darshan" || runsA.size() != 1)
+        return {};
+    const Progress progress(a, b);
+    if (!progress.isStartOfA())
+        return {};
+    const std::string stops = fmt::format("it stops after {} of A's time, with {} of its slices",
+                                          percentOf(progress.time.b, progress.time.a),
+                                          percentOf(progress.slices.b, progress.slices.a));
+    if (progress.isUnderHalf())
+        return cutShort(stops);
+    if (const std::optional<Slice> ending = hasOneFormat ? missedEnding(a, b) : std::nullopt)
+        return cutShort(
+            fmt::format("{} and without {}, which ends A", stops, mention(a, ending->label)));
     return {};
 }
 

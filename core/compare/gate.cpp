@@ -14,45 +14,75 @@ constexpr double kLeastGatedShare = 0.01;
 /// A name with 5% of the time that doubled is still above these two in a noisy measurement.
 constexpr double kLargeShare = 0.03;
 constexpr double kLargeGrowth = 1.4;
-/// What was measured only once fails from this growth on, whatever the other names did.
+/// A doubling, with room for a little noise.
 constexpr double kDoubling = 1.9;
 
 // The chance of a false alarm that each test may spend. Names share theirs equally, and most goes
 // to the few large ones. With the tests' overlap the whole gate stays under 5%.
 constexpr double kHeadlineLevel = 0.004;
 constexpr double kNameLevel = 0.004;
-constexpr double kLargeNameLevel = 0.01;
+constexpr double kLargeNameLevel = 0.025;
 
 Change changeOfSums(const SamplePair& samples) {
     return {samples.a.sum, samples.b.sum * samples.scale()};
+}
+
+bool isTested(const GatedSum& sum) {
+    return std::max(sum.shareA, sum.shareB) >= kLeastGatedShare;
 }
 
 bool isLarge(const GatedSum& sum) {
     return std::max(sum.shareA, sum.shareB / 2) >= kLargeShare;
 }
 
-/// The names that the gate tests, and what they say together about the noise of each.
+/// The names that only one run has, on the host or on the GPUs.
+struct Turnover {
+    Change own;
+    double largestGone = 0;
+
+    void add(const GatedSum& sum) {
+        own = {own.a + sum.own.a, own.b + sum.own.b};
+        largestGone = std::max(largestGone, sum.samples.a.sum);
+    }
+    /// Whether a new name of this total only takes the place of names that are gone.
+    [[nodiscard]] bool replaces(double total, double percent) const {
+        return !own.exceeds(percent) &&
+               !Change{std::max(own.a, largestGone), total}.exceeds(percent);
+    }
+};
+
+/// The names that the gate tests on the host or on the GPUs, and what they say together about the
+/// noise of each. Kernels are far steadier than the host, so neither speaks for the other.
 class TestedNames {
 public:
-    explicit TestedNames(const std::vector<GatedSum>& sums) {
+    TestedNames(const std::vector<GatedSum>& sums, bool onDevice) {
         for (const GatedSum& sum : sums) {
-            if (std::max(sum.shareA, sum.shareB) >= kLeastGatedShare)
+            if (sum.isOnDevice != onDevice) {
+                m_allowance = 0.5;
+                continue;
+            }
+            if (isTested(sum))
                 m_sums.push_back(&sum);
+            if (!sum.samples.isInBoth())
+                m_turnover.add(sum);
         }
-        std::ranges::stable_sort(m_sums, {}, [](const GatedSum* sum) { return -sum->costChange; });
-        m_large = static_cast<double>(
-            std::ranges::count_if(m_sums, [](const GatedSum* sum) { return isLarge(*sum); }));
         poolSpreads();
         poolMoves();
+        shareOutLargeLevel();
     }
 
-    [[nodiscard]] const std::vector<const GatedSum*>& all() const noexcept { return m_sums; }
-
     /// Returns the noise of a sum that was measured once, from how far the other names moved.
-    [[nodiscard]] Estimate byOtherNames(const SamplePair& samples, bool isTested) const {
-        const double others = m_moves - (isTested ? 1 : 0);
-        const double own = isTested ? std::min(squaredMove(samples), m_largestMove) : 0;
-        return {samples.logRatio(), others > 0 ? std::max(0.0, m_squaredMoves - own) / others : 0,
+    [[nodiscard]] Estimate byOtherNames(const SamplePair& samples, bool isAmongThem) const {
+        const double others = m_moves - (isAmongThem ? 1 : 0);
+        const double own = isAmongThem ? std::min(squaredMove(samples), m_largestMove) : 0;
+        const double squares = std::max(0.0, m_squaredMoves - own);
+        // Noise goes both ways. If many names rose and hardly any fell, only the falls are noise.
+        constexpr double kFewestToShowDirection = 10;
+        constexpr double kHardlyAny = 0.02;
+        const bool allRose =
+            others >= kFewestToShowDirection && m_squaredFalls < kHardlyAny * squares;
+        return {samples.logRatio(),
+                (allRose ? 2 * m_squaredFalls : squares) / std::max(1.0, others),
                 std::max(1.0, others)};
     }
 
@@ -60,16 +90,17 @@ public:
         const SamplePair& samples = sum.samples;
         const bool isOver = changeOfSums(samples).exceeds(percent);
         if (!samples.isInBoth())
-            return isOver && !isRareByChance(sum);
-        const double level = kNameLevel / static_cast<double>(m_sums.size());
+            return isOver && !isRareByChance(sum) &&
+                   !m_turnover.replaces(changeOfSums(samples).b, percent);
+        const double level = m_allowance * kNameLevel / static_cast<double>(m_sums.size());
         if (samples.hasSpread())
             return (isOver && samples.chance() < level) || grewLargely(sum, percent);
         const double chance = byOtherNames(samples, true).chance();
         const double growth = std::exp(samples.logRatio());
         if (!isOver || !isLarge(sum) || growth < kLargeGrowth)
             return isOver && chance < level;
-        return growth >= kDoubling || m_moves <= kFewestToJudgeBy ||
-               chance < 2 * kLargeNameLevel / m_large;
+        return (growth >= kDoubling && m_isRestSteady) || m_moves <= kFewestToJudgeBy ||
+               chance < m_largeLevel;
     }
 
 private:
@@ -90,15 +121,28 @@ private:
     }
 
     void poolSpreads() {
+        constexpr double kLeastVariance = 1e-12;
         double names = 0;
+        double weighted = 0;
+        double weightedLogs = 0;
         for (const GatedSum* sum : m_sums) {
             if (!sum->samples.hasSpread() || !isLarge(*sum))
                 continue;
-            m_logVariance += sum->samples.logVariance();
-            m_freedom += sum->samples.typical().freedom;
+            const double variance = sum->samples.logVariance();
+            const double freedom = sum->samples.typical().freedom;
+            m_logVariance += variance;
+            m_freedom += freedom;
+            weighted += freedom * (variance + kLeastVariance);
+            weightedLogs += freedom * std::log(variance + kLeastVariance);
             ++names;
         }
-        m_logVariance /= std::max(1.0, names);
+        if (names < 2)
+            return;
+        m_logVariance /= names;
+        // Bartlett's statistic is chi-squared if the spreads are equal; this allows one deviation.
+        const double unlikeness = (m_freedom * std::log(weighted / m_freedom) - weightedLogs) /
+                                  (1 + names / (3 * m_freedom));
+        m_areSpreadsAlike = unlikeness < names - 1 + std::sqrt(2 * (names - 1));
     }
 
     void poolMoves() {
@@ -111,11 +155,56 @@ private:
         }
         m_moves = static_cast<double>(moves.size());
         m_largestMove = kOutlier * medianOf(moves);
-        for (const double move : moves)
-            m_squaredMoves += std::min(move, m_largestMove);
+        double undoubled = 0;
+        double squaresOfUndoubled = 0;
+        for (const GatedSum* sum : m_sums) {
+            if (!sum->samples.isInBoth())
+                continue;
+            const double move = std::min(squaredMove(sum->samples), m_largestMove);
+            m_squaredMoves += move;
+            m_squaredFalls += sum->samples.logRatio() < 0 ? move : 0;
+            if (sum->samples.logRatio() < std::log(kDoubling)) {
+                squaresOfUndoubled += move;
+                ++undoubled;
+            }
+        }
+        // Several names that doubled must not pass as each other's noise.
+        constexpr double kSteadyMove = 0.15;
+        m_isRestSteady = squaresOfUndoubled <= kSteadyMove * kSteadyMove * undoubled;
     }
 
-    /// A few steps say little about a name's noise, so the large names pool theirs.
+    /// A few steps say little about a name's noise, so the large names pool theirs. A name keeps
+    /// its own if that is greater, unless all look equally noisy and it is not much greater.
+    [[nodiscard]] Estimate byPooledSpread(const SamplePair& samples) const {
+        const Estimate typical = samples.typical();
+        const double perSample =
+            1 / static_cast<double>(samples.a.count) + 1 / static_cast<double>(samples.b.count);
+        return {typical.difference,
+                std::max(m_logVariance * perSample + samples.countVariance(),
+                         typical.variance / (m_areSpreadsAlike ? 2 : 1)),
+                m_freedom};
+    }
+
+    /// A name so steady that noise hardly ever makes it grow largely leaves the rest of its share
+    /// of the false alarms to the noisier ones.
+    void shareOutLargeLevel() {
+        std::vector<double> risks;
+        for (const GatedSum* sum : m_sums) {
+            if (!isLarge(*sum) || !sum->samples.isInBoth())
+                continue;
+            Estimate noise = sum->samples.hasSpread() ? byPooledSpread(sum->samples)
+                                                      : byOtherNames(sum->samples, true);
+            noise.difference = std::log(kLargeGrowth);
+            risks.push_back(noise.chance());
+        }
+        std::ranges::sort(risks);
+        double left = m_allowance * kLargeNameLevel;
+        for (std::size_t i = 0; i < risks.size(); ++i) {
+            m_largeLevel = std::max(m_largeLevel, left / static_cast<double>(risks.size() - i));
+            left -= risks[i];
+        }
+    }
+
     [[nodiscard]] bool grewLargely(const GatedSum& sum, double percent) const {
         const SamplePair& samples = sum.samples;
         const Estimate typical = samples.typical();
@@ -131,28 +220,41 @@ private:
         const bool callsDoubled = samples.unitsA == 1 && samples.unitsB == 1 &&
                                   static_cast<double>(samples.b.count) >=
                                       kDoubling * static_cast<double>(samples.a.count);
-        const double perSample =
-            1 / static_cast<double>(samples.a.count) + 1 / static_cast<double>(samples.b.count);
-        const Estimate pooled{
-            typical.difference,
-            std::max(m_logVariance * perSample + samples.countVariance(), typical.variance),
-            m_freedom};
+        // Where the spreads differ, the pooled one is less certain than its freedom says.
+        constexpr double kCaution = 2.5;
+        const double pooled = byPooledSpread(samples).chance();
         return (callsDoubled && changeOfSums(samples).exceeds(percent)) ||
-               std::min(pooled.chance(), 2 * typical.chance()) < kLargeNameLevel / m_large;
+               (m_areSpreadsAlike ? pooled : std::min(kCaution * pooled, 2 * typical.chance())) <
+                   m_largeLevel;
     }
 
     std::vector<const GatedSum*> m_sums;
-    double m_large = 0;
+    double m_allowance = 1; // its share of the false alarms
+    Turnover m_turnover;
+    double m_largeLevel = 0;
+    bool m_areSpreadsAlike = true;
+    bool m_isRestSteady = false;
     double m_logVariance = 0;
     double m_freedom = 0;
     double m_moves = 0;
     double m_squaredMoves = 0;
+    double m_squaredFalls = 0;
     double m_largestMove = 0;
+};
+
+struct AllNames {
+    explicit AllNames(const std::vector<GatedSum>& sums) : host(sums, false), device(sums, true) {}
+    [[nodiscard]] const TestedNames& like(const GatedSum& sum) const {
+        return sum.isOnDevice ? device : host;
+    }
+
+    TestedNames host;
+    TestedNames device;
 };
 
 /// Returns the chance that noise moves the headline so far. Without a time for each step, its noise
 /// is that of the names, each weighted by its share of the cost.
-double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, double sign) {
+double chanceOfHeadline(const Comparison& comparison, const AllNames& names, double sign) {
     if (comparison.unitTimes.hasSpread())
         return comparison.unitTimes.chance(sign);
     // Waiting amplifies the noise of the work, and capping each term below understates it.
@@ -164,10 +266,10 @@ double chanceOfHeadline(const Comparison& comparison, const TestedNames& names, 
         const SamplePair& samples = sum.samples;
         if (!samples.isInBoth())
             continue;
-        const bool isTested = std::max(sum.shareA, sum.shareB) >= kLeastGatedShare;
-        const double own = samples.hasSpread() ? samples.total().variance /
-                                                     (samples.a.sum * changeOfSums(samples).b)
-                                               : names.byOtherNames(samples, isTested).variance;
+        const double own =
+            samples.hasSpread()
+                ? samples.total().variance / (samples.a.sum * changeOfSums(samples).b)
+                : names.like(sum).byOtherNames(samples, isTested(sum)).variance;
         // A name that did not move adds no noise, however much its calls differ.
         variance += sum.cost * sum.cost * std::min(own, samples.logRatio() * samples.logRatio());
         cost += sum.cost;
@@ -222,7 +324,7 @@ GateResult applyGate(const Comparison& comparison, double percent) {
         result.doubts.push_back(fmt::format("{}: {}, but the runs are too noisy to tell",
                                             elided(subject, 120), describeChange(change)));
     };
-    const TestedNames names(comparison.gated);
+    const AllNames names(comparison.gated);
     const Change headline = comparison.headline();
     const std::string metric = "the " + metricOf(comparison);
     if (headline.exceeds(percent) && (chanceOfHeadline(comparison, names, 1) < kHeadlineLevel ||
@@ -231,11 +333,14 @@ GateResult applyGate(const Comparison& comparison, double percent) {
     else if (headline.exceeds(percent))
         doubt(metric, headline);
 
-    // The time outside the steps is measured once, so only a large growth counts.
+    // The time outside the steps is measured once, so only a large growth counts. A job's is
+    // mostly the start of the GPU's runtime, which varies more still.
     const Change outside = comparison.outside;
-    if (outside.b > kLargeGrowth * outside.a &&
+    if (outside.b > (comparison.unit == "job" ? kDoubling : kLargeGrowth) * outside.a &&
         Change{comparison.length.a, comparison.length.a + outside.difference()}.exceeds(percent))
-        fail(fmt::format("the time outside the {}s", comparison.unit), outside);
+        fail(comparison.unit == "job" ? std::string("start-up and shut-down")
+                                      : fmt::format("the time outside the {}s", comparison.unit),
+             outside);
 
     // Slow first steps are left out of the headline, and must not hide a regression there.
     // If B has more steps, it may hold more repeats of the job, each with a warm-up of its own.
@@ -250,12 +355,18 @@ GateResult applyGate(const Comparison& comparison, double percent) {
             doubt("the warm-up", warmUp);
     }
 
-    for (const GatedSum* sum : names.all()) {
+    std::vector<const GatedSum*> tested;
+    for (const GatedSum& sum : comparison.gated) {
+        if (isTested(sum))
+            tested.push_back(&sum);
+    }
+    std::ranges::stable_sort(tested, {}, [](const GatedSum* sum) { return -sum->costChange; });
+    for (const GatedSum* sum : tested) {
         const Change change = changeOfSums(sum->samples);
         // A thread waits longer when its own work gets quicker, which is no regression.
         if (sum->onlyWaits && comparison.isClearlyFaster())
             continue;
-        if (names.isRegression(*sum, percent))
+        if (names.like(*sum).isRegression(*sum, percent))
             fail(sum->subject, change);
         else if (isLarge(*sum) && change.exceeds(percent) && change.b > kLargeGrowth * change.a)
             doubt(sum->subject, change);
@@ -265,7 +376,7 @@ GateResult applyGate(const Comparison& comparison, double percent) {
 
 bool isHeadlineWithinNoise(const Comparison& comparison) {
     constexpr double kLevel = 0.025;
-    return chanceOfHeadline(comparison, TestedNames(comparison.gated),
+    return chanceOfHeadline(comparison, AllNames(comparison.gated),
                             comparison.headline().difference() < 0 ? -1 : 1) > kLevel;
 }
 

@@ -40,7 +40,7 @@ struct Schedule {
 
 Schedule scheduleOf(const Pace& pace, std::span<const Slice> steps, std::size_t warmUp) {
     constexpr TimeRange kAll{-kTimeLimit, kEndless};
-    if (pace.unit == "job")
+    if (pace.unit == "job" && pace.startUp == 0 && pace.shutDown == 0)
         return {{{kAll, &NameRecord::steady}}};
     if (steps.size() <= warmUp)
         return {{{{kAll.begin, pace.range.begin}, &NameRecord::once},
@@ -71,7 +71,8 @@ public:
     NameRecorder(NameRecords& records, const TracePtr& run, const Pace& pace,
                  std::uint64_t firstStep, const Job& job)
         : m_records(records), m_run(run), m_firstStep(firstStep), m_job(job),
-          m_ofLabel(run->labels.size()), m_usual(scheduleOf(pace, {}, 0)) {
+          m_ofLabel(run->labels.size()), m_usual(scheduleOf(pace, {}, 0)),
+          m_isJob(pace.unit == "job") {
         if (pace.unit != "step")
             return;
         const std::vector<RankSteps> ranks = findSteps(*run, job);
@@ -110,7 +111,7 @@ public:
     }
 
     /// Work belongs to the step that launched it, however long it was queued.
-    void recordDevices() {
+    void recordDevices(bool byOperator) {
         const GpuRun gpus(m_run, m_job);
         SliceArguments arguments(*m_run);
         Checkpoints checkpoints(m_job);
@@ -119,11 +120,13 @@ public:
             for (const DeviceSlice& work : device.work.all) {
                 checkpoints.step();
                 const std::optional<SliceRef> launch = gpus.launchOf(work);
-                const Nanos issued = launch ? m_run->slice(*launch).start : work.range.begin;
+                const Nanos issued =
+                    launch && !m_isJob ? m_run->slice(*launch).start : work.range.begin;
                 const Nanos time = work.range.length();
                 const Phase& phase = schedule.phaseAt(issued);
                 Nanos own = time;
-                for (NameRecord* record : recordsOfWork(work, launch, arguments)) {
+                for (NameRecord* record :
+                     recordsOfWork(work, byOperator ? launch : std::nullopt, arguments)) {
                     if (m_spelled.emplace(record, work.label).second)
                         record->spellings.emplace(m_run->name(work.label));
                     record->isGated = record->works = true;
@@ -226,6 +229,7 @@ private:
     const Job& m_job;
     std::vector<NameRecord*> m_ofLabel;
     Schedule m_usual;
+    bool m_isJob;
     std::map<std::string, Schedule> m_ofRank;
     std::unordered_map<LabelId, std::string> m_shortNames;
     std::unordered_map<SliceId, NameRecord*> m_ofOperator;
@@ -277,7 +281,7 @@ void NameRecord::add(const NameRecord& other) {
 }
 
 void recordNames(NameRecords& records, const TracePtr& run, const Pace& pace,
-                 std::uint64_t firstStep, const Job& job) {
+                 std::uint64_t firstStep, bool byOperator, const Job& job) {
     // Darshan's counters cover all of a job's I/O, and its slices only what DXT traced.
     const std::vector<darshan::IoTotal> files = darshan::ioTotalsOf(*run, TimeRange::all(), job);
     for (const darshan::IoTotal& file : files)
@@ -288,7 +292,7 @@ void recordNames(NameRecords& records, const TracePtr& run, const Pace& pace,
     NameRecorder recorder(records, run, pace, firstStep, job);
     recorder.recordThreads();
     if (hasDevices(*run))
-        recorder.recordDevices();
+        recorder.recordDevices(byOperator);
 }
 
 } // namespace stallview

@@ -59,8 +59,9 @@ struct NameRecord {
 using NameRecords = std::map<NameKey, NameRecord>;
 
 /// Adds the finished slices of one run, or the files of a Darshan job. Its steady steps are
-/// numbered from `firstStep`; a run without steps is that one step.
+/// numbered from `firstStep`; a run without steps is that one step. Without `byOperator`,
+/// kernels keep their own names.
 void recordNames(NameRecords& records, const TracePtr& run, const Pace& pace,
-                 std::uint64_t firstStep, const Job& job);
+                 std::uint64_t firstStep, bool byOperator, const Job& job);
 
 } // namespace stallview

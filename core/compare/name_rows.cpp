@@ -80,11 +80,17 @@ public:
             .stalled = {timeOf(blameA.stalled),
                         timeOf(blameB.stalledSteadily) * m_scale +
                             timeOf(blameB.stalled - blameB.stalledSteadily) * m_onceScale}};
-        const Change work{row.own.a * weightOf(key, 0), row.own.b * weightOf(key, 1)};
-        const auto costOf = [&](double own, const Blame& blame, double scale) {
+        // A host keeps its GPU waiting only once that has begun.
+        const Change own =
+            hasDevices() && key.place != kOnDevice
+                ? Change{timeOf(records[0].steady.own), timeOf(records[1].steady.own) * m_scale}
+                : row.own;
+        const Change work{own.a * weightOf(key, 0), own.b * weightOf(key, 1)};
+        const auto costOf = [&](double atWork, const Blame& blame, double scale) {
             const double lost = timeOf(blame.lost) * scale;
             // The lost time of a GPU or of a file is the own time of these rows over again.
-            return std::max(hasDevices() || isFileRow(records) ? std::max(own, lost) : own + lost,
+            return std::max(hasDevices() || isFileRow(records) ? std::max(atWork, lost)
+                                                               : atWork + lost,
                             timeOf(blame.found) * scale);
         };
         row.cost = {costOf(work.a, blameA, 1), costOf(work.b, blameB, m_scale)};
@@ -94,10 +100,11 @@ public:
 
     /// Adds the name's steady time and, apart from it, its time in start-up and shut-down.
     void addGated(std::vector<GatedSum>& gated, const NameKey& key, const RecordPair& records,
-                  Change cost) const {
+                  Change cost, Change own) const {
         if (!records[0].isGated && !records[1].isGated)
             return;
-        const std::array<OwnTime, 2>& times = key.place == kOnDevice ? m_device : m_host;
+        const bool isOnDevice = key.place == kOnDevice;
+        const std::array<OwnTime, 2>& times = isOnDevice ? m_device : m_host;
         const auto shareOf = [&](std::size_t run, const Samples& samples, bool inSteadyPart) {
             // A Darshan log has nothing but I/O, so a file is measured against the ranks' time.
             const double whole = !records[run].layer.empty()
@@ -111,10 +118,11 @@ public:
         const bool onlyWaits = !records[0].works && !records[1].works;
         if (steady.a.count + steady.b.count > 0)
             gated.push_back({title, steady, shareOf(0, steady.a, true), shareOf(1, steady.b, true),
-                             std::min(cost.a, cost.b), cost.difference(), onlyWaits});
+                             std::min(cost.a, cost.b), cost.difference(), onlyWaits, isOnDevice,
+                             own});
         if (once.a.count + once.b.count > 0)
             gated.push_back({title + " in start-up and shut-down", once, shareOf(0, once.a, false),
-                             shareOf(1, once.b, false), 0, cost.difference()});
+                             shareOf(1, once.b, false), 0, cost.difference(), false, isOnDevice});
     }
 
 private:
@@ -242,12 +250,12 @@ void addNameRows(Comparison& comparison, RunProfile a, RunProfile b, const Job& 
             comparison.stalled.b += row.stalled.b;
             // The shapes that only one run has are no like with like.
             if (!hasParts || !key.detail.empty())
-                maker.addGated(comparison.gated, key, name.records, row.cost);
+                maker.addGated(comparison.gated, key, name.records, row.cost, row.own);
             for (std::size_t run = 0; hasParts && run < sums.size(); ++run)
                 sums[run].add(name.records[run]);
         }
         if (hasParts)
-            maker.addGated(comparison.gated, whole, sums, {});
+            maker.addGated(comparison.gated, whole, sums, {}, {});
     }
     const double sign = comparison.isClearlyFaster() ? 1 : -1;
     std::ranges::stable_sort(comparison.rows, {}, [sign](const ComparedName& row) {

@@ -4,6 +4,7 @@
 #include "core/analysis/stall_set.h"
 #include "core/base/quantile.h"
 #include "core/diagnosis/steps.h"
+#include "core/diagnosis/threads/thread_code.h"
 #include "core/formats/answers.h"
 #include "core/formats/cmssw/vocabulary.h"
 
@@ -15,14 +16,27 @@ Nanos portionOf(Nanos time, Nanos part, Nanos whole) {
     return share >= 1 ? time : static_cast<Nanos>(static_cast<double>(time) * share);
 }
 
+/// A GPU's job runs from its first work to its last, and its host starts up and shuts down.
+Pace withHostsEnds(Pace pace, const Trace& run) {
+    for (const Lane& lane : run.lanes) {
+        if (lane.role != LaneRole::Host || lane.rows.empty())
+            continue;
+        const TimeRange life = lifetimeOf(lane);
+        pace.startUp = std::max(pace.startUp, saturatingAdd(pace.range.begin, -life.begin));
+        pace.shutDown = std::max(pace.shutDown, saturatingAdd(life.end, -pace.range.end));
+    }
+    return pace;
+}
+
 Pace paceAsJob(const Pace& pace, const Trace& run) {
     if (pace.unit == "job" && pace.steady > 0)
-        return pace;
+        return withHostsEnds(pace, run);
     const TimeRange range = pace.unit == "job"
                                 ? run.extent()
                                 : TimeRange{saturatingAdd(pace.range.begin, -pace.startUp),
                                             saturatingAdd(pace.range.end, pace.shutDown)};
-    return {.steady = range.length(), .range = range, .bytesPerSecond = pace.bytesPerSecond};
+    return withHostsEnds(
+        {.steady = range.length(), .range = range, .bytesPerSecond = pace.bytesPerSecond}, run);
 }
 
 void addTimeApart(TimeApart& apart, const Trace& run, const Pace& pace, const Job& job) {
@@ -142,10 +156,10 @@ Nanos RunProfile::length() const noexcept {
     return sum;
 }
 
-RunProfile profileRuns(const DiagnosedRuns& runs, bool asJobs, Nanos threshold, const Job& job) {
+RunProfile profileRuns(const DiagnosedRuns& runs, const ProfileSettings& settings, const Job& job) {
     // So short a start-up hardly shows in a budget, and is not worth a second diagnosis.
     constexpr Nanos kNegligibleShare = 200;
-    RunProfile profile{.runs = runs.size(), .unit = asJobs ? "job" : commonUnitOf(runs)};
+    RunProfile profile{.runs = runs.size(), .unit = settings.asJobs ? "job" : commonUnitOf(runs)};
     for (const auto& [run, whole] : runs) {
         const Pace pace = profile.unit == "job" ? paceAsJob(whole.pace, *run.trace) : whole.pace;
         const Diagnosis steady =
@@ -154,9 +168,9 @@ RunProfile profileRuns(const DiagnosedRuns& runs, bool asJobs, Nanos threshold, 
                 : whole;
         addBudget(profile, steady.budget, pace.steady);
         addFindings(profile, steady.findings, pace.steady);
-        addStalls(profile, *run.trace, pace, threshold, job);
+        addStalls(profile, *run.trace, pace, settings.threshold, job);
         addTimeApart(profile.apart, *run.trace, pace, job);
-        recordNames(profile.names, run.trace, pace, profile.units, job);
+        recordNames(profile.names, run.trace, pace, profile.units, settings.byOperator, job);
         profile.units += pace.units;
         profile.steady = saturatingAdd(profile.steady, pace.steady);
         for (const Nanos time : profile.unit == "job" ? std::vector{pace.steady} : pace.durations)

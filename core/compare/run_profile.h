@@ -48,8 +48,14 @@ struct RunProfile {
     [[nodiscard]] Nanos length() const noexcept;
 };
 
-/// With `asJobs`, each run is one unit of work, whatever steps or events it has.
-[[nodiscard]] RunProfile profileRuns(const DiagnosedRuns& runs, bool asJobs, Nanos threshold,
+/// What both sides must agree on.
+struct ProfileSettings {
+    Nanos threshold = 0;
+    bool asJobs = false;    ///< each run is one unit of work, whatever steps or events it has
+    bool byOperator = true; ///< work on a GPU goes to the operator that launched it
+};
+
+[[nodiscard]] RunProfile profileRuns(const DiagnosedRuns& runs, const ProfileSettings& settings,
                                      const Job& job);
 /// Returns the canonical name of a finding's culprit, or its kind in words if it names none.
 [[nodiscard]] std::string culpritOf(const Finding& finding);

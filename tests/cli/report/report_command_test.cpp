@@ -200,7 +200,7 @@ private slots:
             formatOf(Trace{.format = "cmssw"}).demo().value().write(folder.path());
         const Outcome mixed = runStallview({"compare", a, other});
         QCOMPARE(mixed.status, 1);
-        QVERIFY(mentions(mixed.err, "one format"));
+        QVERIFY(mentions(mixed.err, "unrelated formats"));
     }
 };
 

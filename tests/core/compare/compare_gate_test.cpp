@@ -114,7 +114,11 @@ class CompareGateTest : public QObject {
                                        {SlowSteps, 0.5, 4, 4},
                                        {LogNormal, 1, 10, 10, "event"},
                                        {LogNormal, 1, 5, 5, "job"},
-                                       {LogNormal, 0.1, 1, 1, "job", 20}};
+                                       {LogNormal, 0.1, 1, 1, "job", 20},
+                                       {LogNormal, 0.2, 3, 3},
+                                       {LogNormal, 0.2, 1, 1, "job"},
+                                       {LogNormal, 0.4, 1, 1, "job"},
+                                       {LogNormal, 0.4, 1, 1, "job", 5}};
 
     std::mt19937_64 m_random;
     std::array<double, 200> m_stepNoise{};
@@ -123,7 +127,7 @@ private slots:
     void init() { m_random.seed(1); }
 
     void pairsFromOneDistributionPass() {
-        constexpr int kPairs = 300;
+        constexpr int kPairs = 1000;
         std::string faults;
         for (const auto& models :
              {std::span<const Model>(kTelling), std::span<const Model>(kNoisy)}) {
@@ -145,6 +149,32 @@ private slots:
                 faults += describe(model, failures, kPairs) + '\n';
         }
         QVERIFY2(faults.empty(), faults.c_str());
+    }
+
+    void aDoublingThatNoiseOftenHidesStillFailsMostly() {
+        // With the noise known, the best test of twelve names would catch 94% and 99%.
+        constexpr int kPairs = 500;
+        for (const Model& model :
+             {Model{LogNormal, 0.2, 3, 3}, Model{LogNormal, 0.1, 1, 1, "job"}}) {
+            const int failures = failuresIn(kPairs, model, 2);
+            qInfo("%s", describe(model, failures, kPairs).c_str());
+            QVERIFY(failures > kPairs * 8 / 10);
+        }
+    }
+
+    void namesThatGrewTogetherAreNoNoise() {
+        for (const auto& [names, grown, factor] : {std::tuple(6, 2, 2), {6, 6, 2}, {12, 12, 2}}) {
+            const Model model{LogNormal, 0.02, 1, 1, "job", names};
+            RunProfile b = simulate(model, 1, 1);
+            for (int name = 0; name < grown; ++name) {
+                PhaseTime& time = b.names.at({std::to_string(name)}).steady;
+                b.steady += time.total * (factor - 1);
+                time.own = time.total *= factor;
+                time.calls = {};
+                time.calls.add(time.total);
+            }
+            QVERIFY(fails(simulate(model, 1, 1), std::move(b)));
+        }
     }
 
     void aDoubledNameFailsUnderAnyNoiseThatBothRunsShare() {

@@ -1,6 +1,7 @@
 #include "core/compare/compare_table.h"
 #include "core/compare/compare_text.h"
 #include "core/compare/gate.h"
+#include "core/compare/kindred_names.h"
 #include "core/load/loader.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
@@ -191,6 +192,66 @@ private slots:
                  "is cut short: its list of events is not closed, and A's is");
     }
 
+    void aRunThatNeverReachesTheEndingIsCutShort() {
+        const auto run = [](int calls, int each, const Calls& ending) {
+            Calls all(calls, {"work", each});
+            all.insert(all.end(), ending.begin(), ending.end());
+            return inTurn(all);
+        };
+        const std::string whole = run(100, 1000, {{"save", 5000}});
+        const Comparison stopped = compare(whole, run(80, 1000, {}));
+        QVERIFY(describeHeadline(stopped).ends_with("without “save”, which ends A."));
+        QVERIFY(!compare(whole, run(80, 1000, {{"save", 5000}})).b.earlyEnd);
+        QVERIFY(!compare(whole, run(80, 1000, {{"store", 5000}})).b.earlyEnd);
+        QVERIFY(!compare(whole, run(100, 600, {})).b.earlyEnd);
+    }
+
+    void aNewNameMayReplaceOneThatIsGone() {
+        const std::string before = inTurn({{"big", 10'000}, {"sort", 1000}});
+        QVERIFY(failures(compare(before, inTurn({{"big", 10'000}, {"radix", 900}}))).empty());
+        const auto found = failures(compare(before, inTurn({{"big", 10'000}, {"radix", 1500}})));
+        QVERIFY(found.size() == 1 && found[0].starts_with("radix:"));
+    }
+
+    void numberedRangesMeet() {
+        const Comparison result =
+            compare(inTurn({{"batch 1", 100}, {"batch 2", 100}, {"phase 1", 50}, {"phase 2", 50}}),
+                    inTurn({{"batch 8", 300}, {"batch 9", 300}, {"phase 1", 50}, {"phase 2", 50}}));
+        QCOMPARE(result.rows.size(), 3U);
+        QCOMPARE(rowOf(result, "batch *").total.difference(), 400'000);
+    }
+
+    void vendorsNamesMeet() {
+        const auto isKin = [](const char* a, const char* b, bool isOnDevice) {
+            return withoutVendor(a, isOnDevice) == withoutVendor(b, isOnDevice);
+        };
+        QVERIFY(isKin("cudaLaunchKernelExC", "hipExtModuleLaunchKernel", false));
+        QVERIFY(isKin("cudaMemcpyAsync", "hipMemcpyWithStream", false));
+        QVERIFY(isKin("cuMemAlloc_v2", "hipMalloc", false));
+        QVERIFY(isKin("cudaGetDeviceProperties_v2", "hipGetDevicePropertiesR0600", false));
+        QVERIFY(!isKin("cudaStreamSynchronize", "hipDeviceSynchronize", false));
+        QVERIFY(isKin("Memcpy HtoD (Pinned -> Device)", "MEMORY_COPY_HOST_TO_DEVICE", true));
+        QVERIFY(isKin("Memcpy DtoH (Device -> Pageable)", "CopyDeviceToHost", true));
+        QVERIFY(!isKin("Memcpy DtoH (Device -> Pageable)", "CopyHostToDevice", true));
+        QVERIFY(isKin("Memset (Device)", "FillBuffer", true));
+    }
+
+    void oneProgramComparesAcrossProfilersAndVendors() {
+        REQUIRE_SHARED();
+        const Comparison result =
+            compareFiles(sharedPath("samples/nsight/2023.4-hip-on-cuda.sqlite.gz"),
+                         sharedPath("samples/rocpd/made-calls-and-copies.db.gz"));
+        QVERIFY(!result.b.earlyEnd && budgetAddsUp(result));
+        const ComparedName& kernel = result.rows.at(0);
+        QVERIFY2(kernel.name.starts_with("mat_mult"), kernel.name.c_str());
+        QVERIFY(kernel.a.count == 1 && kernel.b.count == 1 && kernel.verdict == Verdict::Slower);
+        QCOMPARE(rowOf(result, "cudaLaunchKernel / hipLaunchKernel").b.count, 1U);
+        QVERIFY(failures(result).at(0).starts_with("the job's time") ||
+                failures(result).at(0).starts_with("mat_mult"));
+        // The runtime's first call takes 243 ms, before the GPU has any work.
+        QVERIFY(result.b.apart.startUp > 243 * kMillisecond);
+    }
+
     void aRunThatTakesNoTimeIsEmpty() {
         const auto found = failures(compare(inTurn(Calls(5, {"work", 1000})), slice("work", 0, 0)));
         QVERIFY(found.size() == 1 && found[0].starts_with("B is empty"));
@@ -247,6 +308,7 @@ private slots:
         QCOMPARE(onGpu.a, 197'598);
         QCOMPARE(onGpu.b, 174'130);
         QVERIFY(rowOf(result, "aten::addmm").total.difference() < 0);
+        QCOMPARE(rowOf(result, "cudaLaunchKernel / hipLaunchKernel").a.count, 60U);
     }
 
     void recordedPairsGiveTheirRatioAndCause() {
@@ -266,9 +328,18 @@ private slots:
             const double ratio = result.headline().b / result.headline().a;
             QVERIFY2(std::abs(ratio / (fields[5].toDouble() / fields[6].toDouble()) - 1) < 0.1,
                      context.c_str());
-            QVERIFY2(QString::fromStdString(result.rows.at(0).name)
-                         .contains(QRegularExpression(fields[4])),
-                     context.c_str());
+            // A cause that is several modules has a row for each.
+            const qsizetype culprits = fields[3].startsWith("three modules") ? 3
+                                       : fields[3].contains("are both")      ? 2
+                                                                             : 1;
+            QString first;
+            for (qsizetype row = 0; row < culprits; ++row) {
+                first += QString::fromStdString(result.rows.at(row).name) + ' ';
+                QVERIFY2(culprits == 1 || (result.rows[row].verdict == Verdict::Slower &&
+                                           result.rows[row].b.count > 0),
+                         context.c_str());
+            }
+            QVERIFY2(first.contains(QRegularExpression(fields[4])), context.c_str());
             QVERIFY2(budgetAddsUp(result) && !result.b.earlyEnd && !failures(result).empty(),
                      context.c_str());
         }

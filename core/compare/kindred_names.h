@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+// Names that differ between two runs, although they stand for the same thing.
+namespace stallview {
+
+/// Returns what a call of the GPU's runtime, a copy or a kernel is, whichever vendor and profiler
+/// named it: "cudaLaunchKernel" and "hipExtModuleLaunchKernel" give the same text.
+[[nodiscard]] std::string withoutVendor(std::string name, bool isOnDevice);
+
+/// Returns "Step *" for "Step 190". A number inside a word, as in "conv2", stays.
+[[nodiscard]] std::string withoutNumbers(std::string name);
+
+} // namespace stallview
