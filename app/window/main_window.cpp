@@ -154,7 +154,7 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
     else if (const auto* survey = qobject_cast<SurveyTab*>(m_workspace->tabs().currentWidget());
              survey != nullptr && survey->isLoading())
         m_workspace->closeTab(m_workspace->tabs().currentIndex());
-    else if (!m_workspace->cancelComparing())
+    else if (!m_workspace->cancelAnnouncedTask())
         m_actions->named("clear")->trigger();
 }
 

@@ -1,5 +1,6 @@
 #include "app/window/sorted_inputs.h"
 
+#include "app/window/nsys_export.h"
 #include "core/base/error.h"
 #include "core/survey/run_files.h"
 #include "widgets/common/qt_text.h"
@@ -30,10 +31,14 @@ bool areManyRuns(const std::vector<std::string>& paths, const Job& job) {
 SortedInputs sortInputs(const std::vector<std::string>& paths, bool maySurvey, const Job& job) {
     SortedInputs sorted;
     std::vector<std::string> traces;
+    const bool canExport = !findNsys().isEmpty();
     for (const std::string& path : paths) {
         try {
             if (isViewFile(path))
                 sorted.views.emplace_back(path, readViewFile(path));
+            else if (const QStringList reports = canExport ? reportsAt(path, job) : QStringList();
+                     !reports.isEmpty())
+                sorted.reports += reports;
             else
                 traces.push_back(path);
         } catch (const Error& error) {

@@ -11,6 +11,7 @@ struct SortedInputs {
     std::vector<std::pair<std::string, SavedView>> views;
     std::vector<std::vector<std::string>> traces; ///< the paths of each timeline
     std::vector<std::string> toSurvey;            ///< too many unrelated runs for a timeline
+    QStringList reports;                          ///< of Nsight Systems, which nsys can export here
     QStringList failures;
 };
 

@@ -2,6 +2,7 @@
 
 #include "app/window/appearance.h"
 #include "app/window/banner.h"
+#include "app/window/nsys_export.h"
 #include "app/window/sorted_inputs.h"
 #include "app/window/survey_tab.h"
 #include "app/window/welcome_page.h"
@@ -11,6 +12,7 @@
 #include "widgets/timeline/timeline_view.h"
 
 #include <QApplication>
+#include <QFileInfo>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
@@ -109,6 +111,14 @@ BackgroundTask& Workspace::newTask() {
     return *task;
 }
 
+BackgroundTask& Workspace::newAnnouncedTask(const QString& text) {
+    cancelAnnouncedTask();
+    m_banner->announce(Banner::Tone::Notice, text,
+                       {{tr("Cancel"), [this] { cancelAnnouncedTask(); }}});
+    m_announcedTask = &newTask();
+    return *m_announcedTask;
+}
+
 void Workspace::reportFailure(const QString& message, const std::function<void()>& openAnyway) {
     // Files that were dropped together may fail one after another.
     const QString earlier = m_banner->tone() == Banner::Tone::Error ? m_banner->text() : QString();
@@ -152,7 +162,34 @@ void Workspace::open(const LoadRequest& request, OpenOptions options) {
                 addTab({{paths, request.options, request.clockOffsets}}, options);
             if (!sorted.toSurvey.empty())
                 addSurvey({sorted.toSurvey, request.options, request.clockOffsets}, options);
+            if (!sorted.reports.isEmpty())
+                offerToExport(sorted.reports, request, options);
         });
+}
+
+void Workspace::offerToExport(const QStringList& reports, const LoadRequest& request,
+                              OpenOptions options) {
+    const QString first = displayName(QFileInfo(reports.front()).fileName().toStdString());
+    const QString subject =
+        reports.size() == 1 ? first : tr("%1 and %2 more").arg(first).arg(reports.size() - 1);
+    const bool areExported = std::ranges::all_of(
+        reports, [](const QString& report) { return QFileInfo::exists(exportPathOf(report)); });
+    const auto exportAndOpen = [this, reports, request, options, subject] {
+        newAnnouncedTask(tr("Exporting %1 with nsys…").arg(subject))
+            .start([reports](const Job& job) { return exportReports(reports, job); },
+                   [this, request, options](const std::vector<std::string>& paths) {
+                       open({paths, request.options, request.clockOffsets}, options);
+                   });
+    };
+    const QString offer =
+        areExported ? tr("%1: Stallview reads the SQLite export of an Nsight Systems report, and "
+                         "there is one beside it.")
+                    : tr("%1: Stallview reads the SQLite export of an Nsight Systems report. “nsys "
+                         "export --type sqlite” can write one beside it.");
+    const QString earlier = m_banner->text();
+    m_banner->announce(
+        Banner::Tone::Error, (earlier.isEmpty() ? "" : earlier + '\n') + offer.arg(subject),
+        {{areExported ? tr("Open the export") : tr("Export and open"), exportAndOpen}});
 }
 
 void Workspace::openPaths(const QStringList& paths) {
@@ -240,8 +277,9 @@ void Workspace::offerToCombine(TraceTab& older, TraceTab& newer) {
     const QPointer first(&older);
     const QPointer second(&newer);
     std::vector<Banner::Choice> choices;
-    if (older.state().trace().format == newer.state().trace().format && older.canReadAgain() &&
-        newer.canReadAgain() && older.origin().request.paths != newer.origin().request.paths) {
+    if (older.canReadAgain() && newer.canReadAgain() &&
+        older.state().trace().format == newer.state().trace().format &&
+        older.origin().request.paths != newer.origin().request.paths) {
         choices.push_back(
             {tr("Add to that timeline"), [this, first, second] {
                  TraceOrigin both = first->origin();
@@ -275,11 +313,8 @@ void Workspace::compareWith(TraceTab& baseline, const QStringList& paths) {
 
 void Workspace::loadComparison(const TraceOrigin& baseline, TracePtr known,
                                const TraceOrigin& other, std::optional<Nanos> threshold) {
-    cancelComparing();
-    m_banner->announce(Banner::Tone::Notice, tr("Reading %1 to compare it…").arg(other.title()),
-                       {{tr("Cancel"), [this] { cancelComparing(); }}});
-    m_comparing = &newTask();
-    m_comparing->start(
+    BackgroundTask& task = newAnnouncedTask(tr("Reading %1 to compare it…").arg(other.title()));
+    task.start(
         [baseline, first = std::move(known), other](const Job& job) {
             return std::pair(first ? first : loadTrace(baseline.request, job),
                              loadTrace(other.request, job));
@@ -292,10 +327,10 @@ void Workspace::loadComparison(const TraceOrigin& baseline, TracePtr known,
         });
 }
 
-bool Workspace::cancelComparing() {
-    if (!m_comparing || !m_comparing->isRunning())
+bool Workspace::cancelAnnouncedTask() {
+    if (!m_announcedTask || !m_announcedTask->isRunning())
         return false;
-    m_comparing->cancel();
+    m_announcedTask->cancel();
     m_banner->hide();
     return true;
 }
@@ -303,8 +338,7 @@ bool Workspace::cancelComparing() {
 void Workspace::addComparison(const TracePtr& a, const TracePtr& b, Nanos threshold,
                               const QString& title) {
     if (!areComparable(*a, *b)) {
-        reportFailure(
-            tr("%1: only runs of one format, or two GPU traces, can be compared.").arg(title));
+        reportFailure(tr("%1: runs of unrelated formats cannot be compared.").arg(title));
         return;
     }
     auto* view = new CompareView(a, b, m_tabs);

@@ -29,8 +29,8 @@ public:
     TraceTab* openDemo(const std::string& formatId);
     /// Loads `paths` as `baseline` was loaded, and opens a tab that compares `baseline` with them.
     void compareWith(TraceTab& baseline, const QStringList& paths);
-    /// Stops the load of a comparison. False if there is none.
-    bool cancelComparing();
+    /// Stops the load of a comparison, or an export by nsys. False if there is none.
+    bool cancelAnnouncedTask();
     void closeTab(int index);
 
     [[nodiscard]] QTabWidget& tabs() const noexcept { return *m_tabs; }
@@ -61,9 +61,12 @@ private:
     void addComparison(const TracePtr& a, const TracePtr& b, Nanos threshold, const QString& title);
     void showTab(QWidget* tab, const QString& title);
     void offerToCombine(TraceTab& older, TraceTab& newer);
+    void offerToExport(const QStringList& reports, const LoadRequest& request, OpenOptions options);
     /// With `openAnyway`, the banner has a button that calls it.
     void reportFailure(const QString& message, const std::function<void()>& openAnyway = {});
     [[nodiscard]] BackgroundTask& newTask();
+    /// The banner shows `text` with a button that cancels the task. Only one runs at a time.
+    [[nodiscard]] BackgroundTask& newAnnouncedTask(const QString& text);
 
     Preferences& m_preferences;
     Banner* m_banner;
@@ -71,7 +74,7 @@ private:
     WelcomePage* m_welcome;
     QTabWidget* m_tabs;
     std::vector<std::function<void()>> m_openAnyway; // one for each such failure in the banner
-    QPointer<BackgroundTask> m_comparing;
+    QPointer<BackgroundTask> m_announcedTask;
     int m_runningTasks = 0;
 };
 

@@ -1,10 +1,13 @@
 #include "core/io/output_file.h"
+#include "tests/core/nsight/nsight_fixtures.h"
 #include "tests/gui/window/test_window.h"
+#include "tests/support/database_traces.h"
 #include "tests/support/process.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/state/view_file.h"
 
 #include <QApplication>
+#include <QDir>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
@@ -12,6 +15,7 @@
 #include <QTabWidget>
 #include <QTimer>
 #include <fcntl.h>
+#include <filesystem>
 #include <future>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +28,7 @@ class DialogsTest : public QObject {
     Q_OBJECT
 
     std::optional<TestWindow> m_window;
+    const QByteArray m_usualPath = qgetenv("PATH");
 
     /// Chooses `path` in the dialog of `action`, once `meanwhile` has run.
     void answerDialog(
@@ -38,6 +43,28 @@ class DialogsTest : public QObject {
         m_window->findChild<QAction*>(action)->trigger();
     }
 
+    /// Puts a mock nsys on the PATH that runs `script`, in which $5 is the file to write. Returns
+    /// the path of a report whose name a shell would misread.
+    std::string reportForMockNsys(const std::string& script) {
+        const Scratch& folder = m_window->scratch;
+        std::filesystem::remove(folder.path("made"));
+        writeDatabase(folder, "made", kNsightExport);
+        chmod(folder.write("bin/nsys", "#!/bin/sh\ncd \"${0%/*}/..\"\n" + script).c_str(), 0700);
+        qputenv("PATH", folder.path("bin").c_str() + (':' + m_usualPath));
+        return folder.write("runs/-a $b;.nsys-rep", "NVIDIA Tegra Profiler Report 1");
+    }
+    [[nodiscard]] QStringList filesBesideReport() const {
+        return QDir(QString::fromStdString(m_window->scratch.path("runs")))
+            .entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot);
+    }
+    /// Returns the button's text.
+    QString pressBannersButton() {
+        QPushButton* button = m_window->workspace().banner().findChildren<QPushButton*>().back();
+        const QString text = button->text();
+        button->click();
+        return text;
+    }
+
 private slots:
     void initTestCase() {
         QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
@@ -47,6 +74,76 @@ private slots:
     void cleanup() {
         m_window.reset();
         BackgroundTask::waitForAll();
+        qputenv("PATH", m_usualPath);
+    }
+
+    void aReportIsExportedOnRequestAndReplacesNoFile() {
+        TestWindow& window = *m_window;
+        const std::string report =
+            reportForMockNsys(R"(echo "$1 $2 $3 $4 $6" >> calls; cp made "$5")");
+        const std::string older = window.scratch.write("runs/-a $b;.sqlite", "an earlier run");
+        std::filesystem::last_write_time(older, std::filesystem::last_write_time(report) -
+                                                    std::chrono::hours(1));
+        window.drop(report);
+        QCOMPARE(filesBesideReport().size(), 2);
+        QCOMPARE(pressBannersButton(), "Export and open");
+        window.settle();
+        QCOMPARE(window.state().trace().totals.slices, 15U);
+        QCOMPARE(window.tab().origin().title(), "-a $b;-2.sqlite");
+        QCOMPARE(readFile(older).c_str(), "an earlier run");
+        QCOMPARE(filesBesideReport().size(), 3);
+
+        window.drop(report);
+        QCOMPARE(pressBannersButton(), "Open the export");
+        window.settle();
+        QCOMPARE(window.workspace().tabs().count(), 2);
+        QCOMPARE(readFile(window.scratch.path("calls")),
+                 "export --type sqlite --output " + report + '\n');
+    }
+
+    void anExportThatFailsLeavesNoFile() {
+        TestWindow& window = *m_window;
+        for (const auto& [script, message] :
+             {std::pair{R"(cp made "$5"; printf '[10%%]\rThe report is too new' >&2; exit 1)",
+                        "failed: The report is too new"},
+              {R"(: > "$5")", "export failed and holds no events"},
+              {"true", "wrote no file"}}) {
+            reportForMockNsys(script);
+            window.drop(window.scratch.path("runs"));
+            pressBannersButton();
+            window.settle();
+            VERIFY_MENTIONS(window.workspace().banner().text().toStdString(), message);
+            QCOMPARE(filesBesideReport().size(), 1);
+        }
+    }
+
+    void anExportLeavesAFileThatAppearedMeanwhile() {
+        TestWindow& window = *m_window;
+        window.drop(reportForMockNsys(R"(cp made "$5"; echo theirs > "${6%.*}.sqlite")"));
+        pressBannersButton();
+        window.settle();
+        VERIFY_MENTIONS(window.workspace().banner().text().toStdString(), "cannot write");
+        QCOMPARE(readFile(window.scratch.path("runs/-a $b;.sqlite")).c_str(), "theirs\n");
+    }
+
+    void anExportCanBeCancelled() {
+        TestWindow& window = *m_window;
+        window.drop(reportForMockNsys(R"(cp made "$5"; touch begun; exec sleep 600)"));
+        pressBannersButton();
+        QTRY_VERIFY(std::filesystem::exists(window.scratch.path("begun")));
+        QCOMPARE(pressBannersButton(), "Cancel");
+        QTRY_VERIFY(BackgroundTask::allIdle());
+        QCOMPARE(filesBesideReport().size(), 1);
+        QCOMPARE(window.workspace().tabs().count(), 0);
+    }
+
+    void withoutNsysAReportGetsTheCommand() {
+        TestWindow& window = *m_window;
+        const std::string report = reportForMockNsys("false");
+        qputenv("PATH", window.scratch.path("runs").c_str());
+        window.drop(report);
+        VERIFY_MENTIONS(window.workspace().banner().text().toStdString(), "run `nsys export");
+        QVERIFY(window.workspace().banner().findChild<QPushButton*>() == nullptr);
     }
 
     void aTabMayCloseWhileItsDialogIsOpen() {
