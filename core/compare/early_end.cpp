@@ -70,7 +70,8 @@ std::optional<EarlyEnd> hangIn(const Trace& trace) {
 /// but not on the host, so only that counts if the formats differ.
 struct Progress {
     Progress(const Trace& a, const Trace& b) {
-        const auto counts = [onlyDevices = a.format != b.format](const Lane& lane) {
+        const auto counts = [onlyDevices =
+                                 a.format != b.format && hasDevices(a)](const Lane& lane) {
             return !onlyDevices || lane.role == LaneRole::Device;
         };
         const auto extentOf = [&](const Trace& trace) {

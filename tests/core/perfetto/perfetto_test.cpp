@@ -282,11 +282,7 @@ private slots:
         QVERIFY(row != result.rows.end());
         QCOMPARE(row->a.total, 250 * kMicrosecond);
         QCOMPARE(row->b.total, 500 * kMicrosecond);
-        VERIFY_MENTIONS(errorOf([&] {
-                            (void)compareTraces(loadBytes("[" + events), loadBytes(sdkTrace(2)),
-                                                {});
-                        }),
-                        "one format");
+        QVERIFY(areComparable(*loadBytes("[" + events), *loadBytes(sdkTrace(2))));
     }
 
     void compressedPacketsAreReadInTheirPlace() {
