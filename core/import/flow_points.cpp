@@ -43,7 +43,7 @@ void FlowPoints::dropLonePoints() {
     for (auto& piece : m_pieces) {
         const std::vector<FlowPoint>& all = piece->points;
         const auto kept = static_cast<std::size_t>(std::count_if(all.begin(), all.end(), mayFlow));
-        if (kept > all.size() * 3 / 4)
+        if (kept > all.size() * 7 / 8)
             continue;
         Piece smaller{{}, piece->latest};
         smaller.points.reserve(kept);

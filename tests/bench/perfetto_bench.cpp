@@ -197,6 +197,8 @@ void benchSample(const std::string& title, const std::string& sample) {
 
     // Instants, counters and flows are counted in, as if they belonged to the slices.
     const std::string bare = repeated(title, sample, 10 * tenth, false);
+    // The first load of a process also brings in its code and tables.
+    static_cast<void>(loadTrace({.paths = {repeated(title, sample, 1, false)}}));
     const std::uint64_t before = memoryInUse();
     const TracePtr trace = loadTrace({.paths = {bare}});
     const AnalysedPtr analysed = analyse(trace, trace->rule.threshold);

@@ -34,6 +34,17 @@ bool leavesCodeUntraced(SliceRole role) {
            (role >= Collective && role <= EventTask);
 }
 
+/// Whether the gaps between a worker's slices count as waits.
+bool hasWaitingGaps(const TraceBuilder& builder, LaneId lane) {
+    for (const Row& row : builder.rows(lane)) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (leavesCodeUntraced(builder.labels()[row.label(i)].role))
+                return false;
+        }
+    }
+    return anyLength(builder.rows(lane));
+}
+
 /// The latest end of the slices that start before `time` and whose labels `counts` accepts, if that
 /// end is after `time` or every label counts. INT64_MIN if there are none.
 template <class Counts>
@@ -55,7 +66,15 @@ StallRule WorkerWaits::rule() {
 
 void WorkerWaits::update(TraceBuilder& builder, const std::vector<LaneId>& workers, Flows& flows,
                          Changes changes, const Job& job) {
-    updateFlows(workers, flows, changes, job);
+    // Flows serve only to explain gaps, and binding a browser's takes a third of its load.
+    if (std::exchange(m_hasSkippedFlows, false))
+        changes.flowPoints = -kTimeLimit;
+    if (m_workers.empty() && changes.flowPoints != kEndless)
+        m_hasSkippedFlows = std::none_of(workers.begin(), workers.end(), [&](LaneId lane) {
+            return hasWaitingGaps(builder, lane);
+        });
+    if (!m_hasSkippedFlows)
+        updateFlows(workers, flows, changes, job);
     extendLabels(builder);
     m_workers.resize(builder.laneCount());
     m_implied.update(builder, changes.lanes, job);

@@ -59,6 +59,7 @@ private:
     ImpliedWaits m_implied;
     /// The only thread of a program has nobody to wait for, so its gaps are untraced time.
     bool m_isAlone = false;
+    bool m_hasSkippedFlows = false; // in the first update, which is usually the only one
     WaitLabels m_idleLabels{kind::kIdle};
     WaitLabels m_flowLabels{kind::kFlow};
     std::vector<std::optional<LabelId>> m_ownLabels; // of slices that are waits themselves

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -20,6 +21,13 @@ constexpr std::size_t kMarkDigits = 4;
 
 constexpr int kDeepestValue = 64;
 constexpr std::string_view kLeftOut = "\"…\"";
+
+char* writeMark(char* out, char mark, std::uint32_t number) {
+    *out++ = mark;
+    for (std::size_t digit = 0; digit < kMarkDigits; ++digit)
+        *out++ = static_cast<char>(number >> (7 * digit) | 0x80);
+    return out;
+}
 
 template <class Integer>
 void appendInteger(std::string& json, Integer value) {
@@ -68,7 +76,7 @@ void appendList(std::string& json, std::string_view brackets, std::string_view b
 
 } // namespace
 
-Annotation::Annotation(std::string_view bytes) {
+[[gnu::flatten]] Annotation::Annotation(std::string_view bytes) {
     using namespace annotation_field;
     for (Message message(bytes); message.next();) {
         switch (const Field field = message.field()) {
@@ -118,11 +126,24 @@ std::optional<double> Annotation::real() const {
 }
 
 void ArgumentWriter::addAnnotation(std::string_view bytes) {
-    startMember();
-    appendMember(bytes, 0);
+    using namespace annotation_field;
+    const Annotation annotation(bytes);
+    const bool isCount = annotation.kind == kUnsigned ||
+                         (annotation.kind == kSigned && annotation.number <= INT64_MAX);
+    if (!annotation.nameId || !isCount) {
+        startMember();
+        return appendMember(annotation, bytes, 0);
+    }
+    // A profiler gives each call several of these, so they are appended in one piece.
+    std::array<char, 32> member{m_json.empty() ? '{' : ','};
+    char* end = writeMark(member.data() + 1, kTextMark,
+                          m_texts.interned(TextTable::ArgumentNames, *annotation.nameId));
+    *end++ = ':';
+    end = std::to_chars(end, member.data() + member.size(), annotation.number).ptr;
+    m_json.append(member.data(), static_cast<std::size_t>(end - member.data()));
 }
 
-void ArgumentWriter::addLocation(std::string_view bytes) {
+[[gnu::noinline]] void ArgumentWriter::addLocation(std::string_view bytes) {
     startMember();
     appendLocation(m_json, bytes);
 }
@@ -136,8 +157,8 @@ ArgumentRef ArgumentWriter::storeIn(ArgumentStore& store) {
     return m_json.empty() ? 0 : store.add(m_json += '}');
 }
 
-void ArgumentWriter::appendMember(std::string_view bytes, int depth) {
-    const Annotation annotation(bytes);
+[[gnu::noinline]] void ArgumentWriter::appendMember(const Annotation& annotation,
+                                                    std::string_view bytes, int depth) {
     if (annotation.nameId)
         appendMark(kTextMark, TextTable::ArgumentNames, *annotation.nameId);
     else
@@ -174,8 +195,9 @@ void ArgumentWriter::appendValue(const Annotation& annotation, std::string_view 
     case kNested:
         return appendNested(annotation.text, depth);
     case kMember:
-        return appendList(m_json, "{}", bytes, kMember,
-                          [&](std::string_view member) { appendMember(member, depth + 1); });
+        return appendList(m_json, "{}", bytes, kMember, [&](std::string_view member) {
+            appendMember(Annotation(member), member, depth + 1);
+        });
     case kElement:
         return appendList(m_json, "[]", bytes, kElement, [&](std::string_view element) {
             appendValue(Annotation(element), element, depth + 1);
@@ -253,10 +275,8 @@ void ArgumentWriter::appendJson(std::string_view text) {
 }
 
 void ArgumentWriter::appendMark(char mark, TextTable table, std::uint64_t id) {
-    const std::uint32_t number = m_texts.interned(table, id);
-    std::array<char, 1 + kMarkDigits> bytes = {mark};
-    for (std::size_t digit = 0; digit < kMarkDigits; ++digit)
-        bytes[1 + digit] = static_cast<char>(number >> (7 * digit) | 0x80);
+    std::array<char, 1 + kMarkDigits> bytes{};
+    writeMark(bytes.data(), mark, m_texts.interned(table, id));
     m_json.append(bytes.data(), bytes.size());
 }
 

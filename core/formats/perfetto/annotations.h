@@ -37,7 +37,7 @@ public:
 
 private:
     void startMember() { m_json += m_json.empty() ? '{' : ','; }
-    void appendMember(std::string_view bytes, int depth);
+    void appendMember(const Annotation& annotation, std::string_view bytes, int depth);
     void appendValue(const Annotation& annotation, std::string_view bytes, int depth);
     void appendNested(std::string_view bytes, int depth);
     void appendReal(double value);

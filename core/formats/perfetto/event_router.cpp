@@ -260,7 +260,8 @@ bool EventRouter::addWithId(const ResolvedEvent& event, Nanos time, Track& track
     return true;
 }
 
-Event& EventRouter::append(Event::Kind kind, Nanos time, std::uint32_t label, LaneKey& lane) {
+inline Event& EventRouter::append(Event::Kind kind, Nanos time, std::uint32_t label,
+                                  LaneKey& lane) {
     if (lane.batch != m_batchNumber) {
         lane.batch = m_batchNumber;
         lane.number = static_cast<std::uint32_t>(m_batch.tracks.size());

@@ -83,8 +83,8 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     return breakage ? std::string_view() : bytes;
 }
 
-std::string_view Piece::addPacket(std::string_view bytes, std::uint64_t offset, bool isUnpacked,
-                                  const Job& job) {
+[[gnu::flatten]] std::string_view Piece::addPacket(std::string_view bytes, std::uint64_t offset,
+                                                   bool isUnpacked, const Job& job) {
     using namespace packet_field;
     if (bytes.empty())
         return {};
@@ -186,8 +186,8 @@ std::string_view Piece::addPacket(std::string_view bytes, std::uint64_t offset, 
     return {};
 }
 
-std::string_view Piece::addCompressed(Field kind, std::string_view packed, std::uint64_t offset,
-                                      const Job& job) {
+[[gnu::noinline]] std::string_view Piece::addCompressed(Field kind, std::string_view packed,
+                                                        std::uint64_t offset, const Job& job) {
     constexpr std::string_view kDamaged = "compressed packets cannot be unpacked";
     constexpr std::size_t kUsualRatio = 8;
     job.checkpoint();
@@ -221,7 +221,7 @@ std::string_view Piece::addCompressed(Field kind, std::string_view packed, std::
     return framing == Framing::End ? "" : "compressed packets hold something that is no packet";
 }
 
-void Piece::defineTexts(std::string_view bytes) {
+[[gnu::noinline]] void Piece::defineTexts(std::string_view bytes) {
     using namespace interned_field;
     for (Message tables(bytes); tables.next();) {
         const TextTable table = tables.field() == kCategories      ? TextTable::Categories
@@ -249,7 +249,7 @@ void Piece::defineTexts(std::string_view bytes) {
     }
 }
 
-void Piece::decodeEvent(Packet& packet) {
+[[gnu::flatten, gnu::noinline]] void Piece::decodeEvent(Packet& packet) {
     using namespace event_field;
     TrackEvent& event = packet.event;
     std::string_view legacy;
@@ -342,7 +342,7 @@ void Piece::decodeEvent(Packet& packet) {
     }
 }
 
-void Piece::decodeLegacy(std::string_view bytes, TrackEvent& event) {
+[[gnu::noinline]] void Piece::decodeLegacy(std::string_view bytes, TrackEvent& event) {
     using namespace legacy_field;
     constexpr std::array kFlowKinds = {Event::Kind::FlowFinish, Event::Kind::FlowStart,
                                        Event::Kind::FlowStep};
@@ -395,7 +395,7 @@ void Piece::decodeLegacy(std::string_view bytes, TrackEvent& event) {
         flows.push_back({hashed("bind_id", *bindId), kFlowKinds[direction - 1]});
 }
 
-PacketExtras& Piece::extrasOf(Packet& packet) {
+[[gnu::noinline]] PacketExtras& Piece::extrasOf(Packet& packet) {
     if (packet.extras == 0) {
         extras.emplace_back();
         packet.extras = static_cast<std::uint32_t>(extras.size());

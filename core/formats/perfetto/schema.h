@@ -24,14 +24,14 @@ using Field = std::uint32_t;
 
 /// Goes through a message's fields. Throws protozero::exception if it is damaged.
 ///
-/// A packet is some tens of bytes, so the calls into protozero are most of a load unless they are
-/// inlined, which also keeps the reader in registers.
+/// A packet is some tens of bytes, so calls into protozero would take a tenth of a load. The
+/// functions that see every packet are flattened, and what they seldom call is kept out of line.
 class Message {
 public:
     explicit Message(std::string_view bytes) noexcept : m_reader(bytes.data(), bytes.size()) {}
 
     /// Moves to the next field. The value of the one before must have been taken or skipped.
-    [[nodiscard, gnu::always_inline, gnu::flatten]] bool next() { return m_reader.next(); }
+    [[nodiscard]] bool next() { return m_reader.next(); }
     /// Moves to the next field of one kind.
     [[nodiscard]] bool find(Field wanted) {
         for (; next(); skip()) {
@@ -45,26 +45,20 @@ public:
     [[nodiscard]] bool isVarint() const noexcept { return field() == varint(m_reader.tag()); }
     [[nodiscard]] bool isSized() const noexcept { return field() == sized(m_reader.tag()); }
 
-    [[gnu::always_inline, gnu::flatten]] void skip() { m_reader.skip(); }
+    void skip() { m_reader.skip(); }
     template <class Integer = std::uint64_t>
-    [[nodiscard, gnu::always_inline, gnu::flatten]] Integer number() {
+    [[nodiscard]] Integer number() {
         return static_cast<Integer>(m_reader.get_uint64());
     }
     /// protozero's get_bool() reads past the end of a message that is cut off.
-    [[nodiscard, gnu::always_inline]] bool flag() { return number() != 0; }
-    [[nodiscard, gnu::always_inline, gnu::flatten]] std::uint64_t bits() {
-        return m_reader.get_fixed64();
-    }
-    [[nodiscard, gnu::always_inline, gnu::flatten]] std::string_view bytes() {
+    [[nodiscard]] bool flag() { return number() != 0; }
+    [[nodiscard]] std::uint64_t bits() { return m_reader.get_fixed64(); }
+    [[nodiscard]] std::string_view bytes() {
         const protozero::data_view view = m_reader.get_view();
         return {view.data(), view.size()};
     }
-    [[nodiscard, gnu::always_inline, gnu::flatten]] auto numbers() {
-        return m_reader.get_packed_uint64();
-    }
-    [[nodiscard, gnu::always_inline, gnu::flatten]] auto fixedNumbers() {
-        return m_reader.get_packed_fixed64();
-    }
+    [[nodiscard]] auto numbers() { return m_reader.get_packed_uint64(); }
+    [[nodiscard]] auto fixedNumbers() { return m_reader.get_packed_fixed64(); }
 
 private:
     protozero::pbf_reader m_reader;

@@ -66,7 +66,7 @@ void Sequences::add(Piece& piece, const Job& job) {
     m_router.flush();
 }
 
-Sequences::Sequence& Sequences::enter(const Packet& packet) {
+inline Sequences::Sequence& Sequences::enter(const Packet& packet) {
     bool isNew = false;
     if (m_last == nullptr || m_last->first != packet.sequence) {
         const auto entry = m_sequences.try_emplace(packet.sequence);

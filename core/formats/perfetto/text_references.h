@@ -85,11 +85,11 @@ private:
         auto& ofTable = m_recent[static_cast<std::size_t>(table)];
         return ofTable[id % ofTable.size()];
     }
-    std::uint32_t add(const TextReference& reference) {
+    [[gnu::noinline]] std::uint32_t add(const TextReference& reference) {
         m_all.push_back(reference);
         return static_cast<std::uint32_t>(m_all.size() - 1);
     }
-    std::uint32_t& latestOf(TextTable table, std::uint64_t id) {
+    [[gnu::noinline]] std::uint32_t& latestOf(TextTable table, std::uint64_t id) {
         const std::array<std::uint64_t, 2> key = {m_era << 8 | static_cast<std::uint8_t>(table),
                                                   id};
         return latestOf(m_keys.numberOf(0, bytesOf(key.data(), key.size()), {}));

@@ -375,6 +375,16 @@ private slots:
         }
     }
 
+    void aWorkerThatAppearsLaterIsExplainedByAnEarlierFlow() {
+        const std::string loop =
+            kMain + proto::thread(3, 40, 3, "worker") + slice(10, 500, 2, "RunTask", fixed(47, 1));
+        const std::string bytes =
+            loop + slice(1, 2, 3, "first") + slice(600, 700, 3, "second", fixed(48, 1));
+        VERIFY_MENTIONS(dump(readPackets(bytes)),
+                        "wait at 2 for 598 'second' 'flow' slice 3 cause 1");
+        QCOMPARE(dump(readGrowing(bytes, loop.size())), dump(readPackets(bytes)));
+    }
+
     void opensCompressedInAFolderAndFromItsExport() {
         const Scratch folder;
         folder.write("run/a.pftrace.gz", gzipped(rocprofTrace(3)));
