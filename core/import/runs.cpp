@@ -17,6 +17,7 @@ struct FileOutline {
     const Producer* producer = nullptr;
     std::set<std::string_view> pids; // of its workers and hosts
     TimeRange extent;
+    bool isEmpty = false;
     bool communicates = false; // looked for only in a whole session that names no rank
 
     [[nodiscard]] bool isSession() const { return producer != nullptr && producer->writesSessions; }
@@ -53,8 +54,10 @@ std::vector<FileOutline> outlinesOf(const Trace& trace) {
         if (file.isSession() && file.node.empty() && !file.communicates)
             file.communicates = hasCommunication(trace, lane);
     }
-    for (std::size_t i = 0; i < files.size(); ++i)
+    for (std::size_t i = 0; i < files.size(); ++i) {
         files[i].extent = totals[i].extent.value_or(TimeRange{});
+        files[i].isEmpty = !totals[i].extent;
+    }
     return files;
 }
 
@@ -142,11 +145,18 @@ std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace) {
     std::vector<std::size_t> order(files.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&files](std::size_t a, std::size_t b) {
-        return files[a].extent.begin < files[b].extent.begin;
+        return std::pair(files[a].isEmpty, files[a].extent.begin) <
+               std::pair(files[b].isEmpty, files[b].extent.begin);
     });
     std::vector<GatheredRun> runs;
+    std::map<std::string_view, std::set<std::uint32_t>> runsOfFolder;
     for (const std::size_t source : order) {
         const FileOutline& file = files[source];
+        if (const auto known = runsOfFolder.find(file.folder);
+            file.isEmpty && known != runsOfFolder.end() && known->second.size() == 1) {
+            runOf[source] = *known->second.begin();
+            continue;
+        }
         std::size_t best = runs.size();
         for (std::size_t run = runs.size() - std::min(runs.size(), kMostRunsTried);
              run < runs.size(); ++run) {
@@ -158,6 +168,8 @@ std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace) {
             runs.emplace_back(file);
         runs[best].add(file);
         runOf[source] = static_cast<std::uint32_t>(best);
+        if (!file.isEmpty)
+            runsOfFolder[file.folder].insert(runOf[source]);
     }
     return runOf;
 }

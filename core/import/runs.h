@@ -15,6 +15,8 @@ namespace stallview {
 /// - The files of a producer that writes a run in parts are one run.
 /// - Files that each hold a whole session are one run only if they overlap in time, and are of
 ///   different ranks or communicate.
+/// - A file without events belongs to its folder's run if there is only one. Profilers leave such
+///   files for the helper processes of a job.
 /// - Other files are one run if they are of different processes and overlap in time.
 [[nodiscard]] std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace);
 
