@@ -8,7 +8,8 @@
 namespace stallview::perfetto {
 namespace {
 
-constexpr std::uint32_t kNoName = UINT32_MAX;
+/// The empty text is each piece's first.
+constexpr std::uint32_t kNoName = 0;
 
 std::string_view unreadKindOf(Field field) {
     switch (field) {
@@ -63,6 +64,8 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     m_labels.clear();
     m_labelTexts.clear();
     m_labelStarts.assign(1, 0);
+    m_label.assign(1, texts.literal({}));
+    numberOfLabel();
     m_unpacked.clear();
     m_unpackedBytes = 0;
 
@@ -331,15 +334,20 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     }
     if (!legacy.empty())
         decodeLegacy(legacy, event);
-    if (m_label.front() == kNoName)
-        m_label.front() = texts.literal({});
     if (event.phase != TrackEvent::kCounterPoint && event.phase != 'C')
         event.arguments = m_writer.storeIn(arguments);
-    packet.label = m_labels.numberOf(0, bytesOf(m_label.data(), m_label.size()), {});
-    if (packet.label == labelCount()) {
+    // Most ends have neither name nor category, and keep the first label.
+    if (m_label.size() > 1 || m_label.front() != kNoName)
+        packet.label = numberOfLabel();
+}
+
+std::uint32_t Piece::numberOfLabel() {
+    const std::uint32_t number = m_labels.numberOf(0, bytesOf(m_label.data(), m_label.size()), {});
+    if (number == labelCount()) {
         m_labelTexts.insert(m_labelTexts.end(), m_label.begin(), m_label.end());
         m_labelStarts.push_back(m_labelTexts.size());
     }
+    return number;
 }
 
 [[gnu::noinline]] void Piece::decodeLegacy(std::string_view bytes, TrackEvent& event) {

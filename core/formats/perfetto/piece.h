@@ -113,6 +113,7 @@ private:
     void defineTexts(std::string_view bytes);
     void decodeEvent(Packet& packet);
     void decodeLegacy(std::string_view bytes, TrackEvent& event);
+    std::uint32_t numberOfLabel();
     PacketExtras& extrasOf(Packet& packet);
 
     ArgumentWriter m_writer{texts};

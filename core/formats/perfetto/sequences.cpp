@@ -13,6 +13,10 @@
 namespace stallview::perfetto {
 namespace {
 
+constexpr Trouble kKernelDataNotRead{"kernel_data_not_read",
+                                     "the kernel's events, such as scheduling and Android's own "
+                                     "slices, are not read; Perfetto shows them"};
+
 /// Finds the last message of one kind in another.
 std::string_view sizedField(std::string_view bytes, Field field) {
     std::string_view found;
@@ -299,11 +303,11 @@ Trace Sequences::withDiagnostics(Trace trace) const {
     std::vector<std::string> others;
     for (const auto& [kind, count] : m_unread) {
         std::string example = fmt::format("{} of {}", formatCount(count, "packet"), kind);
-        if (kind == kKernelData)
-            trace.diagnostics.note({"kernel_data_not_read",
-                                    "the kernel's events, such as scheduling and Android's "
-                                    "own slices, are not read; Perfetto shows them"},
-                                   example);
+        // Commands print only warnings, and without one the trace would seem to be empty.
+        if (kind == kKernelData && trace.lanes.empty())
+            trace.diagnostics.warn(kKernelDataNotRead, example);
+        else if (kind == kKernelData)
+            trace.diagnostics.note(kKernelDataNotRead, example);
         else
             others.push_back(std::move(example));
     }

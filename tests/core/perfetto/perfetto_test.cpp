@@ -345,6 +345,9 @@ private slots:
         const TracePtr trace = loadBytes(ftrace + ftrace + packet(part(66, {})));
         VERIFY_MENTIONS(summaryOf(*trace, "kernel_data_not_read"), "2 packets of ftrace");
         VERIFY_MENTIONS(summaryOf(*trace, "packets_not_read"), "1 packet of stack samples");
+        QVERIFY(trace->diagnostics.hasWarnings());
+        const Trace mixed = readPackets(ftrace + sdkTrace(1));
+        QVERIFY(hasDiagnostic(mixed, "kernel_data_not_read") && !mixed.diagnostics.hasWarnings());
     }
 
     void theResultDependsOnNeitherChunksNorThreadsNorSnapshots() {
@@ -383,6 +386,17 @@ private slots:
         VERIFY_MENTIONS(dump(readPackets(bytes)),
                         "wait at 2 for 598 'second' 'flow' slice 3 cause 1");
         QCOMPARE(dump(readGrowing(bytes, loop.size())), dump(readPackets(bytes)));
+    }
+
+    void theEmptyFilesOfHelperProcessesAreNoRuns() {
+        const Scratch folder;
+        folder.write("run/1_results.pftrace", process(1, 39, "sh"));
+        folder.write("run/2_results.pftrace",
+                     packet(part(6, reading(6, 0) + reading(1, 1'700'000'000 * kSecond))) +
+                         rocprofTrace(3));
+        const TracePtr trace = loadTrace({.paths = {folder.path("run")}});
+        QCOMPARE(trace->sources.size(), 2U);
+        QCOMPARE(runsOf(trace).size(), 1U);
     }
 
     void opensCompressedInAFolderAndFromItsExport() {
