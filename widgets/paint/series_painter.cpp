@@ -38,6 +38,8 @@ ValueRange scaleOf(const CounterSeries& series) {
 std::string seriesValueText(double value, const std::string& unit) {
     if (unit == "MiB" && value >= 0 && value < 1)
         return formatBytes(static_cast<std::uint64_t>(std::llround(value * 0x1p20)));
+    if ((unit == "bytes" || unit == "B") && value >= 0 && value < 9e18)
+        return formatBytes(static_cast<std::uint64_t>(std::llround(value)));
     if (unit.starts_with("MiB") && std::abs(value) >= 10'000)
         return fmt::format("{:.4g} G{}", value / 1024, unit.substr(1));
     if (!unit.empty())

@@ -34,6 +34,11 @@ StackSample StackSample::of(const AnalysedTrace& data, const PixelGrid& grid, co
     StackSample sample{Coverage(grid), Coverage(grid)};
     data.activity->stack.addTo(sample.work, job);
     data.stalledLanes.addTo(sample.stalled, job);
+    if (!data.stalledInWork.empty()) {
+        Coverage twice(grid);
+        data.stalledInWork.addTo(twice, job);
+        sample.work.subtract(twice.shares(0));
+    }
     return sample;
 }
 
@@ -42,6 +47,11 @@ StackSample StackSample::quickly(const AnalysedTrace& data, const PixelGrid& gri
                        data.activity->stack.isQuick(grid) && data.stalledLanes.isQuick(grid)};
     data.activity->stack.addRoughlyTo(sample.work);
     data.stalledLanes.addRoughlyTo(sample.stalled);
+    if (!data.stalledInWork.empty()) {
+        Coverage twice(grid);
+        data.stalledInWork.addRoughlyTo(twice);
+        sample.work.subtract(twice.shares(0));
+    }
     return sample;
 }
 

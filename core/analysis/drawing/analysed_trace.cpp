@@ -32,21 +32,29 @@ unsigned statesIn(const Row& row) {
     return used;
 }
 
-/// Whether the lane adds to the count of stalled lanes. Where the stalls are its own work, or a
-/// thread waits inside a call that counts as work, the stack plot has counted them already.
-bool countsAsStalled(const AnalysedTrace& data, LaneId id) {
+/// How a lane's stalls stand to what the stack plot counts as its work.
+enum class StallsInStack : std::uint8_t {
+    None,   ///< it has none, or they are its own work, such as a slow read
+    Beside, ///< the lane is idle in them, or runs something else
+    Inside, ///< a thread waits inside a call that would count as work
+};
+
+/// It goes by the lane's first stall.
+StallsInStack stallsInStack(const AnalysedTrace& data, LaneId id) {
     const std::vector<std::uint32_t>& stalls = data.marks.lanes[id].stalls;
     if (stalls.empty())
-        return false;
+        return StallsInStack::None;
     const Lane& lane = data.trace->lanes[id];
     const Stall& first = data.stalls->stalls[stalls.front()];
     if (const std::optional<LabelId> own = ownSliceOf(lane, first))
-        return !data.trace->state(*own).isBusy();
+        return data.trace->state(*own).isBusy() ? StallsInStack::None : StallsInStack::Beside;
     const std::vector<Row>& bands = data.activity->lanes[id].bands;
     if (lane.kind != LaneKind::Nested || lane.role == LaneRole::Device || bands.empty())
-        return true;
+        return StallsInStack::Beside;
     const auto busy = timeInStates(bands.front(), first.range());
-    return std::accumulate(busy.begin(), busy.end(), Nanos{0}) <= first.duration / 2;
+    return std::accumulate(busy.begin(), busy.end(), Nanos{0}) > first.duration / 2
+               ? StallsInStack::Inside
+               : StallsInStack::Beside;
 }
 
 /// `earlier` is null unless it has the same threshold.
@@ -64,22 +72,29 @@ void addStalls(AnalysedTrace& data, Nanos threshold, const AnalysedTrace* earlie
 void addStalledLanes(AnalysedTrace& data, const AnalysedTrace* earlier, const TraceChanges& changes,
                      const Job& job) {
     const Trace& trace = *data.trace;
-    RowSum::Earlier kept{};
-    if (earlier != nullptr)
-        kept = {&earlier->stalledLanes, changes.waitsFrom()};
     std::vector<Row> stalled;
+    std::vector<Row> inWork;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        const bool counts = countsAsStalled(data, lane);
-        if (counts)
+        const StallsInStack place = stallsInStack(data, lane);
+        if (place != StallsInStack::None)
             stalled.push_back(data.marks.lanes[lane].covered);
+        if (place == StallsInStack::Inside)
+            inWork.push_back(data.marks.lanes[lane].covered);
         if (earlier == nullptr || !changes.lanes[lane].earlier)
             continue;
         const LaneId old = *changes.lanes[lane].earlier;
-        if (!earlier->marks.lanes[old].stalls.empty() && countsAsStalled(*earlier, old) != counts)
-            kept = {};
+        if (!earlier->marks.lanes[old].stalls.empty() && stallsInStack(*earlier, old) != place)
+            earlier = nullptr;
     }
-    const std::size_t cells = stalled.size() > 32 ? 1 << 17 : 256;
-    data.stalledLanes = RowSum(std::move(stalled), trace.extent(), cells, job, kept);
+    const auto sum = [&](std::vector<Row> rows, RowSum AnalysedTrace::*member) {
+        const std::size_t cells = rows.size() > 32 ? 1 << 17 : 256;
+        RowSum::Earlier kept{};
+        if (earlier != nullptr)
+            kept = {&(earlier->*member), changes.waitsFrom()};
+        data.*member = RowSum(std::move(rows), trace.extent(), cells, job, kept);
+    };
+    sum(std::move(stalled), &AnalysedTrace::stalledLanes);
+    sum(std::move(inWork), &AnalysedTrace::stalledInWork);
 }
 
 /// String ids may differ between snapshots.

@@ -10,7 +10,8 @@ struct AnalysedTrace {
     TracePtr trace;
     std::shared_ptr<const StallSet> stalls;
     StallMarks marks;
-    RowSum stalledLanes; ///< how many lanes are stalled, in state 0
+    RowSum stalledLanes;  ///< how many lanes are stalled, in state 0
+    RowSum stalledInWork; ///< those of them that the activity counts as busy meanwhile
     ActivityOptions activityOptions;
     std::shared_ptr<const Activity> activity;
     /// For each label, a hash of its name that is the same in every trace.

@@ -185,4 +185,15 @@ void Coverage::addCells(StateId state, std::span<const float> means, Nanos origi
     }
 }
 
+void Coverage::subtract(std::span<const float> amounts) noexcept {
+    for (std::size_t x = 0; x < amounts.size(); ++x) {
+        float* most = &m_shares[x];
+        for (std::size_t state = 1; state < kMaxStates && amounts[x] > 0; ++state) {
+            float* share = &m_shares[state * m_stride + x];
+            most = *share > *most ? share : most;
+        }
+        *most = std::max(0.0F, *most - amounts[x]);
+    }
+}
+
 } // namespace stallview

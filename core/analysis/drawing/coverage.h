@@ -53,6 +53,8 @@ public:
     /// Adds `means[i]` over cell `first + i`, for cells `cellWidth` nanoseconds wide from `origin`.
     void addCells(StateId state, std::span<const float> means, Nanos origin, double cellWidth,
                   std::size_t first = 0);
+    /// Takes an amount off each column, from the state that has most of it.
+    void subtract(std::span<const float> amounts) noexcept;
 
     [[nodiscard]] const PixelGrid& grid() const noexcept { return m_grid; }
     /// Bit s is set if state s has any share.

@@ -4,6 +4,7 @@
 #include "tests/core/model/random_traces.h"
 #include "widgets/paint/raster_canvas.h"
 #include "widgets/paint/row_painter.h"
+#include "widgets/paint/stack_painter.h"
 #include "widgets/paint/stall_painter.h"
 
 #include <QTest>
@@ -18,6 +19,7 @@ private slots:
     void aFrameEqualsOneDrawnSliceBySlice();
     void aStallsInkFollowsItsShare();
     void peaksKeepWhatMeansHide();
+    void aThreadThatWaitsInsideACallIsStackedOnce();
 };
 
 namespace {
@@ -152,6 +154,27 @@ void ZoomedOutTest::peaksKeepWhatMeansHide() {
     const Trace trace = std::move(builder).build({});
     QCOMPARE(peakActivity(trace, deriveActivity(trace), PixelGrid({0, 5000}, 5)),
              (std::vector<float>{1, 3, 1, 1, 0}));
+}
+
+void ZoomedOutTest::aThreadThatWaitsInsideACallIsStackedOnce() {
+    TraceBuilder builder("chrome", {{"running"}});
+    const GroupId group = builder.addGroup({});
+    const LabelId call = builder.label("call", "", 0);
+    for (int thread = 0; thread < 3; ++thread) {
+        const LaneId lane = builder.addLane({.group = group});
+        builder.addSlice(lane, {0, 4096, call, builder.newSliceIds()});
+        if (thread > 0)
+            builder.addWait(lane, {1024, 2048, call});
+    }
+    const AnalysedPtr data =
+        analyse(std::make_shared<const Trace>(std::move(builder).build({})), 1);
+    const PixelGrid grid({0, 4096}, 8);
+    for (const StackSample& sample :
+         {StackSample::of(*data, grid), StackSample::quickly(*data, grid)}) {
+        QCOMPARE(qRound(sample.work.shares(0)[0]), 3);
+        QCOMPARE(qRound(sample.work.shares(0)[4]), 1);
+        QCOMPARE(qRound(sample.stalled.shares(0)[4]), 2);
+    }
 }
 
 QTEST_MAIN(ZoomedOutTest)
