@@ -147,10 +147,8 @@ int main(int count, char** arguments) {
     if (count == 4)
         openAsTheWindowDoes(arguments[1], static_cast<unsigned>(std::stoul(arguments[2])),
                             std::string_view(arguments[3]) == "verdict");
-    if (!hasShared()) {
-        printSkipped("Loading and explaining Chrome traces", "needs the samples");
+    if (!hasRealTraces("Loading and explaining Chrome traces"))
         return 0;
-    }
     benchRealTraces();
     benchWhy(longJson(fullBench() ? 3000 : 250));
     if (fullBench()) {

@@ -105,10 +105,8 @@ void benchFollowing(const std::string& what, const std::string& smallFile,
 } // namespace
 
 int main(int argc, char** argv) {
-    if (!hasShared()) {
-        printSkipped("Following a file", "needs the samples");
+    if (!hasRealTraces("Following a file"))
         return 0;
-    }
     tuneAllocator();
     const QApplication application(argc, argv);
     setUpAppearance();

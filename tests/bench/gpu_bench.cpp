@@ -97,9 +97,7 @@ int main() {
     compareWhy("1,000 ranks against 100", manyRanks(100), manyRanks(1000));
     compareWhy("a stack 20,000 deep against 2,000", deepHost(2000, false), deepHost(20'000, false));
     compareWhy("30,000 open frames against 3,000", deepHost(3000, true), deepHost(30'000, true));
-    if (hasShared())
+    if (hasRealTraces("The GPU verdict against the load"))
         benchOneRank(longJson(fullBench() ? 3000 : 200));
-    else
-        printSkipped("The GPU verdict against the load", "needs the samples");
     return 0;
 }

@@ -138,10 +138,8 @@ void benchCancel() {
 
 int main() {
     tuneAllocator();
-    if (!hasShared()) {
-        printSkipped("Loading gzip and many files, and cancelling", "needs the samples");
+    if (!hasRealTraces("Loading gzip and many files, and cancelling"))
         return 0;
-    }
     benchManyFiles();
     benchGzip("200 MB", longJson(200));
     if (fullBench())

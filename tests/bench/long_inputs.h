@@ -10,6 +10,7 @@
 #include <charconv>
 #include <cmath>
 #include <ctime>
+#include <filesystem>
 #include <fmt/format.h>
 #include <fstream>
 #include <numeric>
@@ -89,8 +90,23 @@ inline constexpr std::array<const char*, 4> kRealTraces = {"owlv2-h100", "hta-co
 /// For the rows that need only one.
 inline constexpr const char* kUsualTrace = "hta-control";
 
+/// Reads NAME.json.gz from the folder of inputs. If it is not there, the samples' is copied.
 inline std::string realTrace(const std::string& name) {
-    return readGzipFile(sharedPath("samples/chrome-trace/diagnosis/" + name + ".json.gz"));
+    return readGzipFile(benchInput(name + ".json.gz", [&](const std::string& path) {
+        std::filesystem::copy_file(
+            sharedPath("samples/chrome-trace/diagnosis/" + name + ".json.gz"), path);
+    }));
+}
+
+/// Says so in place of the rows about `what` if they are missing.
+inline bool hasRealTraces(const std::string& what) {
+    const auto isInPlace = [](const std::string& name) {
+        return std::filesystem::exists(benchFolder() + "/" + name + ".json.gz");
+    };
+    const bool found = hasShared() || std::ranges::all_of(kRealTraces, isInPlace);
+    if (!found)
+        printSkipped(what, "needs the public traces of docs/performance.md in " + benchFolder());
+    return found;
 }
 
 inline std::string repeatedJson(const std::string& name, int copies,

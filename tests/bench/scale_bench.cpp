@@ -42,13 +42,14 @@ int main() {
     // Few starts then meet their finishes, which is the most work that a log can be.
     compareSizes("StallMonitor log, shuffled", longStallLog(100, Order::Shuffled),
                  longStallLog(1000, Order::Shuffled));
-    if (!hasShared()) {
-        printSkipped("Ten times the JSON and Tracer text", "needs the samples");
+    if (hasShared())
+        compareSizes("Tracer text", longTracerText(100), longTracerText(1000));
+    else
+        printSkipped("Ten times the Tracer text", "needs the samples");
+    if (!hasRealTraces("Ten times the JSON"))
         return 0;
-    }
     compareSizes("JSON", longJson(100), longJson(1000));
     compareSizes("JSON, shuffled", longJson(100, kUsualTrace, Order::Shuffled),
                  longJson(1000, kUsualTrace, Order::Shuffled));
-    compareSizes("Tracer text", longTracerText(100), longTracerText(1000));
     return 0;
 }

@@ -45,10 +45,14 @@ Usage measure(const std::vector<std::string>& command, int runs) {
     return best;
 }
 
+std::string benchFolder() {
+    const char* chosen = std::getenv("STALLVIEW_BENCH_DATA");
+    return chosen != nullptr ? chosen : buildPath("bench-data");
+}
+
 std::string benchInput(const std::string& name,
                        const std::function<void(const std::string&)>& make) {
-    const char* chosen = std::getenv("STALLVIEW_BENCH_DATA");
-    const std::filesystem::path folder = chosen != nullptr ? chosen : buildPath("bench-data");
+    const std::filesystem::path folder = benchFolder();
     std::string path = folder / name;
     if (!std::filesystem::exists(path)) {
         std::filesystem::create_directories(folder);

@@ -20,7 +20,9 @@ struct Usage {
 /// The quickest of `runs` runs of a program, its output thrown away. Throws if it fails.
 [[nodiscard]] Usage measure(const std::vector<std::string>& command, int runs = 3);
 
-/// The path of an input that is kept between runs, in $STALLVIEW_BENCH_DATA or the build folder.
+/// Where inputs are kept between runs: $STALLVIEW_BENCH_DATA, or one in the build folder.
+[[nodiscard]] std::string benchFolder();
+/// The path of an input in benchFolder().
 /// If it is not there yet, `make` writes it to the path that it is given.
 [[nodiscard]] std::string benchInput(const std::string& name,
                                      const std::function<void(const std::string&)>& make);
