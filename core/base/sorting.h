@@ -3,36 +3,61 @@
 #include "core/base/job.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace stallview {
 
-/// A stable sort that can be cancelled, and is quick for records that are in order but for a tail.
-/// The first `knownSorted` are not even checked.
-template <class Records, class Less>
-void sortRecords(Records& records, const Job& job, const Less& less, std::size_t knownSorted = 0) {
-    constexpr std::ptrdiff_t kRun = 1 << 16;
-    const auto first = records.begin();
-    const auto tail = std::is_sorted_until(
-        first + static_cast<std::ptrdiff_t>(std::max<std::size_t>(knownSorted, 1) - 1),
-        records.end(), less);
-    const std::ptrdiff_t size = records.end() - tail;
-    for (std::ptrdiff_t at = 0; at < size; at += kRun) {
-        job.checkpoint();
-        std::stable_sort(tail + at, tail + std::min(size, at + kRun), less);
+/// A stable sort that is quick for records that are nearly in order, or are a few sorted runs one
+/// after another. Those before `unsorted` are not even checked. It calls `checkpoint` now and then.
+template <class Iterator, class Less, class Checkpoint>
+void sortNearlySorted(Iterator first, Iterator unsorted, Iterator last, const Less& less,
+                      const Checkpoint& checkpoint) {
+    // A record is moved back to its place if that is near, and otherwise starts a new run.
+    constexpr std::ptrdiff_t kNear = 64;
+    constexpr std::ptrdiff_t kRecordsPerCheckpoint = 1 << 15;
+    if (last - first < 2)
+        return;
+    std::vector<Iterator> laterRuns;
+    Iterator run = first;
+    for (Iterator next = std::max(unsorted, first + 1); next < last; ++next) {
+        if ((next - first) % kRecordsPerCheckpoint == 0)
+            checkpoint();
+        if (!less(*next, next[-1]))
+            continue;
+        if (next - run > kNear && less(*next, next[-kNear])) {
+            laterRuns.push_back(run = next);
+            continue;
+        }
+        auto moving = std::move(*next);
+        Iterator place = next;
+        for (; place != run && less(moving, place[-1]); --place)
+            *place = std::move(place[-1]);
+        *place = std::move(moving);
     }
-    const auto merge = [&](auto begin, auto middle, auto end) {
-        if (begin == middle || middle == end)
-            return;
-        job.checkpoint();
+
+    const auto merge = [&](Iterator begin, Iterator middle, Iterator end) {
+        checkpoint();
         // Only the part where the two runs interleave has to move.
         std::inplace_merge(std::upper_bound(begin, middle, *middle, less), middle,
-                           std::lower_bound(middle, end, *(middle - 1), less), less);
+                           std::lower_bound(middle, end, middle[-1], less), less);
     };
-    for (std::ptrdiff_t width = kRun; width < size; width *= 2) {
-        for (std::ptrdiff_t at = 0; at + width < size; at += 2 * width)
-            merge(tail + at, tail + at + width, tail + std::min(size, at + 2 * width));
+    const std::size_t count = laterRuns.size();
+    if (count == 0)
+        return;
+    laterRuns.push_back(last);
+    for (std::size_t width = 1; width < count; width *= 2) {
+        for (std::size_t i = 0; i + width < count; i += 2 * width)
+            merge(laterRuns[i], laterRuns[i + width], laterRuns[std::min(count, i + 2 * width)]);
     }
-    merge(first, tail, records.end());
+    // The first run can be all that a growing trace had before, so it is merged only once.
+    merge(first, laterRuns.front(), last);
+}
+
+/// A sortNearlySorted() that can be cancelled. The first `knownSorted` are not even checked.
+template <class Records, class Less>
+void sortRecords(Records& records, const Job& job, const Less& less, std::size_t knownSorted = 0) {
+    sortNearlySorted(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(knownSorted),
+                     records.end(), less, [&job] { job.checkpoint(); });
 }
 
 /// For a loop too tight to call Job::checkpoint() every time: step() calls it once in 4,096 times.

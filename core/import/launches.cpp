@@ -83,9 +83,9 @@ std::optional<Launch> Launches::Cursor::find(std::uint64_t correlation, Nanos wo
                                                    : calls[i].start <= workStart;
     });
     if (after > 0 && calls[after - 1].correlation == correlation)
-        return calls[after - 1];
+        return calls[after - 1].launch();
     if (after < calls.size() && calls[after].correlation == correlation)
-        return calls[after];
+        return calls[after].launch();
     return {};
 }
 

@@ -20,7 +20,8 @@ class Launches {
 public:
     /// Adds a slice that has a correlation id. Its lane decides whether it is a call or work.
     void add(std::uint64_t correlation, const Launch& slice, SliceRole role) {
-        m_unsorted.push_back({slice, correlation, role});
+        m_unsorted.push_back(
+            {slice.start, slice.duration, correlation, slice.slice, slice.lane, role});
     }
     void reserve(std::size_t count) { m_unsorted.reserve(count); }
     /// Returns the correlation ids that were added since the last sort().
@@ -70,10 +71,18 @@ public:
     [[nodiscard]] std::uint64_t countEarlyWork(Nanos tolerance) const;
 
 private:
-    struct Entry : Launch {
+    /// A trace can have millions, so the role shares a word with the lane.
+    struct Entry {
+        Nanos start = 0;
+        Nanos duration = 0;
         std::uint64_t correlation = 0;
+        SliceId slice = 0;
+        LaneId lane : 24 = 0;
         SliceRole role{};
+
+        [[nodiscard]] Launch launch() const noexcept { return {start, duration, lane, slice}; }
     };
+    static_assert(kMaxLanes < 1 << 24);
 
     std::vector<Entry> m_unsorted;
     std::vector<Entry> m_calls;                    // by correlation, then start

@@ -67,6 +67,7 @@ void forEachDigitRun(std::string_view text, const Visit& visit) {
 ArgumentStore::Pattern::Pattern(std::string_view json) {
     forEachDigitRun(json, [this](std::uint16_t offset, std::uint16_t size) {
         m_runs.push_back({offset, size});
+        m_digits += size;
     });
 }
 
@@ -86,11 +87,18 @@ public:
                 unpack(cached, number);
             m_last = &cached;
         }
-        const Unpacked& page = *m_last;
+        Unpacked& page = *m_last;
         const Object object = page.objects[ref - page.first];
-        const Text& text = page.texts[object.text];
+        Text& text = page.texts[object.text];
         if (object.firstDigit == Object::kWhole)
             return text.json;
+        if (!std::exchange(text.hasPlaces, true)) {
+            text.firstPlace = static_cast<std::uint32_t>(page.places.size());
+            forEachDigitRun(text.json, [&](std::uint16_t offset, std::uint16_t size) {
+                for (text.digits += size; size > 0; --size)
+                    page.places.push_back(offset++);
+            });
+        }
         m_json = text.json;
         char* json = m_json.data();
         const char* digits = page.digits.data();
@@ -122,7 +130,7 @@ private:
         std::string digits;
         std::vector<Text> texts;
         std::vector<Object> objects;
-        std::vector<std::uint16_t> places; ///< of the digits in the texts that others are like
+        std::vector<std::uint16_t> places; ///< of the digits in the texts that have been filled in
     };
 
     void unpack(Unpacked& page, std::size_t number) {
@@ -141,11 +149,12 @@ private:
                 throw Error("a page of arguments is damaged in memory");
             page.digits = contents.digits;
         }
-        listObjects(page, contents.likes);
+        listObjects(page, contents);
         page.number = number;
     }
 
-    static void listObjects(Unpacked& page, const std::vector<std::uint16_t>& likes) {
+    static void listObjects(Unpacked& page, const Contents& contents) {
+        const std::vector<std::uint16_t>& likes = contents.likes;
         page.texts.clear();
         page.objects.clear();
         page.places.clear();
@@ -158,22 +167,14 @@ private:
                 rest.remove_prefix(page.texts.back().json.size() + 1);
                 continue;
             }
-            Text& text = page.texts[likes[i] - 1];
-            if (!std::exchange(text.hasPlaces, true)) {
-                text.firstPlace = static_cast<std::uint32_t>(page.places.size());
-                forEachDigitRun(text.json, [&](std::uint16_t offset, std::uint16_t size) {
-                    for (text.digits += size; size > 0; --size)
-                        page.places.push_back(offset++);
-                });
-            }
             page.objects.push_back({likes[i] - 1U, digits});
-            digits += text.digits;
+            digits += contents.digitCounts[likes[i] - 1];
         }
     }
 
     const ArgumentStore* m_store;
     std::array<Unpacked, 64> m_cache;
-    const Unpacked* m_last = nullptr;
+    Unpacked* m_last = nullptr;
     std::string m_json;
 };
 
@@ -189,8 +190,12 @@ std::size_t ArgumentStore::pageOf(ArgumentRef ref) const noexcept {
 }
 
 ArgumentRef ArgumentStore::add(std::string_view json) {
+    return addText(json, 0);
+}
+
+ArgumentRef ArgumentStore::addText(std::string_view json, std::uint16_t digits) {
     m_open.texts.append(json).push_back('\0');
-    ++m_openTexts;
+    m_open.digitCounts.push_back(digits);
     return endObject(0);
 }
 
@@ -201,8 +206,8 @@ ArgumentRef ArgumentStore::add(std::string_view json, Pattern& pattern) {
     }
     if (pattern.m_page != m_serial) {
         pattern.m_page = m_serial;
-        pattern.m_text = static_cast<std::uint16_t>(m_openTexts + 1);
-        return add(json);
+        pattern.m_text = static_cast<std::uint16_t>(m_open.digitCounts.size() + 1);
+        return addText(json, pattern.m_digits);
     }
     if (const std::size_t room = m_openDigits + json.size() + kLongestDigitRun;
         m_open.digits.size() < room)
@@ -228,16 +233,20 @@ inline ArgumentRef ArgumentStore::endObject(std::uint16_t like) {
 void ArgumentStore::seal() {
     if (m_open.likes.empty())
         return;
-    if (m_open.likes.size() == m_openTexts)
+    if (m_open.likes.size() == m_open.digitCounts.size()) {
         m_open.likes.clear();
+        m_open.digitCounts.clear();
+    }
     m_pages.append({m_sealedCount + 1, static_cast<std::uint32_t>(m_open.texts.size()),
                     std::make_shared<const Contents>(
-                        Contents{compressPage(m_open.texts), m_open.likes,
+                        Contents{compressPage(m_open.texts), m_open.likes, m_open.digitCounts,
                                  packDigits({m_open.digits.data(), m_openDigits})})});
     m_sealedCount = m_count;
     m_open.texts.clear();
     m_open.likes.clear();
-    m_openDigits = m_serial = m_openTexts = 0;
+    m_open.digitCounts.clear();
+    m_openDigits = 0;
+    m_serial = 0;
 }
 
 ArgumentRef ArgumentStore::append(ArgumentStore& other) {

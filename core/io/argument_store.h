@@ -25,6 +25,7 @@ public:
         };
 
         std::vector<Run> m_runs;
+        std::uint16_t m_digits = 0;
         std::uint64_t m_page = 0; // the serial number of the last page that holds one whole
         std::uint16_t m_text = 0; // which text that is there, from 1
     };
@@ -46,6 +47,7 @@ private:
         std::string texts; ///< each followed by a NUL
         /// For each object, the text that it is like, from 1, or 0 if it is the next text.
         std::vector<std::uint16_t> likes;
+        std::vector<std::uint16_t> digitCounts; ///< for each text that others may be like
         std::string digits;
     };
     struct Page {
@@ -55,6 +57,7 @@ private:
         std::shared_ptr<const Contents> packed;
     };
 
+    ArgumentRef addText(std::string_view json, std::uint16_t digits);
     ArgumentRef endObject(std::uint16_t like);
 
     /// The number of the page that holds `ref`, or m_pages.size() if it is still open.
@@ -63,8 +66,7 @@ private:
     SharedList<Page, 256> m_pages;
     Contents m_open;              // the objects since the last page
     std::size_t m_openDigits = 0; // the rest of m_open.digits is room
-    std::uint16_t m_openTexts = 0;
-    std::uint64_t m_serial = 0; // of the open page, once a pattern refers to it
+    std::uint64_t m_serial = 0;   // of the open page, once a pattern refers to it
     ArgumentRef m_sealedCount = 0;
     ArgumentRef m_count = 0;
 };

@@ -16,9 +16,10 @@ struct Bounds {
     std::int64_t high = 0;
 };
 
-/// Of several neighbouring 32-bit members at once.
-template <class Vector>
+/// Of four neighbouring 32-bit members at once.
 class VectorBounds {
+    using Vector = std::int32_t __attribute__((vector_size(16)));
+
 public:
     void include(const void* members) noexcept {
         Vector values;
@@ -36,8 +37,6 @@ private:
     Vector m_low = Vector{} + INT32_MAX;
     Vector m_high = Vector{} + INT32_MIN;
 };
-using FourMembers = std::int32_t __attribute__((vector_size(16)));
-using TwoMembers = std::int32_t __attribute__((vector_size(8)));
 
 struct Survey {
     std::array<Bounds, Block::FieldCount> bounds;
@@ -47,7 +46,7 @@ struct Survey {
 Survey survey(std::span<const Slice> slices, std::span<const StateId> states,
               std::span<const Nesting> nestings) {
     static_assert(offsetof(Slice, endArguments) == offsetof(Slice, label) + 12);
-    VectorBounds<FourMembers> references;
+    VectorBounds references;
     Bounds durations{INT64_MAX, INT64_MIN};
     Nanos end = INT64_MIN;
     for (const Slice& slice : slices) {
@@ -65,11 +64,17 @@ Survey survey(std::span<const Slice> slices, std::span<const StateId> states,
             isOneState ? Bounds{states[0], states[0]} : Bounds{0, UINT8_MAX};
     }
     if (!nestings.empty()) {
-        VectorBounds<TwoMembers> places;
-        for (const Nesting& nesting : nestings)
-            places.include(&nesting);
-        result.bounds[Block::Depth] = places[0];
-        result.bounds[Block::ParentRow] = places[1];
+        // Two at a time, starting with the first and the last in case there is an odd one.
+        VectorBounds places;
+        places.include(std::array{nestings.front(), nestings.back()}.data());
+        for (std::size_t i = 0; i + 1 < nestings.size(); i += 2)
+            places.include(&nestings[i]);
+        const auto ofBoth = [&places](int member) {
+            return Bounds{std::min(places[member].low, places[member + 2].low),
+                          std::max(places[member].high, places[member + 2].high)};
+        };
+        result.bounds[Block::Depth] = ofBoth(0);
+        result.bounds[Block::ParentRow] = ofBoth(1);
     }
     return result;
 }

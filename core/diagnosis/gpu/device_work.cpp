@@ -12,11 +12,9 @@ const DeviceSlice* DeviceWork::nextFrom(Nanos time, std::size_t& place) const no
     return place == all.size() ? nullptr : &all[place];
 }
 
-std::optional<Nanos> overrunAt(const Trace& trace, SliceRef ref) {
-    // Parallel branches of a graph share a stream in some profiles, and overlap by less than this.
-    constexpr Nanos kLongestOverlap = 100 * kMillisecond;
+std::optional<Nanos> overrunOfLong(const Trace& trace, SliceRef ref) {
     const std::vector<Row>& rows = trace.lanes[ref.lane].rows;
-    if (rows[ref.row].duration(ref.index) < kLongestOverlap || ref.row + 1 == rows.size())
+    if (ref.row + 1 == rows.size())
         return {};
     const Slice kernel = rows[ref.row].at(ref.index);
     const Row& below = rows[ref.row + 1];
@@ -40,18 +38,19 @@ DeviceWork gatherWork(const Trace& trace, const std::vector<LaneId>& lanes, Nano
     for (const LaneId lane : lanes) {
         const std::vector<Row>& rows = trace.lanes[lane].rows;
         for (std::uint32_t row = 0; row < rows.size(); ++row) {
-            rows[row].forEach(rows[row].touching({from, kTimeLimit}), [&](const Slice& slice,
-                                                                          std::size_t index) {
-                checkpoints.step();
-                const Label& label = trace.labels[slice.label];
-                if (!isDeviceWork(label.state) || label.has(Label::Unfinished))
-                    return;
-                const Nanos end = overrunAt(trace, {lane, row, static_cast<std::uint32_t>(index)})
-                                      .value_or(slice.end());
-                if (end >= from)
-                    work.all.push_back(
-                        {{slice.start, end}, slice.label, slice.id, lane, label.state});
-            });
+            rows[row].forEach(
+                rows[row].touching({from, kTimeLimit}), [&](const Slice& slice, std::size_t index) {
+                    checkpoints.step();
+                    const Label& label = trace.labels[slice.label];
+                    if (!isDeviceWork(label.state) || label.has(Label::Unfinished))
+                        return;
+                    const Nanos end =
+                        overrunAt(trace, slice, {lane, row, static_cast<std::uint32_t>(index)})
+                            .value_or(slice.end());
+                    if (end >= from)
+                        work.all.push_back(
+                            {{slice.start, end}, slice.label, slice.id, lane, label.state});
+                });
         }
     }
     sortRecords(work.all, job, [](const DeviceSlice& a, const DeviceSlice& b) {

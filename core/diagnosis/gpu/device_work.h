@@ -76,10 +76,17 @@ struct DeviceWork {
 [[nodiscard]] DeviceWork gatherWork(const Trace& trace, const std::vector<LaneId>& lanes,
                                     Nanos from, const Job& job);
 
+/// Parallel branches of a graph share a stream in some profiles, and overlap by less than this.
+inline constexpr Nanos kLongestOverlap = 100 * kMillisecond;
+
+[[nodiscard]] std::optional<Nanos> overrunOfLong(const Trace& trace, SliceRef ref);
 /// Kernels of a stream run one after another, so one that goes on long after a later one has ended
-/// has a wrong duration. Returns the start of that later kernel, if the slice at `ref` is such a
-/// one.
-[[nodiscard]] std::optional<Nanos> overrunAt(const Trace& trace, SliceRef ref);
+/// has a wrong duration. Returns the start of that later kernel, if `slice`, which is at `ref`, is
+/// such a one.
+[[nodiscard]] inline std::optional<Nanos> overrunAt(const Trace& trace, const Slice& slice,
+                                                    SliceRef ref) {
+    return slice.duration < kLongestOverlap ? std::nullopt : overrunOfLong(trace, ref);
+}
 
 /// The streams of one device in one file, and the threads that feed them.
 struct DeviceLanes {

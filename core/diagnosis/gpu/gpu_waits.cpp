@@ -238,7 +238,7 @@ void GpuWaits::checkHealth(const ImportedEvents& events) const {
                 if (trace.isUnfinished(slice.label))
                     return;
                 active = active.value_or(slice.range()).united(slice.range());
-                if (overrunAt(trace, {lane, row, static_cast<std::uint32_t>(index)})) {
+                if (overrunAt(trace, slice, {lane, row, static_cast<std::uint32_t>(index)})) {
                     diagnostics.warn({"kernel_overruns",
                                       "kernels cover later ones of their stream, and "
                                       "are taken to end where the next starts"},

@@ -1,50 +1,8 @@
 #include "core/model/building/slice_inbox.h"
 
+#include "core/base/sorting.h"
+
 namespace stallview {
-namespace {
-
-/// Writers emit a slice when it ends, so most are a few places from their own, or they list one
-/// kind of slice after another. So a slice is moved back to its place if that is near, and
-/// otherwise starts a new run. The runs are then merged.
-[[gnu::flatten]] void sortNearlySorted(std::vector<Slice>& slices) {
-    constexpr std::ptrdiff_t kNear = 32;
-    const auto less = [](const Slice& a, const Slice& b) { return comesBefore(a, b); };
-    std::vector<Slice*> runs{slices.data()};
-    Slice* const end = slices.data() + slices.size();
-    for (Slice* slice = slices.data() + 1; slice < end; ++slice) {
-        if (!less(*slice, slice[-1]))
-            continue;
-        Slice* const first = runs.back();
-        if (slice - first > kNear && less(*slice, slice[-kNear])) {
-            runs.push_back(slice);
-            continue;
-        }
-        const Slice moving = *slice;
-        Slice* place = slice;
-        for (; place > first && less(moving, place[-1]); --place)
-            *place = place[-1];
-        *place = moving;
-    }
-    const std::size_t count = runs.size();
-    runs.push_back(end);
-    std::vector<Slice> buffer;
-    for (std::size_t width = 1; width < count; width *= 2) {
-        for (std::size_t run = 0; run + width < count; run += 2 * width) {
-            // Only the part where the two interleave has to move.
-            Slice* right = runs[run + width];
-            Slice* const last = runs[std::min(count, run + 2 * width)];
-            Slice* out = std::upper_bound(runs[run], right, *right, less);
-            buffer.assign(out, right);
-            for (const Slice& left : buffer) {
-                while (right != last && less(*right, left))
-                    *out++ = *right++;
-                *out++ = left;
-            }
-        }
-    }
-}
-
-} // namespace
 
 void SliceInbox::add(std::span<const Slice> slices) {
     constexpr std::size_t kFull = Block::kCapacity + kHeldBack;
@@ -60,8 +18,11 @@ void SliceInbox::add(std::span<const Slice> slices) {
     }
 }
 
-[[gnu::noinline]] void SliceInbox::packRun() {
-    sortNearlySorted(m_loose);
+[[gnu::noinline, gnu::flatten]] void SliceInbox::packRun() {
+    // Writers emit a slice when it ends, or list one kind of slice after another.
+    sortNearlySorted(
+        m_loose.begin(), m_loose.begin(), m_loose.end(),
+        [](const Slice& a, const Slice& b) { return comesBefore(a, b); }, [] {});
     const std::size_t count = std::min(m_loose.size(), Block::kCapacity);
     m_runs.push_back(std::make_shared<const Block>(std::span(m_loose).first(count)));
     m_loose.erase(m_loose.begin(), m_loose.begin() + static_cast<std::ptrdiff_t>(count));

@@ -48,13 +48,24 @@ private:
         bool refill();
     };
 
-    const Slice* nextOfAll();
-    void siftDown(std::size_t index);
+    /// A cursor and the start of its slice, which is INT64_MAX once it has none left.
+    struct Entrant {
+        Nanos start = 0;
+        std::size_t cursor = 0;
+    };
 
-    std::vector<std::unique_ptr<Cursor>> m_heap;
+    const Slice* nextOfAll();
+    [[nodiscard]] bool beats(Entrant a, Entrant b) const noexcept;
+    Entrant playBelow(std::size_t node);
+
+    std::vector<std::unique_ptr<Cursor>> m_cursors;
+    // A tournament: each node keeps the loser of its two children, and the cursors are the leaves.
+    // Unlike a heap it finds the next slice without a branch that is hard to predict.
+    std::vector<Entrant> m_losers;
     std::size_t m_runCount = 0;
-    Cursor* m_top = nullptr; // the heap's, once next() has been called
-    Nanos m_othersStart = 0; // the earliest in the other runs
+    std::size_t m_winner = 0;
+    Cursor* m_top = nullptr; // the winner, once next() has been called
+    Nanos m_othersStart = 0; // no slice of another run starts before this
 };
 
 } // namespace stallview

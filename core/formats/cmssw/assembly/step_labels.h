@@ -12,9 +12,12 @@ public:
     /// `insideModule`: a read that the running module makes itself, on its own thread.
     LabelId ofSlice(TraceBuilder& builder, const ModuleTable& modules, const Step& step,
                     bool insideModule) {
-        if (step.phase != Phase::Event || step.action < Action::External || insideModule)
+        if (step.phase != Phase::Event || insideModule ||
+            (step.action < Action::External &&
+             (step.flags & (Step::Global | Step::Estimated)) != 0))
             return makeForSlice(builder, modules, step, insideModule);
-        LabelId& label = cacheOf(step).slices[static_cast<std::size_t>(step.action)];
+        Cache& cache = step.action < Action::External ? m_ofEvents : cacheOf(step);
+        LabelId& label = cache.slices[static_cast<std::size_t>(step.action)];
         if (label == kNone)
             label = makeForSlice(builder, modules, step, false);
         return label;
@@ -54,6 +57,7 @@ private:
                                 bool insideModule);
 
     std::vector<Cache> m_caches; // delayed reads, then each module
+    Cache m_ofEvents;            // an event itself, and the source
 };
 
 } // namespace stallview::cmssw

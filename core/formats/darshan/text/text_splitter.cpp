@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace stallview::darshan {
 namespace {
@@ -41,7 +42,9 @@ TextSplitter::LineKind TextSplitter::kindOf(std::string_view line) {
         return trimmed(line).starts_with(kVersionKey)       ? LineKind::Version
                : trimmed(line).starts_with("DXT, file_id:") ? LineKind::DxtHeading
                                                             : LineKind::Other;
-    // Every line of any file's head comes here, so the cheaper test is first.
+    // Every line of any file's head comes here, so the cheaper tests are first.
+    if (line.empty() || std::isalpha(static_cast<unsigned char>(line.front())) == 0)
+        return LineKind::Other;
     std::string_view words = line;
     return printedModule(takeWord(words)) && parseCounterLine(line) ? LineKind::Counter
                                                                     : LineKind::Other;
