@@ -8,6 +8,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
     # Collecting its garbage below 600 MB only costs GCC time.
     add_compile_options(--param=ggc-min-heapsize=600000)
+    # From GCC 13, -O2 implies these on x86, and a precompiled header must agree on them at every level.
+    include(CheckCXXCompilerFlag)
+    check_cxx_compiler_flag(-munroll-only-small-loops STALLVIEW_UNROLLS_SMALL_LOOPS)
+    if(STALLVIEW_UNROLLS_SMALL_LOOPS)
+        add_compile_options(-munroll-only-small-loops -mvzeroupper)
+    endif()
 endif()
 if(STALLVIEW_WERROR)
     add_compile_options(-Werror)
