@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/compare/name_rows.h"
+#include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/threads/thread_code.h"
 #include "core/formats/registry.h"
 #include "core/import/states.h"
@@ -143,9 +144,11 @@ Comparison compareTraces(const TracePtr& a, const TracePtr& b, const CompareSett
     const bool shareUnit = unit == commonUnitOf(runsB);
     const bool isUneven = shareUnit && unit != "job" && unitsIn(runsA) != unitsIn(runsB);
     const bool asJobs = !shareUnit || (isUneven && !settings.normalise);
+    // The stretch in which one run uses its GPU is no match for the whole of a run that has none.
     const ProfileSettings alike{settings.threshold, asJobs,
                                 hasRole(*a, SliceRole::Operator) &&
-                                    hasRole(*b, SliceRole::Operator)};
+                                    hasRole(*b, SliceRole::Operator),
+                                hasDevices(*a) != hasDevices(*b)};
     Comparison result =
         compareProfiles(profileRuns(runsA, alike, job), profileRuns(runsB, alike, job), job);
     // Each profiler records other things on the host, and from another moment on.

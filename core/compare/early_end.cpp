@@ -258,6 +258,9 @@ std::optional<EarlyEnd> earlyEndBeside(const Trace& a, const DiagnosedRuns& runs
     if (std::optional<EarlyEnd> end =
             hasOneFormat ? unfinishedBeside(a, unit, b, runsB) : std::nullopt)
         return end;
+    // AMD's tools write one kind of event after another, so a cut file can lack the launches too.
+    if (hasDevices(a) && !hasDevices(b) && hasRole(b, SliceRole::RuntimeCall))
+        return cutShort("it calls the GPU's runtime, but has no kernel");
     if (a.format != "darshan" && b.extent().length() == 0 && a.extent().length() > 0)
         return EarlyEnd{"empty", "is empty: its slices take no time"};
     if (const Diagnostic* missing = troubleIn(b, {"missing_ranks", "file_skipped"});

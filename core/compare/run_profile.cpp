@@ -3,6 +3,7 @@
 #include "core/analysis/canonical_name.h"
 #include "core/analysis/stall_set.h"
 #include "core/base/quantile.h"
+#include "core/diagnosis/cause_kinds.h"
 #include "core/diagnosis/steps.h"
 #include "core/diagnosis/threads/thread_code.h"
 #include "core/formats/answers.h"
@@ -89,6 +90,21 @@ void addBudget(RunProfile& profile, Budget budget, Nanos steady) {
     }
 }
 
+/// Makes the start-up and the shut-down a part of the job, which the budget gives to the host.
+Pace takeInEnds(RunProfile& profile, const Pace& pace) {
+    const Nanos ends = saturatingAdd(pace.startUp, pace.shutDown);
+    if (ends <= 0)
+        return pace;
+    Budget ofHost{.resource = profile.budget.resource};
+    ofHost.parts.push_back({std::string(kind::kHost), "", 1, true});
+    addBudget(profile, std::move(ofHost), ends);
+    const TimeRange range{saturatingAdd(pace.range.begin, -pace.startUp),
+                          saturatingAdd(pace.range.end, pace.shutDown)};
+    return {.steady = saturatingAdd(pace.steady, ends),
+            .range = range,
+            .bytesPerSecond = pace.bytesPerSecond};
+}
+
 void addFindings(RunProfile& profile, const std::vector<Finding>& findings, Nanos steady) {
     // Findings about one culprit overlap, so only the largest counts.
     std::map<std::string, Nanos> costs;
@@ -161,13 +177,15 @@ RunProfile profileRuns(const DiagnosedRuns& runs, const ProfileSettings& setting
     constexpr Nanos kNegligibleShare = 200;
     RunProfile profile{.runs = runs.size(), .unit = settings.asJobs ? "job" : commonUnitOf(runs)};
     for (const auto& [run, whole] : runs) {
-        const Pace pace = profile.unit == "job" ? paceAsJob(whole.pace, *run.trace) : whole.pace;
+        Pace pace = profile.unit == "job" ? paceAsJob(whole.pace, *run.trace) : whole.pace;
         const Diagnosis steady =
             saturatingAdd(pace.startUp, pace.shutDown) > pace.steady / kNegligibleShare
                 ? diagnoseRun(run, pace.range, job)
                 : whole;
         addBudget(profile, steady.budget, pace.steady);
         addFindings(profile, steady.findings, pace.steady);
+        if (settings.withEnds && profile.unit == "job")
+            pace = takeInEnds(profile, pace);
         addStalls(profile, *run.trace, pace, settings.threshold, job);
         addTimeApart(profile.apart, *run.trace, pace, job);
         recordNames(profile.names, run.trace, pace, profile.units, settings.byOperator, job);

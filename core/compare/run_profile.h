@@ -53,6 +53,7 @@ struct ProfileSettings {
     Nanos threshold = 0;
     bool asJobs = false;    ///< each run is one unit of work, whatever steps or events it has
     bool byOperator = true; ///< work on a GPU goes to the operator that launched it
+    bool withEnds = false;  ///< a job's time includes its host's start-up and shut-down
 };
 
 [[nodiscard]] RunProfile profileRuns(const DiagnosedRuns& runs, const ProfileSettings& settings,

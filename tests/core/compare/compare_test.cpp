@@ -252,6 +252,20 @@ private slots:
         QVERIFY(result.b.apart.startUp > 243 * kMillisecond);
     }
 
+    void aRunWithoutAGpuMeetsTheWholeOfOneWithIt() {
+        const std::string start = slice("load", 0, 9000);
+        const std::string_view call = R"("pid":1,"tid":1,"cat":"cuda_runtime")";
+        const std::string onGpu = start + slice("cudaLaunchKernel", 9000, 10, call) +
+                                  slice("solve", 9020, 480, R"("pid":0,"tid":7,"cat":"kernel")");
+        const Comparison ported = compare(start + slice("solve", 9000, 1000), onGpu);
+        QCOMPARE(ported.a.timePerUnit, 10'000 * kMicrosecond);
+        QCOMPARE(ported.b.timePerUnit, 9500 * kMicrosecond);
+        QCOMPARE(ported.b.apart.startUp, 0);
+        QVERIFY(budgetAddsUp(ported));
+        const Comparison cut = compare(onGpu, start + slice("cudaGetDevice", 9000, 500, call));
+        QVERIFY(cut.b.earlyEnd && cut.b.earlyEnd->phrase.ends_with("has no kernel"));
+    }
+
     void aRunThatTakesNoTimeIsEmpty() {
         const auto found = failures(compare(inTurn(Calls(5, {"work", 1000})), slice("work", 0, 0)));
         QVERIFY(found.size() == 1 && found[0].starts_with("B is empty"));
