@@ -86,6 +86,7 @@ void TraceClock::add(ClockSnapshot snapshot) {
             m_id = m_primary;
             m_offsets.clear();
             m_timeBase.reset();
+            m_hasJumped = false;
             for (const ClockSnapshot& early : std::exchange(m_early, {}))
                 learnFrom(early);
         }
@@ -97,12 +98,17 @@ void TraceClock::add(ClockSnapshot snapshot) {
 
 void TraceClock::learnFrom(const ClockSnapshot& snapshot) {
     constexpr std::uint32_t kRealTimeClock = 1;
+    constexpr Nanos kMostDrift = kSecond;
     const ClockSnapshot::Reading* own = snapshot.find(m_id);
     if (own == nullptr)
         return;
     for (const ClockSnapshot::Reading& reading : snapshot.readings) {
-        if (reading.clock == kRealTimeClock && !m_timeBase)
-            m_timeBase = reading.time - own->time;
+        if (reading.clock == kRealTimeClock) {
+            const Nanos base = reading.time - own->time;
+            const Nanos first = m_timeBase.value_or(base);
+            m_timeBase = first;
+            m_hasJumped |= base > first + kMostDrift || base < first - kMostDrift;
+        }
         if (reading.clock != m_id && !isSequenceClock(reading.clock))
             m_offsets[reading.clock][reading.time] = own->time - reading.time;
     }

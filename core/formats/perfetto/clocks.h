@@ -68,6 +68,8 @@ public:
     }
     /// What makes its times count from 1970, or 0.
     [[nodiscard]] Nanos timeBase() const noexcept { return m_timeBase.value_or(0); }
+    /// Whether a later snapshot has given a time base that is far from the first.
+    [[nodiscard]] bool hasJumped() const noexcept { return m_hasJumped; }
 
 private:
     static constexpr std::uint32_t kBootClock = 6;
@@ -81,6 +83,7 @@ private:
     std::vector<ClockSnapshot> m_early; // those from while m_id may change
     std::map<std::uint32_t, std::map<Nanos, Nanos>> m_offsets; // by clock, and its time
     std::optional<Nanos> m_timeBase;
+    bool m_hasJumped = false;
 };
 
 } // namespace stallview::perfetto

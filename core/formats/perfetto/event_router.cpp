@@ -42,7 +42,13 @@ void EventRouter::add(const ResolvedEvent& event, const std::shared_ptr<EventLab
 
 void EventRouter::addSnapshot(const ClockSnapshot& snapshot) {
     const std::uint32_t before = m_clock.id();
+    const bool hadJumped = m_clock.hasJumped();
     m_clock.add(snapshot);
+    if (m_clock.hasJumped() && !hadJumped)
+        m_diagnostics.warn(
+            {"clock_jumps",
+             "the file's clock jumps against the real time, so later events may be out of place; "
+             "if it joins the traces of several hosts, open those as separate files"});
     std::vector<std::uint64_t> known;
     if (m_clock.id() != before) {
         for (const auto& entry : m_awaitingClock)

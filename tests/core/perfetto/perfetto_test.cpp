@@ -161,6 +161,17 @@ private slots:
         VERIFY_MENTIONS(summaryOf(unusable, "no_time"), "4 times");
     }
 
+    void joinedTracesOfTwoHostsGiveAWarning() {
+        const auto bootedAt = [](Nanos boot) {
+            return packet(part(6, reading(6, 1000) + reading(1, boot + 1000))) + kMain +
+                   slice(1000, 2000, 2, "a");
+        };
+        const std::string first = bootedAt(100 * kSecond);
+        QVERIFY(!hasDiagnostic(readPackets(first + bootedAt(100 * kSecond + 50)), "clock_jumps"));
+        QVERIFY(hasDiagnostic(readPackets(first + bootedAt(200 * kSecond)), "clock_jumps"));
+        QVERIFY(hasDiagnostic(readPackets(first + bootedAt(50 * kSecond)), "clock_jumps"));
+    }
+
     void olderWritersCountFromTheirThreadsDescriptor() {
         const auto after = [](int microseconds, char phase) {
             return packet(
