@@ -78,16 +78,24 @@ std::map<LaunchId, RowArguments> readSynchronisations(Session& session) {
 
 void readCudaCalls(Session& session) {
     const std::map<LaunchId, RowArguments> waitedFor = readSynchronisations(session);
+    // An export leaves out empty tables, so only a launch shows that these should be there.
+    const bool lacksKernels = !session.tables.tables().contains(kKernelTable) &&
+                              !session.tables.tables().contains(kGraphTable);
     const auto add = [&](const ScannedRow& row) {
         if (row.integer("eventClass") == kBacktraceClass)
             return;
         const std::optional<LaunchId> id = launchIn(row, "globalTid");
+        const std::string_view name = withoutCudaVersion(session.strings[row.find("nameId")]);
+        if (lacksKernels && name.find("LaunchKernel") != std::string_view::npos)
+            session.events.diagnostics().warn(
+                {"no_kernel_table", "kernels were launched, but the export has no table of them, "
+                                    "so it cannot say when a GPU waited"},
+                kKernelTable);
         RowArguments arguments(row, {"returnValue"});
         if (const auto found = id ? waitedFor.find(*id) : waitedFor.end(); found != waitedFor.end())
             arguments.add(found->second);
         session.events.addCall(
-            {session.thread(row.integer("globalTid")),
-             withoutCudaVersion(session.strings[row.find("nameId")]),
+            {session.thread(row.integer("globalTid")), name,
              row.integer("eventClass") == kDriverClass ? "cuda_driver" : "cuda_runtime",
              row.find("start"), row.find("end"), std::move(arguments)},
             id);

@@ -134,6 +134,15 @@ create table OSRT_API as select 1000 as start, 9000000 as end, (1 << 24) + 1 as 
             "newer_schema"));
     }
 
+    void warnsOfLaunchesWithoutATableOfKernels() {
+        const std::string graphsOnly = kNsightExport + "drop table CUPTI_ACTIVITY_KIND_KERNEL;";
+        QVERIFY(!hasDiagnostic(*loadDatabase(graphsOnly), "no_kernel_table"));
+        const std::string neither = graphsOnly + "drop table CUPTI_ACTIVITY_KIND_GRAPH_TRACE;";
+        QVERIFY(hasDiagnostic(*loadDatabase(neither), "no_kernel_table"));
+        QVERIFY(!hasDiagnostic(*loadDatabase(neither + "update StringIds set value = 'cudaFree'"),
+                               "no_kernel_table"));
+    }
+
     void readsNoView() {
         const TracePtr trace = loadDatabase(
             kNsightExport + "create view CUBLAS_EVENTS as select * from PROFILER_OVERHEAD");
