@@ -110,6 +110,9 @@ private:
                 out.sentence += fmt::format(" For {} {}", formatDuration(cause.total),
                                             clauseOn(*cause.example, device));
             }
+            // The little that was traced beside such a part would pass for the stall's cause.
+            if (cause.key.first == GapPart::Kind::Untraced && cause.total > stall.duration / 5 * 4)
+                isExplained = false;
             // The slice of such a part is the work that waited, which is no cause.
             if (cause.key.first != GapPart::Kind::Held && cause.key.first != GapPart::Kind::Latency)
                 blame(m_gpus.launches().find(cause.example->slice));

@@ -216,6 +216,17 @@ private slots:
         QVERIFY(explainerOf(trace, {})->explain(stall, Explainer::Detail::Full).blamed.empty());
     }
 
+    void aStallInUntracedCodeBlamesNoSliceBesideIt() {
+        const TracePtr trace =
+            traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
+                          onGpu("gpu_memcpy", "Memcpy HtoD", 7, 25, 4) + launchCall(90'000, 2) +
+                          onGpu("kernel", "b", 7, 90'010, 1000, 2)});
+        const Stall stall = findStalls(*trace, trace->rule.threshold).stalls.at(0);
+        const Explanation why = explainerOf(trace, {})->explain(stall, Explainer::Detail::Full);
+        QVERIFY2(why.sentence.find("not traced") != std::string::npos, why.sentence.c_str());
+        QVERIFY(why.blamed.empty());
+    }
+
     void oneKernelInALongRunDoesNotLimitIt() {
         const Diagnosis answer = answerFor(
             traceOfFiles({complete("set up", 1, 0, 900'000, "'cat':'cpu_op'") +
