@@ -1,5 +1,6 @@
 #include "core/analysis/short_name.h"
 
+#include <charconv>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <fmt/format.h>
@@ -55,6 +56,36 @@ std::string shortSignature(std::string_view signature) {
     return operation.empty() ? function : fmt::format("{}<{}>", function, operation);
 }
 
+/// Takes a name that follows its length, as in "6kernel". It is empty if `rest` starts with none.
+std::string_view takeCountedName(std::string_view& rest) {
+    std::size_t size = 0;
+    const char* const end = rest.data() + rest.size();
+    const std::string_view after(std::from_chars(rest.data(), end, size).ptr, end);
+    if (size == 0 || size > after.size())
+        return {};
+    rest = after.substr(size);
+    return after.substr(0, size);
+}
+
+/// The demangler refuses the templates of compilers that are newer than it, and very long ones.
+/// This reads only the function, and the class that leads its template arguments if one does.
+std::string shortTemplateSymbol(std::string_view symbol) {
+    static const RE2 kBeforeFirstClass(R"(I(?:L[a-z]\d+E)*NS\d*_)");
+    const bool isNested = symbol.starts_with("_ZN");
+    std::string_view rest = symbol.substr(isNested ? 3 : 2);
+    std::string_view function;
+    for (std::string_view part; !(part = takeCountedName(rest)).empty();)
+        function = part;
+    if (function.empty() || !rest.starts_with('I'))
+        return std::string(symbol);
+    re2::StringPiece arguments(rest.data(), rest.size());
+    rest = RE2::Consume(&arguments, kBeforeFirstClass)
+               ? std::string_view(arguments.data(), arguments.size())
+               : std::string_view("");
+    const std::string_view first = takeCountedName(rest);
+    return first.empty() ? std::string(function) : fmt::format("{}<{}>", function, first);
+}
+
 } // namespace
 
 std::string shortName(std::string_view name) {
@@ -75,7 +106,7 @@ std::string shortName(std::string_view name) {
         const std::string symbol(name.substr(0, name.find('.')));
         const std::unique_ptr<char, decltype(&std::free)> signature(
             abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-        return signature ? shortSignature(signature.get()) : std::string(name);
+        return signature ? shortSignature(signature.get()) : shortTemplateSymbol(name);
     }
     if (name.starts_with("Cijk_") && RE2::FullMatch(text, kTensileKernel, &first, &second))
         return first + second;
