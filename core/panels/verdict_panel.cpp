@@ -1,6 +1,7 @@
 #include "core/panels/verdict_panel.h"
 
 #include "core/diagnosis/diagnosis_tables.h"
+#include "core/diagnosis/threads/thread_run.h"
 
 #include <array>
 #include <fmt/format.h>
@@ -28,8 +29,14 @@ ShareBar budgetBar(const Budget& budget) {
     std::size_t useful = 0;
     std::size_t lost = 0;
     for (ShareBar::Part& part : bar.parts) {
-        part.hue = part.hatched ? kLostHues[lost++ % kLostHues.size()]
-                                : kUsefulHues[useful++ % kUsefulHues.size()];
+        if (part.hatched)
+            part.hue = kLostHues[lost++ % kLostHues.size()];
+        else if (part.name == kind::kUntraced)
+            part.hue = Hue::Slate;
+        else if (part.name == kind::kAbsent)
+            part.hue = Hue::Grey;
+        else
+            part.hue = kUsefulHues[useful++ % kUsefulHues.size()];
     }
     return bar;
 }

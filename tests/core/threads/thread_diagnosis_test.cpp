@@ -1,3 +1,4 @@
+#include "core/panels/verdict_panel.h"
 #include "tests/core/threads/thread_answers.h"
 
 #include <cmath>
@@ -53,6 +54,7 @@ class ThreadDiagnosisTest : public QObject {
 private slots:
     void namesThePlantedCauseAndItsGain_data();
     void namesThePlantedCauseAndItsGain();
+    void onlyWorkIsGreenInTheBudget();
     void healthyRunsHaveNoWarning_data();
     void healthyRunsHaveNoWarning();
     void aRankIsLateOnlyInItsOwnGroup();
@@ -106,6 +108,17 @@ void ThreadDiagnosisTest::namesThePlantedCauseAndItsGain() {
     const double ratio = first.speedup.value_or(0) / measured;
     QVERIFY2(first.bound ? ratio >= 0.95 && ratio <= 1.5 : std::abs(ratio - 1) <= 0.15,
              std::to_string(ratio).c_str());
+}
+
+void ThreadDiagnosisTest::onlyWorkIsGreenInTheBudget() {
+    Budget budget;
+    budget.parts.push_back({"untraced", "", 49, false, {}});
+    budget.parts.push_back({"absent", "", 43, false, {}});
+    budget.parts.push_back({"working", "", 8, false, {}});
+    const ShareBar bar = budgetBar(budget);
+    QCOMPARE(bar.parts.size(), 3U);
+    for (const ShareBar::Part& part : bar.parts)
+        QCOMPARE(part.hue == Hue::Green, part.name == "working");
 }
 
 void ThreadDiagnosisTest::healthyRunsHaveNoWarning_data() {
