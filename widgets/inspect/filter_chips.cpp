@@ -1,5 +1,6 @@
 #include "widgets/inspect/filter_chips.h"
 
+#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "widgets/common/icons.h"
@@ -55,7 +56,7 @@ void FilterChips::refresh() {
     std::string scope;
     if (m_state) {
         if (m_state->highlight())
-            highlight = "Stalls of " + elided(*m_state->highlight(), 28);
+            highlight = "Stalls of " + elided(shortName(*m_state->highlight()), 28);
         if (const std::size_t count = m_state->arrangement().hidden.size())
             hidden = formatCount(count, "lane") + " hidden";
         if (const std::optional<SearchQuery>& query = m_state->search(); query && query->durations)

@@ -122,6 +122,15 @@ private slots:
             prose("detailsText").toPlainText().startsWith("The worst stall of the top finding"));
     }
 
+    void aChipNamesStallsAsTheTableDoes() {
+        m_window->dropSmallTrace();
+        m_window->state().setHighlight(std::string("torch/nn/linear.py(125): forward"));
+        QStringList texts;
+        for (const QToolButton* button : m_window->findChildren<QToolButton*>())
+            texts.append(button->text());
+        QVERIFY(texts.contains("Stalls of forward (linear.py:125)"));
+    }
+
     void theFilesMetadataIsOneClickAway() {
         TestWindow& window = *m_window;
         window.dropSmallTrace();
