@@ -3,6 +3,7 @@
 #include "core/base/sorting.h"
 
 #include <map>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -27,12 +28,19 @@ std::vector<SliceRef> blockingCopies(const GpuRun& gpus, const GpuRun::Device& d
     // A small copy can end within its call by being quick, and then nothing was blocked.
     constexpr Nanos kShortestBlock = 50 * kMicrosecond;
     std::vector<SliceRef> calls;
-    for (const DeviceSlice& copy : device.work.transfer.all()) {
-        const std::optional<SliceRef> ref = gpus.launchOf(copy);
+    Nanos reach = INT64_MIN;
+    for (const DeviceSlice& copy : device.work.all) {
+        const Nanos idleFrom = std::exchange(reach, std::max(reach, copy.range.end));
+        const std::optional<SliceRef> ref =
+            copy.state == state::Transfer ? gpus.launchOf(copy) : std::nullopt;
         if (!ref)
             continue;
         const Slice call = gpus.trace().slice(*ref);
-        if (gpus.trace().labels[call.label].role == SliceRole::BlockingCopy &&
+        // A long call on an idle device that copies for little of it does the driver's own work.
+        const bool isDriversWork = call.duration >= kMillisecond &&
+                                   saturatingAdd(idleFrom, device.timing.skew) <= call.start &&
+                                   copy.range.length() < call.duration / 10;
+        if (gpus.trace().labels[call.label].role == SliceRole::BlockingCopy && !isDriversWork &&
             call.duration >= kShortestBlock && call.end() - copy.range.end >= device.timing.skew)
             calls.push_back(*ref);
     }

@@ -157,12 +157,15 @@ std::string verdictWithoutLimit(const ThreadRun& run, const std::vector<Finding>
     const Nanos present =
         budget.total() - totalOfKind(budget, kind::kAbsent) - totalOfKind(budget, kind::kJoin);
     const Nanos untraced = totalOfKind(budget, kind::kUntraced);
-    const std::string work =
-        fmt::format("{} {} {} of the time{}.",
-                    budget.resources == 1 ? "The one " + budget.resource
-                                          : "The " + formatCount(budget.resources, budget.resource),
-                    budget.resources == 1 ? "works for" : "work for",
-                    percentOf(totalOfKind(budget, kind::kWorking), present), dominantWork(run));
+    const std::string work = fmt::format(
+        "{} {} {} of the time{}{}.",
+        budget.resources == 1 ? "The one " + budget.resource
+                              : "The " + formatCount(budget.resources, budget.resource),
+        budget.resources == 1 ? "works for" : "work for",
+        percentOf(totalOfKind(budget, kind::kWorking), present),
+        // The budget's shares are of the whole span, so the difference needs a word.
+        present < budget.total() - budget.total() / 20 ? " in which they take part" : "",
+        dominantWork(run));
     if (!findings.empty() && !findings.front().speedup)
         return fmt::format("{}. {} {}", findings.front().title, findings.front().detail,
                            findings.front().advice);

@@ -200,6 +200,18 @@ private slots:
             QVERIFY2(finding.speedup.value_or(1) < 1.1, finding.key.c_str());
     }
 
+    void aCopyCallOnAnIdleDeviceWaitsForNothing() {
+        for (const long busy : {10, 8000}) {
+            const Diagnosis diagnosis = answerFor(
+                traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, busy, 1) +
+                              runtimeCall("hipMemcpy", 100, 16'000, 2) +
+                              onGpu("gpu_memcpy", "Memcpy HtoD", 7, 16'000, 90, 2) +
+                              launchCall(16'110, 3) + onGpu("kernel", "a", 7, 16'120, 10, 3)}));
+            COMPARE_TEXT(diagnosis.findings.front().key,
+                         busy == 10 ? "host_work" : "host_synchronisation");
+        }
+    }
+
     void aSlowLaunchOfAKernelThatHasRunIsNoLoading() {
         const Diagnosis diagnosis =
             answerFor(traceOfFiles({launchCall(1, 1) + onGpu("kernel", "a", 7, 10, 10, 1) +
