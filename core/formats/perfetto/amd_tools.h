@@ -2,6 +2,8 @@
 
 #include "core/formats/perfetto/annotations.h"
 
+#include <span>
+
 // What rocprofv3, rocprof-sys and Omnitrace say with their categories and arguments. Their GPUs
 // have no tracks of their own, so an event's lane follows from these.
 namespace stallview::perfetto::amd {

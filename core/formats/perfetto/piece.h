@@ -5,6 +5,7 @@
 #include "core/import/event_batch.h"
 
 #include <deque>
+#include <span>
 
 namespace stallview::perfetto {
 
