@@ -19,7 +19,8 @@ if(STALLVIEW_TESTS)
 endif()
 
 if(STALLVIEW_FUZZ)
-    add_executable(fuzzer fuzzer.cpp ../support/files.cpp ../support/traces.cpp)
+    add_executable(fuzzer fuzzer.cpp ../support/cmssw_simulation.cpp ../support/files.cpp
+                   ../support/traces.cpp)
     set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     target_link_libraries(fuzzer PRIVATE fuzz_targets ZLIB::ZLIB)
     target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

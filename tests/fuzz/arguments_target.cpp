@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/answers.h"
-#include "core/formats/cmssw/simulation.h"
 #include "core/formats/darshan/simulation/simulation.h"
 #include "core/formats/registry.h"
 #include "core/formats/spinnaker/placement.h"
@@ -17,6 +16,7 @@
 #include "tests/fuzz/properties.h"
 #include "tests/fuzz/recorded_script.h"
 #include "tests/fuzz/targets.h"
+#include "tests/support/cmssw_simulation.h"
 #include "tests/support/files.h"
 #include "tests/support/small_trace.h"
 

@@ -1,6 +1,5 @@
 #include "tests/fuzz/seeds.h"
 
-#include "core/formats/cmssw/simulation.h"
 #include "core/write/sqlite_writer.h"
 #include "tests/core/chrome/chrome_fixtures.h"
 #include "tests/core/cmssw/logs.h"
@@ -12,6 +11,7 @@
 #include "tests/core/spinnaker/spinnaker_support.h"
 #include "tests/core/sql/sample_trace.h"
 #include "tests/fuzz/recorded_script.h"
+#include "tests/support/cmssw_simulation.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/small_trace.h"

@@ -1,5 +1,5 @@
-#include "core/formats/cmssw/simulation.h"
 #include "tests/core/cmssw/logs.h"
+#include "tests/support/cmssw_simulation.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"

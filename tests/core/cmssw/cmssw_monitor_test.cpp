@@ -1,7 +1,7 @@
-#include "core/formats/cmssw/simulation.h"
 #include "core/formats/cmssw/summaries/job_events.h"
 #include "core/formats/cmssw/vocabulary.h"
 #include "tests/core/cmssw/logs.h"
+#include "tests/support/cmssw_simulation.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 

@@ -2,10 +2,10 @@
 // one made from nothing.
 #include "core/analysis/drawing/analysed_trace.h"
 #include "core/formats/chrome/simulation.h"
-#include "core/formats/cmssw/simulation.h"
 #include "core/load/file_reading.h"
 #include "core/model/building/merge.h"
 #include "tests/core/load/load_fixtures.h"
+#include "tests/support/cmssw_simulation.h"
 #include "tests/support/sanitizers.h"
 #include "tests/support/traces.h"
 

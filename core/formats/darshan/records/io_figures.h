@@ -23,9 +23,6 @@ struct IoCounters {
     [[nodiscard]] double bytesMoved(const Record& record) const noexcept {
         return module->amount(record, bytes);
     }
-    [[nodiscard]] double callCount(const Record& record) const noexcept {
-        return module->amount(record, calls[0]) + module->amount(record, calls[1]);
-    }
     /// For a shared record, the sum over all ranks.
     [[nodiscard]] double ioTime(const Record& record) const noexcept {
         return module->amount(record, time) + module->amount(record, metaTime);

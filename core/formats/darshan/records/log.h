@@ -52,11 +52,6 @@ public:
                module(ModuleId::DxtMpiIo).segments.size();
     }
 
-    [[nodiscard]] bool hasCounters() const noexcept {
-        return std::any_of(modules.begin(), modules.end(),
-                           [](const Module& one) { return !one.entries.empty(); });
-    }
-
     /// Masks passwords and keys in the command line and the metadata.
     void maskSecrets();
 

@@ -1,4 +1,4 @@
-#include "core/formats/cmssw/simulation.h"
+#include "tests/support/cmssw_simulation.h"
 
 #include <cmath>
 #include <deque>
