@@ -137,8 +137,7 @@ std::vector<const SurveyRow*> SurveyTab::chosenRows() const {
 void SurveyTab::followSelection() {
     const std::vector<const SurveyRow*> rows = chosenRows();
     m_open->setEnabled(rows.size() == 1);
-    m_compare->setEnabled(rows.size() == 2 && !rows[0]->format.empty() &&
-                          rows[0]->format == rows[1]->format);
+    m_compare->setEnabled(rows.size() == 2 && !rows[0]->format.empty() && !rows[1]->format.empty());
     m_verdict->setText(
         rows.size() != 1 ? QString()
                          : displayName(rows[0]->error.empty() ? rows[0]->verdict : rows[0]->error));

@@ -184,11 +184,14 @@ private:
         for (const Run& run : runs) {
             SurveyRow& row =
                 rows.emplace_back(rowOf(diagnoseRun(run, TimeRange::all(), m_job), *run.trace));
-            row.warned = trace->diagnostics.hasWarnings();
             row.paths = sourcesAmong(paths, *run.trace);
             // The sources of an archive lie in it, and those of an export are long gone.
             if (row.paths.empty())
                 row.paths = paths;
+            // A load's warnings do not say which of its runs they are about.
+            row.warned = trace->diagnostics.hasWarnings() &&
+                         (runs.size() == 1 || row.paths.size() == paths.size() ||
+                          load(row.paths)->diagnostics.hasWarnings());
             if (!hasOwnFolder && !row.source.starts_with(row.paths.front()))
                 row.source = row.paths.front();
         }

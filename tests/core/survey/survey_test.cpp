@@ -23,6 +23,7 @@ private slots:
     void initTestCase();
     void eachRunHasOneRowWithItsDiagnosis();
     void anUnreadableFileCostsOnlyItsRow();
+    void aWarningIsOnlyItsOwnRuns();
     void filesThatMayBeOneRunStayTogether();
     void theLogsOfOneJobsProcessesAreOneRun();
     void shardsTogetherEqualOneSurvey();
@@ -108,6 +109,19 @@ void SurveyTest::anUnreadableFileCostsOnlyItsRow() {
     QCOMPARE(readable, (QStringList{"a.json", "good.darshan"}));
     QCOMPARE(unreadable, (QStringList{"absent", "c.json.gz", "cut.darshan"}));
     QVERIFY(csvLines(survey).back().contains(",,,,,,,unreadable,,,"));
+}
+
+void SurveyTest::aWarningIsOnlyItsOwnRuns() {
+    const Scratch folder;
+    folder.write("a.json",
+                 R"([{"ph":"X","name":"a","pid":1,"tid":1,"ts":1700000000000000,"dur":5}])");
+    folder.write("b.json",
+                 R"([{"ph":"X","name":"b","pid":1,"tid":1,"ts":1710000000000000,"dur":5},)"
+                 R"({"ph":"E","pid":1,"tid":1,"ts":1710000000000009}])");
+    const Survey survey = surveyRuns({{folder.path()}});
+    QCOMPARE(survey.rows.size(), 2U);
+    for (const SurveyRow& row : survey.rows)
+        QCOMPARE(row.warned, row.source.ends_with("b.json"));
 }
 
 void SurveyTest::filesThatMayBeOneRunStayTogether() {
