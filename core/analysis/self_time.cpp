@@ -2,6 +2,8 @@
 
 #include "core/model/building/slice_merger.h"
 
+#include <algorithm>
+
 namespace stallview {
 
 void walkNested(const Lane& lane, TimeRange range, const Job& job,
@@ -31,35 +33,50 @@ void walkNested(const Lane& lane, TimeRange range, const Job& job,
         }
     };
 
+    std::uint64_t order = 0;
+    const auto open = [&](const Slice& slice, std::uint32_t row) {
+        if (order % 32768 == 0)
+            job.checkpoint();
+        OpenSlice& own = rows[row];
+        if (own.isOpen)
+            close(own);
+        const auto index = static_cast<std::uint32_t>(own.next++);
+        static_cast<WalkedSlice&>(own) = {slice, row, index, order++, range.overlap(slice.range())};
+        own.coveredUntil = slice.start;
+        own.isOpen = true;
+        const Nesting nesting = lane.rows[row].nesting(index);
+        if (OpenSlice& parent = rows[nesting.parentRow]; nesting.depth > 0 && parent.isOpen) {
+            own.parent = &parent;
+            parent.self -= range.overlap({std::max(slice.start, parent.coveredUntil), slice.end()});
+            parent.coveredUntil = std::max(parent.coveredUntil, slice.end());
+            if (parent.childRows.empty() || parent.childRows.back() != row)
+                parent.childRows.push_back(row);
+        }
+    };
+
     SliceMerger merger;
     for (std::size_t row = 0; row < rows.size(); ++row) {
         rows[row].next = lane.rows[row].touching(range).first;
         merger.add(lane.rows[row], rows[row].next);
     }
-    std::uint64_t order = 0;
+    // Slices of one range come in the order of the file. Among them an unfinished one, which was
+    // cut at the trace's end, is the parent wherever it stands.
+    using Placed = std::pair<std::uint32_t, Slice>;
+    std::vector<Placed> twins;
+    const auto openTwins = [&] {
+        if (!std::ranges::is_sorted(twins, {}, &Placed::first))
+            std::ranges::stable_sort(twins, {}, &Placed::first);
+        for (const auto& [row, slice] : twins)
+            open(slice, row);
+        twins.clear();
+    };
     for (const Slice* slice = merger.next(); slice != nullptr && slice->start <= range.end;
          slice = merger.next()) {
-        if (order % 32768 == 0)
-            job.checkpoint();
-        const auto row = static_cast<std::uint32_t>(merger.run());
-        OpenSlice& own = rows[row];
-        if (own.isOpen)
-            close(own);
-        const auto index = static_cast<std::uint32_t>(own.next++);
-        static_cast<WalkedSlice&>(own) = {*slice, row, index, order++,
-                                          range.overlap(slice->range())};
-        own.coveredUntil = slice->start;
-        own.isOpen = true;
-        const Nesting nesting = lane.rows[row].nesting(index);
-        if (OpenSlice& parent = rows[nesting.parentRow]; nesting.depth > 0 && parent.isOpen) {
-            own.parent = &parent;
-            parent.self -=
-                range.overlap({std::max(slice->start, parent.coveredUntil), slice->end()});
-            parent.coveredUntil = std::max(parent.coveredUntil, slice->end());
-            if (parent.childRows.empty() || parent.childRows.back() != row)
-                parent.childRows.push_back(row);
-        }
+        if (!twins.empty() && twins.back().second.range() != slice->range())
+            openTwins();
+        twins.emplace_back(static_cast<std::uint32_t>(merger.run()), *slice);
     }
+    openTwins();
     for (OpenSlice& slice : rows) {
         if (slice.isOpen)
             close(slice);
