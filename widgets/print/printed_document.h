@@ -3,6 +3,8 @@
 #include "widgets/figure/page.h"
 #include "widgets/print/section_markup.h"
 
+#include <QRectF>
+
 class QTextDocument;
 
 namespace stallview {
