@@ -16,7 +16,7 @@ ModuleLines::Spacing ModuleLines::spacingOf(const char* line, std::uint32_t nonD
     constexpr std::size_t kIdDigits = 4;
     constexpr std::size_t kTimeDigits = 15;
     Spacing spacing{.nonDigits = nonDigits};
-    std::string_view rest(line, std::bit_width(nonDigits) - 1);
+    std::string_view rest(line, std::bit_width(nonDigits >> 1));
     rest.remove_suffix(rest.ends_with('\r') ? 1 : 0);
     takeUntil(rest, ' ');
     const std::string_view stream = takeUntil(rest, ' ');
