@@ -5,14 +5,21 @@
 
 namespace stallview {
 
+enum class Ending : std::uint8_t {
+    Reached,
+    Unmarked, ///< a whole file of this kind looks like one that is still being written
+    ToCome,
+};
+
 /// Tells whether a growing JSON trace has been closed by its writer. It reads each byte once.
 class JsonEndWatcher {
 public:
     JsonEndWatcher(const std::string& path, const Job& job)
         : m_source(path, job), m_stored(m_source), m_stream(m_stored, job) {}
 
-    /// Reads what is new. Events that stand one to a line, in no list, never have an end.
-    [[nodiscard]] bool hasEnded();
+    /// Reads what is new. Events need be in no list, and a list that is in no object need not be
+    /// closed.
+    [[nodiscard]] Ending ending();
 
 private:
     void take(char byte);
@@ -21,6 +28,7 @@ private:
     Lookahead m_stored;
     DecodedStream m_stream;
     std::size_t m_depth = 0;
+    char m_firstBracket = 0; // of the outermost value
     char m_lastBracket = 0;
     bool m_inString = false;
     bool m_escaped = false;

@@ -1,18 +1,19 @@
 #include "app/commands/stall_feed.h"
 
-#include "app/commands/json_end_watcher.h"
+#include "app/commands/input_end.h"
 #include "app/commands/terminal.h"
 #include "core/analysis/stall_tables.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/load/foreign_formats.h"
+#include "core/load/file_list.h"
 #include "core/write/table_writer.h"
 
 #include <algorithm>
-#include <filesystem>
+#include <chrono>
 #include <fmt/format.h>
 #include <map>
+#include <thread>
 #include <utility>
 
 namespace stallview {
@@ -103,18 +104,12 @@ private:
     std::vector<Ends> m_printed; // by lane of m_last
 };
 
-/// Unlike darshan-parser's text, a binary log that has lost its end gives a warning.
-bool isBinaryLog(const std::string& path, const Job& job) {
-    FileSource source(path, job);
-    Lookahead stored(source);
-    return looksBinary(DecodedStream(stored, job).head());
-}
-
 /// Decides which snapshots the feed gets. Only a CMSSW log is written in order of time. In the
 /// other formats any later record can shorten, rename or remove a stall, or move the threshold.
 class StallFollower {
 public:
-    explicit StallFollower(const CommonOptions& options) : m_options(&options), m_feed(options) {}
+    explicit StallFollower(const CommonOptions& options)
+        : m_options(&options), m_feed(options), m_end(options.request.paths, options.job) {}
 
     void run() {
         LoadRequest request = m_options->request;
@@ -123,7 +118,7 @@ public:
             m_last = followTrace(request, m_options->job, [this](const std::string& notice) {
                 printMessage(notice);
                 m_feed.restart();
-                m_watchers.clear();
+                m_end.restart();
             });
             m_feed.printNew(m_last, true);
         } catch (const Cancelled&) {
@@ -138,35 +133,53 @@ private:
         m_last = trace;
         if (trace->format == "cmssw")
             m_feed.printNew(trace, false);
-        else if (!trace->partial && isWrittenToItsEnd(*trace))
+        else if (!trace->partial && isComplete(*trace))
             // The end may have been written after this snapshot was taken.
             m_feed.printNew(loadTrace(m_options->request, m_options->job), true);
-        else if (!trace->partial && !std::exchange(m_hasExplained, true))
-            printMessage(
-                "note: a later record may change any stall of this trace, so none is printed "
-                "until it is complete; without --follow, `stalls` lists them as they stand");
         if (isOutputClosed())
             throw Cancelled();
     }
 
-    /// A pipe ends by itself, and a folder can always gain a file.
-    bool isWrittenToItsEnd(const Trace& trace) {
-        const std::vector<std::string>& paths = m_options->request.paths;
-        return std::all_of(paths.begin(), paths.end(), [&](const std::string& path) {
-            if (std::error_code ignored;
-                path == "-" || !std::filesystem::is_regular_file(path, ignored))
+    bool isComplete(const Trace& trace) {
+        const Ending ending = m_end.endingOf(trace);
+        if (ending == Ending::Reached)
+            return true;
+        if (!std::exchange(m_hasExplained, true))
+            printMessage(
+                ending == Ending::ToCome
+                    ? "note: a later record may change any stall of this trace, so none is printed "
+                      "until it is complete; without --follow, `stalls` lists them as they stand"
+                    : fmt::format("note: nothing marks the end of this trace, so its stalls are "
+                                  "printed once it has not changed for {} s; a later record may "
+                                  "still change them",
+                                  InputEnd::kRest.count()));
+        return ending == Ending::Unmarked && awaitRest(trace);
+    }
+
+    /// Gives up if a file of the trace is replaced or cut, since another snapshot then follows.
+    bool awaitRest(const Trace& trace) {
+        constexpr std::chrono::milliseconds kPollInterval(250);
+        std::vector<std::string> paths;
+        paths.reserve(trace.sources.size());
+        for (const Source& source : trace.sources)
+            paths.push_back(source.path);
+        const std::vector<ListedFile> before = listFiles(paths, m_options->job);
+        const auto isSameOrGrown = [](const ListedFile& old, const ListedFile& now) {
+            return old.version.inode == now.version.inode && old.version.size <= now.version.size;
+        };
+        while (!m_end.isAtRest()) {
+            std::this_thread::sleep_for(kPollInterval);
+            if (isOutputClosed() ||
+                !std::ranges::equal(before, listFiles(paths, m_options->job), isSameOrGrown))
                 return false;
-            if (trace.format == "darshan")
-                return !trace.diagnostics.hasWarnings() && isBinaryLog(path, m_options->job);
-            return trace.format == "chrome" &&
-                   m_watchers.try_emplace(path, path, m_options->job).first->second.hasEnded();
-        });
+        }
+        return true;
     }
 
     const CommonOptions* m_options;
     StallFeed m_feed;
+    InputEnd m_end;
     TracePtr m_last;
-    std::map<std::string, JsonEndWatcher> m_watchers;
     bool m_hasExplained = false;
 };
 

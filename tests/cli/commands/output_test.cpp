@@ -2,6 +2,9 @@
 
 #include "core/formats/darshan/simulation/simulation.h"
 #include "tests/core/cmssw/logs.h"
+#include "tests/core/perfetto/perfetto_fixtures.h"
+#include "tests/core/rocpd/rocpd_fixtures.h"
+#include "tests/support/database_traces.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
@@ -15,7 +18,9 @@
 #include <QProcess>
 #include <QTest>
 #include <array>
+#include <chrono>
 #include <filesystem>
+#include <tuple>
 #include <unistd.h>
 
 using namespace stallview::test;
@@ -25,6 +30,8 @@ class OutputTest : public QObject {
 private slots:
     void aPipedTraceGivesOnlyItsFinalStalls();
     void aFollowedTraceIsPrintedOnceItIsClosed();
+    void aFinishedFileOfAnyKindIsPrinted();
+    void aFileWithNoEndMarkIsPrintedOnceItRests();
     void aCmsswLogStaysLive();
     void unfinishedStallsAreMarked();
     void aClosedPipeKeepsTheStatusAndTheFiles();
@@ -136,6 +143,41 @@ void OutputTest::aFollowedTraceIsPrintedOnceItIsClosed() {
     QVERIFY(file.open(QFile::Append | QFile::Unbuffered) &&
             file.write(kKernelInTheGap.c_str()) > 0);
     QTRY_COMPARE_WITH_TIMEOUT(following.printed(), "50", 30'000);
+}
+
+void OutputTest::aFinishedFileOfAnyKindIsPrinted() {
+    const Scratch scratch;
+    const auto aged = [](const std::string& path) {
+        std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) -
+                                                   std::chrono::minutes(1));
+        return path;
+    };
+    const std::string database = aged(writeDatabase(scratch, "run.rpd", kRpdTables));
+    const std::string packets = proto::rocprofTrace(2);
+    aged(scratch.write("folder/run.pftrace", packets));
+    const std::string openList = kKernelsWithAGap.substr(kKernelsWithAGap.find('['));
+    for (const auto& [path, stalls, isMarked] :
+         {std::tuple(database, "0.796", false),
+          {scratch.write("run.rpd.gz", gzipped(readFile(database))), "0.796", true},
+          {scratch.path("folder/run.pftrace"), "1.02", false},
+          {scratch.path("folder"), "1.02", false},
+          {scratch.write("run.pftrace.gz", gzipped(packets)), "1.02", true},
+          {aged(scratch.write("list.json", openList)), "499", false}}) {
+        Following following(path, "100us");
+        QTRY_COMPARE_WITH_TIMEOUT(following.printed(), stalls, 30'000);
+        QCOMPARE(following.hasSaid("nothing marks the end"), !isMarked);
+    }
+}
+
+void OutputTest::aFileWithNoEndMarkIsPrintedOnceItRests() {
+    const Scratch scratch;
+    const std::string openList = kKernelsWithAGap.substr(kKernelsWithAGap.find('['));
+    QFile file(scratch.write("run.json", openList).c_str());
+    Following following(scratch.path("run.json"));
+    QTRY_VERIFY_WITH_TIMEOUT(following.hasSaid("nothing marks the end"), 30'000);
+    const std::string event = kKernelInTheGap.substr(0, kKernelInTheGap.rfind(']'));
+    QVERIFY(file.open(QFile::Append | QFile::Unbuffered) && file.write(event.c_str()) > 0);
+    QTRY_COMPARE_WITH_TIMEOUT(following.printed(), "50", 60'000);
 }
 
 void OutputTest::aCmsswLogStaysLive() {
