@@ -30,7 +30,9 @@ struct StoredReader {
                 return readArchive(file, stream);
             if (const Format* format = detectFormat(head))
                 return readTrace(*format, file, stream);
-            return {.skipped = {{file.path, describeUnrecognisedFile(head), file.inFolder}}};
+            const std::string plainPath = stream.isVerbatim() && !file.isStream ? file.path : "";
+            return {
+                .skipped = {{file.path, describeUnrecognisedFile(head, plainPath), file.inFolder}}};
         });
         addDamage(result, file.path, stream.damage(true), options);
         return result;

@@ -2,6 +2,7 @@
 
 #include "core/base/pattern.h"
 #include "core/base/text.h"
+#include "core/formats/nsight/nsight_format.h"
 #include "core/formats/registry.h"
 
 #include <algorithm>
@@ -28,8 +29,6 @@ constexpr std::string_view kDownloadAgain =
 
 /// Matched against a file's first bytes as they are.
 constexpr ForeignFormat kBinaryFormats[] = {
-    {"NVIDIA Tegra Profiler", "an Nsight Systems report",
-     "run `nsys export --type sqlite REPORT.nsys-rep` and open the .sqlite file that it writes"},
     {"NVR\0"sv, "an Nsight Compute report", "open it in Nsight Compute"},
     {"PERFILE2", "a Linux perf recording", "open it with `perf report` or Hotspot"},
     {"tr\xfdP", "a Tracy capture", kOpenInTracy},
@@ -67,6 +66,36 @@ std::string describeKind(const ForeignFormat& format) {
     return fmt::format("this is {}, which Stallview does not read; {}", format.what, format.advice);
 }
 
+/// Returns a word that a shell turns into the path, and that no program takes for an option.
+std::string shellWordFor(std::string_view path) {
+    static const Pattern plain(R"(^[\w./+,:@%-]+$)", Pattern::Syntax::Regex);
+    std::string whole = (path.starts_with('-') ? "./" : "") + std::string(path);
+    if (plain.foundIn(whole))
+        return whole;
+    // The terminal is shown other text for some bytes, so those are spelt out.
+    const bool isShown =
+        printable(validUtf8(whole)) == whole && whole.find_first_of("\n\t") == std::string::npos;
+    std::string word = isShown ? "'" : "$'";
+    for (const char byte : whole) {
+        if (!isShown && (byte < ' ' || byte > '~' || byte == '\\' || byte == '\''))
+            word += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+        else if (byte == '\'')
+            word += R"('\'')";
+        else
+            word += byte;
+    }
+    return word + '\'';
+}
+
+std::string describeNsightReport(std::string_view path) {
+    const std::string command =
+        path.empty()
+            ? "save it as a file of its own, unpacked, run `nsys export --type sqlite` on that"
+            : fmt::format("run `nsys export --type sqlite {}`", shellWordFor(path));
+    return describeKind(
+        {"", "an Nsight Systems report", command + " and open the .sqlite file that it writes"});
+}
+
 } // namespace
 
 bool looksBinary(std::string_view head) {
@@ -75,7 +104,9 @@ bool looksBinary(std::string_view head) {
                        [](char byte) { return static_cast<unsigned char>(byte) < '\a'; });
 }
 
-std::optional<std::string> describeForeignFile(std::string_view head) {
+std::optional<std::string> describeForeignFile(std::string_view head, std::string_view path) {
+    if (isNsightReport(head))
+        return describeNsightReport(path);
     for (const ForeignFormat& format : kBinaryFormats) {
         if (head.starts_with(format.magic))
             return describeKind(format);
@@ -94,10 +125,10 @@ std::optional<std::string> describeForeignFile(std::string_view head) {
     return {};
 }
 
-std::string describeUnrecognisedFile(std::string_view head) {
+std::string describeUnrecognisedFile(std::string_view head, std::string_view path) {
     if (head.empty())
         return "the file is empty";
-    if (std::optional<std::string> foreign = describeForeignFile(head))
+    if (std::optional<std::string> foreign = describeForeignFile(head, path))
         return *foreign;
     const std::string_view text = trimmed(head);
     if (text.empty())
