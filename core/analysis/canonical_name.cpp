@@ -21,4 +21,10 @@ std::string canonicalName(std::string_view name) {
     return result;
 }
 
+std::string withoutNumbers(std::string name) {
+    static const RE2 kNumber(R"(([ _=-])\d+($|[ ,)\]]))");
+    RE2::GlobalReplace(&name, kNumber, R"(\1*\2)");
+    return name;
+}
+
 } // namespace stallview

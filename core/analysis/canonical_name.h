@@ -10,4 +10,7 @@ namespace stallview {
 /// "nn.Module: Linear_12" becomes "nn.Module: Linear". Costs a few microseconds, so cache it.
 [[nodiscard]] std::string canonicalName(std::string_view name);
 
+/// Returns "Step *" for "Step 190". A number inside a word, as in "conv2", stays.
+[[nodiscard]] std::string withoutNumbers(std::string name);
+
 } // namespace stallview

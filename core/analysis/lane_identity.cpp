@@ -48,23 +48,6 @@ void matchLanesOfFile(const Trace& earlier, std::vector<LaneId> before, const Tr
     }
 }
 
-/// Fills in the keys that hold the names in the file, where the trace now says "GPU 0" or the like.
-void findByRecordedNames(const Trace& trace, const std::vector<LaneKey>& keys, LaneMatches& found) {
-    std::map<LaneKey, LaneId> ids;
-    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
-        const Lane& lane = trace.lanes[id];
-        const std::string group = recordedGroupOf(trace, id) + " / ";
-        ids.try_emplace({group + lane.name, lane.tid}, id);
-        // Whether an unnamed lane is a thread or a stream is no fact of the file.
-        for (const char* noun : {"Thread ", "Stream "})
-            ids.try_emplace({group + noun + lane.tid, lane.tid}, id);
-    }
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (const auto lane = ids.find(keys[i]); !found[i] && lane != ids.end())
-            found[i] = lane->second;
-    }
-}
-
 } // namespace
 
 std::string recordedGroupOf(const Trace& trace, LaneId id) {
@@ -85,16 +68,24 @@ std::vector<LaneKey> laneKeys(const Trace& trace) {
 }
 
 LaneMatches findLanes(const Trace& trace, const std::vector<LaneKey>& keys) {
+    if (keys.empty())
+        return {};
     std::map<LaneKey, LaneId> ids;
-    for (LaneKey& key : keys.empty() ? std::vector<LaneKey>{} : laneKeys(trace))
+    for (LaneKey& key : laneKeys(trace))
         ids.emplace(std::move(key), static_cast<LaneId>(ids.size()));
+    // A key may hold the names in the file, where the trace says "GPU 0" or the like.
+    for (LaneId id = 0; id < trace.lanes.size(); ++id) {
+        const Lane& lane = trace.lanes[id];
+        const std::string group = recordedGroupOf(trace, id) + " / ";
+        // Whether an unnamed lane is a thread or a stream is no fact of the file.
+        for (const std::string& name : {lane.name, "Thread " + lane.tid, "Stream " + lane.tid})
+            ids.try_emplace({group + name, lane.tid}, id);
+    }
     LaneMatches lanes(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
         if (const auto found = ids.find(keys[i]); found != ids.end())
             lanes[i] = found->second;
     }
-    if (std::ranges::find(lanes, std::optional<LaneId>()) != lanes.end())
-        findByRecordedNames(trace, keys, lanes);
     return lanes;
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/analysis/canonical_name.h"
 #include "core/base/units.h"
-#include "core/compare/kindred_names.h"
 #include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/thread_code.h"

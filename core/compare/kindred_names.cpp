@@ -32,10 +32,4 @@ std::string withoutVendor(std::string name, bool isOnDevice) {
     return name;
 }
 
-std::string withoutNumbers(std::string name) {
-    static const RE2 kNumber(R"(([ _=-])\d+($|[ ,)\]]))");
-    RE2::GlobalReplace(&name, kNumber, R"(\1*\2)");
-    return name;
-}
-
 } // namespace stallview

@@ -9,7 +9,4 @@ namespace stallview {
 /// named it: "cudaLaunchKernel" and "hipExtModuleLaunchKernel" give the same text.
 [[nodiscard]] std::string withoutVendor(std::string name, bool isOnDevice);
 
-/// Returns "Step *" for "Step 190". A number inside a word, as in "conv2", stays.
-[[nodiscard]] std::string withoutNumbers(std::string name);
-
 } // namespace stallview

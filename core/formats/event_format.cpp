@@ -108,8 +108,7 @@ Diagnosis events::diagnose(const TracePtr& run, TimeRange range, const Job& job)
     }
     Diagnosis diagnosis =
         hasDevices(*run) ? diagnoseGpus(run, range, job) : diagnoseThreads(run, range, job);
-    for (const Diagnostic& diagnostic : run->diagnostics.all())
-        diagnosis.unfinished = diagnosis.unfinished || diagnostic.key.starts_with("cut_");
+    diagnosis.unfinished = diagnosis.unfinished || hasCutFile(*run);
     return diagnosis;
 }
 

@@ -170,31 +170,20 @@ Event& RowEvents::append(Event::Kind kind, Nanos time, const RowEvent& event) {
         flush();
     const TrackKey& key = event.track;
     const bool isAsync = key.kind == TrackKey::Kind::Async;
-    const auto [label, isNewLabel] =
-        m_labels.try_emplace(keyOf(int{isAsync}, event.category, event.name),
-                             static_cast<std::uint32_t>(m_labels.size()));
-    if (isNewLabel)
+    const std::uint32_t label = m_labels.numberOf(isAsync ? 1 : 0, event.category, event.name);
+    if (label == m_batch.labels.size())
         m_batch.labels.push_back(
             {validUtf8(event.name), validUtf8(event.category), isAsync ? Use::Async : Use::Slice});
-    const auto [track, isNewTrack] =
-        m_tracks.try_emplace(keyOf(static_cast<int>(key.kind), key.pid, key.name),
-                             static_cast<std::uint32_t>(m_tracks.size()));
-    if (isNewTrack)
+    const std::uint32_t track =
+        m_tracks.numberOf(static_cast<std::uint8_t>(key.kind), key.pid, key.name);
+    if (track == m_batch.tracks.size())
         m_batch.tracks.push_back({key.kind, key.pid, validUtf8(key.name)});
     return m_batch.events.emplace_back(Event{
         .time = time,
-        .label = label->second,
-        .track = track->second,
+        .label = label,
+        .track = track,
         .arguments = event.arguments.empty() ? 0 : m_batch.arguments.add(event.arguments.json()),
         .kind = kind});
-}
-
-const std::string& RowEvents::keyOf(int kind, std::string_view first, std::string_view second) {
-    const std::size_t size = first.size();
-    return m_key.assign(reinterpret_cast<const char*>(&size), sizeof size)
-        .append(1, static_cast<char>(kind))
-        .append(first)
-        .append(second);
 }
 
 void RowEvents::flush() {

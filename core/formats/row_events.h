@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/event_format.h"
+#include "core/formats/pair_table.h"
 #include "core/sqlite/table_scanner.h"
 
 namespace stallview {
@@ -82,17 +83,14 @@ private:
     void addKeyedSlice(const RowEvent& event, std::uint64_t key);
     [[nodiscard]] std::optional<Nanos> onClock(std::optional<Nanos> time, std::string_view name);
     Event& append(Event::Kind kind, Nanos time, const RowEvent& event);
-    /// Returns a key that differs if any part does, and is good until the next call.
-    const std::string& keyOf(int kind, std::string_view first, std::string_view second);
     void flush();
 
     EventSink m_sink;
     FileFacts m_facts;
     Nanos m_base = 0;
     EventBatch m_batch;
-    std::unordered_map<std::string, std::uint32_t> m_labels; // of the batch
-    std::unordered_map<std::string, std::uint32_t> m_tracks; // of the batch
-    std::string m_key;
+    PairTable m_labels; // of the batch
+    PairTable m_tracks; // of the batch
     std::unordered_map<LaunchId, Announced, LaunchHash> m_launches;
     bool m_areLaunchesNumbered = false;
     std::uint64_t m_asyncCount = 0;

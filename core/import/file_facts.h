@@ -13,6 +13,7 @@ struct Naming {
     std::string labels;
     std::int64_t sortIndex = 0;
     std::optional<LaneRole> role; ///< of a thread, where the file itself says
+    std::string owner; ///< of a device's stream: the pid of the one process that drives it
 };
 
 /// A profiler's sample that a file lists apart from its events.

@@ -103,7 +103,7 @@ std::optional<Launch> LaunchIndex::byFlow(SliceId work) const {
         if (!last || std::tie(source.start, source.id) > std::tie(last->start, last->slice))
             last = {source.start, source.duration, ref->lane, source.id};
     }
-    return last;
+    return last ? std::optional(outermostCall(m_trace, *last)) : std::nullopt;
 }
 
 std::vector<Flow> flowsByTarget(const Trace& trace) {

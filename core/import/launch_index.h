@@ -18,6 +18,7 @@ public:
     /// Returns the call with the work's correlation id, or else byFlow().
     [[nodiscard]] std::optional<SliceRef> launchOf(SliceRef work) const;
     /// Returns the source of a flow into the work: the last to start, of those on no device.
+    /// See outermostCall().
     [[nodiscard]] std::optional<Launch> byFlow(SliceId work) const;
 
 private:

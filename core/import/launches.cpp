@@ -2,12 +2,49 @@
 
 #include "core/base/near_search.h"
 #include "core/base/sorting.h"
+#include "core/import/states.h"
 #include "core/model/roles.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
 namespace stallview {
+
+Launch outermostCall(const Trace& trace, const Launch& call) {
+    std::optional<Launch> outer;
+    for (const Row& row : trace.lanes[call.lane].rows) {
+        const std::size_t after = row.firstStartingFrom(call.start + 1);
+        if (after == 0 || row.end(after - 1) < call.start + call.duration)
+            continue;
+        const Slice slice = row.at(after - 1);
+        if (row.state(after - 1) != state::Runtime)
+            outer.reset();
+        else if (!outer)
+            outer = {slice.start, slice.duration, call.lane, slice.id};
+        if (slice.id == call.slice)
+            return outer.value_or(call);
+    }
+    return call;
+}
+
+std::vector<TimeRange> capturesBetween(std::vector<TimeRange> begins, std::vector<TimeRange> ends) {
+    std::ranges::sort(begins, {}, &TimeRange::begin);
+    std::ranges::sort(ends, {}, &TimeRange::begin);
+    ends.push_back({kEndless, kEndless});
+    std::vector<TimeRange> open;
+    std::vector<TimeRange> captures;
+    auto next = begins.begin();
+    for (const TimeRange end : ends) {
+        for (; next != begins.end() && next->begin <= end.begin; ++next)
+            open.push_back(*next);
+        if (!open.empty()) {
+            captures.push_back((end.end == kEndless ? open.front() : open.back()).united(end));
+            open.pop_back();
+        }
+    }
+    return captures;
+}
 
 std::vector<CorrelatedSlice> Launches::slices() const {
     std::vector<CorrelatedSlice> all;
@@ -34,6 +71,8 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
         m_calls.clear();
         m_work.clear();
         m_workCorrelations.clear();
+        m_captureBegins.clear();
+        m_captureEnds.clear();
     }
     const std::size_t sortedCalls = m_calls.size();
     const std::size_t sortedWork = m_work.size();
@@ -49,8 +88,12 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
         if (isWork(entry)) {
             m_work.push_back(entry);
             m_workCorrelations.push_back(entry.correlation);
+        } else if (entry.role == SliceRole::CaptureBegin || entry.role == SliceRole::CaptureEnd) {
+            (entry.role == SliceRole::CaptureBegin ? m_captureBegins : m_captureEnds)
+                .push_back({entry.start, entry.start});
         }
     }
+    m_captures = IntervalSet(capturesBetween(m_captureBegins, m_captureEnds));
     std::erase_if(m_unsorted, isWork);
     if (m_calls.empty())
         m_calls = std::move(m_unsorted);
@@ -103,7 +146,6 @@ std::vector<Launches::Lost> Launches::Cursor::lostIn(TimeRange range, std::uint6
                             return before == 0 || calls[i].correlation < before;
                         });
     std::vector<Lost> lost;
-    bool isCaptured = false;
     for (int outOfOrder = 0; call != calls.data() && outOfOrder < kMostOutOfOrder;) {
         --call;
         if (call->start >= range.end) {
@@ -112,9 +154,8 @@ std::vector<Launches::Lost> Launches::Cursor::lostIn(TimeRange range, std::uint6
         }
         if (call->start < range.begin)
             break;
-        if (call->role == SliceRole::CaptureEnd || call->role == SliceRole::CaptureBegin)
-            isCaptured = call->role == SliceRole::CaptureEnd;
-        else if (call->role == SliceRole::Launch && !isCaptured && !hasWork(call->correlation))
+        if (call->role == SliceRole::Launch && !hasWork(call->correlation) &&
+            !m_all->m_captures.contains(call->start))
             lost.push_back({call->start, call->correlation});
     }
     return lost;

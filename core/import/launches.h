@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/interval_set.h"
 #include "core/base/job.h"
 #include "core/import/correlated_arguments.h"
 #include "core/model/trace.h"
@@ -13,6 +14,15 @@ struct Launch {
     LaneId lane = 0;
     SliceId slice = 0;
 };
+
+/// Returns the outermost call of the runtime around `call`, or else `call`. A profiler that traces
+/// the driver too draws its flow from the driver's call, although the program made the outer one.
+[[nodiscard]] Launch outermostCall(const Trace& trace, const Launch& call);
+
+/// Pairs the calls that begin and end the capture of a graph. The captures of several streams may
+/// overlap, and one whose end is not in the trace lasts until kEndless.
+[[nodiscard]] std::vector<TimeRange> capturesBetween(std::vector<TimeRange> begins,
+                                                     std::vector<TimeRange> ends);
 
 /// Joins the work of one file's devices to its launches by their correlation ids. One launch of a
 /// graph owns many kernels.
@@ -88,6 +98,9 @@ private:
     std::vector<Entry> m_calls;                    // by correlation, then start
     std::vector<Entry> m_work;                     // by slice id
     std::vector<std::uint64_t> m_workCorrelations; // sorted
+    std::vector<TimeRange> m_captureBegins;
+    std::vector<TimeRange> m_captureEnds;
+    IntervalSet m_captures;
 };
 
 } // namespace stallview

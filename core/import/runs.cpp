@@ -3,6 +3,7 @@
 #include "core/import/classifier.h"
 #include "core/model/building/finishing.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <numeric>
 #include <set>
@@ -133,6 +134,11 @@ std::int64_t worldSizeOf(const Source& source) {
             return *size;
     }
     return 0;
+}
+
+bool hasCutFile(const Trace& run) {
+    return std::ranges::any_of(run.diagnostics.all(),
+                               [](const Diagnostic& each) { return each.key.starts_with("cut_"); });
 }
 
 std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace) {

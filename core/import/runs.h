@@ -7,6 +7,9 @@ namespace stallview {
 /// Returns how many ranks the job has by the file's own word, or 0 if it does not say.
 [[nodiscard]] std::int64_t worldSizeOf(const Source& source);
 
+/// Whether a file of the run ends in the middle of a record.
+[[nodiscard]] bool hasCutFile(const Trace& run);
+
 /// Tells the runs among event files, which carry no job id. Returns a number for each source.
 ///
 /// - Files that name their rank or host are one run, unless a rank is there twice. Their clocks

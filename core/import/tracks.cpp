@@ -153,55 +153,51 @@ void Tracks::findMeanings(const FileFacts& facts, const TraceBuilder& builder) {
     }
 }
 
-void Tracks::describeGroups(const FileFacts& facts, TraceBuilder& builder) const {
+Tracks::ProcessNames
+Tracks::nameProcesses(const std::function<std::string(const std::string& pid)>& nameOf) const {
+    ProcessNames names;
+    std::unordered_map<std::string, std::size_t> uses;
+    for (const auto& [pid, id] : m_processes)
+        ++uses[names[pid] = nameOf(pid)];
+    for (auto& [pid, name] : names) {
+        if (uses[name] > 1)
+            name.append(", pid ").append(pid);
+    }
+    return names;
+}
+
+Tracks::ProcessNames Tracks::describeGroups(const FileFacts& facts, TraceBuilder& builder) const {
+    bool isAnyRenamed = false;
     std::unordered_set<std::string_view> deviceProcesses;
     for (const Track& track : m_tracks) {
+        isAnyRenamed |= !track.meaning.device.empty();
         if (track.meaning.role == LaneRole::Device && track.meaning.device.empty())
             deviceProcesses.insert(track.pid);
     }
-    std::unordered_map<std::string, std::size_t> uses;
-    for (const auto& [pid, id] : m_processes) {
+    const auto nameOf = [&](const std::string& pid, bool asRecorded) {
         const Naming& naming = facts.process(pid);
+        const bool isDevice = !asRecorded && deviceProcesses.contains(pid);
+        const std::string name = nameOr(naming, nameFromId(isDevice ? "GPU" : "Process", pid));
+        const bool repeatsName = !asRecorded && naming.labels == name;
+        isAnyRenamed |= isDevice || repeatsName;
+        return naming.labels.empty() || repeatsName ? name : name + " (" + naming.labels + ")";
+    };
+    ProcessNames names = nameProcesses([&](const std::string& pid) { return nameOf(pid, false); });
+    for (const auto& [pid, id] : m_processes) {
         GroupInfo& group = builder.group(id);
-        group.sortIndex = naming.sortIndex;
-        if (facts.hasPhases) {
-            group.name = facts.phase(pid);
+        group.sortIndex = facts.process(pid).sortIndex;
+        group.name = facts.hasPhases ? facts.phase(pid) : std::move(names[pid]);
+        if (facts.hasPhases)
             group.mergeKey = "smdebug phase " + group.name;
-            continue;
-        }
-        group.name =
-            nameOr(naming, nameFromId(deviceProcesses.contains(pid) ? "GPU" : "Process", pid));
-        if (!naming.labels.empty() && naming.labels != group.name)
-            group.name += " (" + naming.labels + ")";
-        ++uses[group.name];
     }
-    for (const auto& [pid, id] : m_processes) {
-        if (std::string& name = builder.group(id).name; uses[name] > 1)
-            name += ", pid " + pid;
-    }
-}
-
-void Tracks::keepRecordedGroups(const FileFacts& facts, TraceBuilder& builder) const {
-    std::unordered_map<std::string_view, std::string> names;
-    std::unordered_map<std::string, std::size_t> uses;
-    for (const auto& [pid, id] : m_processes) {
-        const Naming& naming = facts.process(pid);
-        ++uses[names[pid] = nameOr(naming, nameFromId("Process", pid)) +
-                            (naming.labels.empty() ? "" : " (" + naming.labels + ")")];
-    }
-    for (const Track& track : m_tracks) {
-        if (track.lane == kNoLane || track.kind == TrackKey::Kind::GlobalInstants)
-            continue;
-        const std::string& name = names[track.pid];
-        const std::string recorded = uses[name] > 1 ? name + ", pid " + track.pid : name;
-        LaneInfo& lane = builder.lane(track.lane);
-        lane.recordedGroup = recorded == builder.group(lane.group).name ? "" : recorded;
-    }
+    if (facts.hasPhases || !isAnyRenamed)
+        return {};
+    return nameProcesses([&](const std::string& pid) { return nameOf(pid, true); });
 }
 
 void Tracks::describe(const FileFacts& facts, TraceBuilder& builder) {
     findMeanings(facts, builder);
-    describeGroups(facts, builder);
+    const ProcessNames recorded = describeGroups(facts, builder);
     const std::string node = facts.hasPhases ? facts.node : "";
     for (const Track& track : m_tracks) {
         if (!isThread(track))
@@ -215,6 +211,9 @@ void Tracks::describe(const FileFacts& facts, TraceBuilder& builder) {
         const std::string_view total = totalOn(builder, track.lane);
         LaneInfo& lane = builder.lane(track.lane);
         lane.group = group;
+        // See findDevices().
+        if (!naming.owner.empty())
+            lane.pid = naming.owner + "/gpu" + track.pid;
         lane.role = track.meaning.role;
         lane.sortIndex =
             total.empty() ? naming.sortIndex : INT64_MAX - builder.rows(track.lane)[0].duration(0);
@@ -230,8 +229,15 @@ void Tracks::describe(const FileFacts& facts, TraceBuilder& builder) {
             lane.name =
                 nameFromId(track.meaning.work == state::Transfer ? "Copies" : "Stream", track.name);
     }
-    if (!facts.hasPhases)
-        keepRecordedGroups(facts, builder);
+    for (const Track& track : m_tracks) {
+        if (track.lane == kNoLane || track.kind == TrackKey::Kind::GlobalInstants)
+            continue;
+        LaneInfo& lane = builder.lane(track.lane);
+        const auto name = recorded.find(track.pid);
+        const bool isSame =
+            name == recorded.end() || name->second == builder.group(lane.group).name;
+        lane.recordedGroup = isSame ? "" : name->second;
+    }
 }
 
 } // namespace stallview

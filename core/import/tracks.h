@@ -4,6 +4,7 @@
 #include "core/import/file_facts.h"
 #include "core/import/flows.h"
 
+#include <functional>
 #include <unordered_map>
 
 namespace stallview {
@@ -48,8 +49,12 @@ public:
 private:
     LaneId addLane(TrackId id, TraceBuilder& builder);
     void findMeanings(const FileFacts& facts, const TraceBuilder& builder);
-    void describeGroups(const FileFacts& facts, TraceBuilder& builder) const;
-    void keepRecordedGroups(const FileFacts& facts, TraceBuilder& builder) const;
+    using ProcessNames = std::unordered_map<std::string_view, std::string>; // by pid
+    /// Returns the names that `nameOf` gives, each with its pid where several are equal.
+    [[nodiscard]] ProcessNames
+    nameProcesses(const std::function<std::string(const std::string& pid)>& nameOf) const;
+    /// Returns what the file calls the processes, or nothing if their groups are called the same.
+    ProcessNames describeGroups(const FileFacts& facts, TraceBuilder& builder) const;
 
     std::vector<Track> m_tracks;
     std::unordered_map<std::string, TrackId> m_ids;

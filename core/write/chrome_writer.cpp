@@ -2,9 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/diagnosis/gpu/device_work.h"
 #include "core/formats/chrome/recorded_waits.h"
 #include "core/formats/event_format.h"
 #include "core/formats/registry.h"
+#include "core/import/runs.h"
 #include "core/io/json_writer.h"
 #include "core/model/slice_arguments.h"
 #include "core/model/slice_directory.h"
@@ -84,6 +86,7 @@ public:
         m_out = "{\"traceEvents\":[";
         writeRule();
         assignIds();
+        findOwners();
         writeSlices();
         writeInstants();
         for (GroupId group = 0; group < m_trace.groups.size(); ++group)
@@ -104,7 +107,8 @@ private:
     struct LaneOutput {
         TrackAssigner assigner;
         std::optional<std::int32_t> ownTid;
-        std::vector<std::string> threads; // `,"pid":1,"tid":2` for each track
+        std::optional<std::int32_t> owner; // see kRecordedRoleEvent
+        std::vector<std::string> threads;  // `,"pid":1,"tid":2` for each track
     };
 
     /// Starts an event, which the caller ends with '}'.
@@ -167,8 +171,22 @@ private:
             json.key(kConvertedFromKey).text(format.title());
         else if (m_trace.sources.size() > 1)
             json.key(kConvertedFromKey).text(fmt::format("{} files", m_trace.sources.size()));
+        else
+            writeFactsOfSource(json);
         json.endObject();
         m_out += '}';
+    }
+
+    /// Without these, one rank or the start of a run would pass for the whole job.
+    void writeFactsOfSource(JsonWriter& json) const {
+        for (const Source& source : m_trace.sources) {
+            if (!source.node.empty())
+                json.key("node").text(source.node);
+            if (const std::int64_t ranks = worldSizeOf(source); ranks > 0)
+                json.key("world_size").integer(ranks);
+        }
+        if (hasCutFile(m_trace))
+            json.key("cut_short").integer(1);
     }
 
     void writeWaits() {
@@ -201,10 +219,21 @@ private:
         }
     }
 
-    void writeRole(std::string_view thread, LaneRole role) {
+    void writeRole(std::string_view thread, LaneRole role, std::optional<std::int32_t> owner) {
         open("M");
-        m_out += fmt::format(R"({},"name":"{}","args":{{"role":{}}}}})", thread,
-                             chrome::kRecordedRoleEvent, static_cast<int>(role));
+        m_out += fmt::format(R"({},"name":"{}","args":{{"role":{}{}}}}})", thread,
+                             chrome::kRecordedRoleEvent, static_cast<int>(role),
+                             owner ? fmt::format(R"(,"owner":{})", *owner) : "");
+    }
+
+    void findOwners() {
+        for (const DeviceLanes& device : findDevices(m_trace)) {
+            if (device.hosts.empty() || !m_trace.lanes[device.streams.front()].pid.starts_with(
+                                            m_trace.lanes[device.hosts.front()].pid + "/gpu"))
+                continue;
+            for (const LaneId stream : device.streams)
+                m_lanes[stream].owner = m_pids[m_trace.lanes[device.hosts.front()].group];
+        }
     }
 
     void assignIds() {
@@ -214,8 +243,8 @@ private:
             ownPids.push_back(pids.claim(m_trace.lanes[group.lanes.front()].pid));
         for (GroupId id = 0; id < m_trace.groups.size(); ++id) {
             const Group& group = m_trace.groups[id];
-            m_processes.push_back(
-                fmt::format(",\"pid\":{}", ownPids[id] ? *ownPids[id] : pids.invent()));
+            m_pids.push_back(ownPids[id] ? *ownPids[id] : pids.invent());
+            m_processes.push_back(fmt::format(",\"pid\":{}", m_pids.back()));
             writeMetadata(m_processes.back(), "process",
                           group.name.empty() ? m_trace.format : group.name, id);
             for (const LaneId lane : group.lanes) {
@@ -225,6 +254,12 @@ private:
         }
     }
 
+    /// Whether Stallview reads the lane's threads back as one, which its verdict needs.
+    [[nodiscard]] bool isRejoined(LaneId lane) const {
+        return m_trace.lanes[lane].kind != LaneKind::Concurrent;
+    }
+
+    /// Call it between events.
     const std::string& threadOf(LaneId lane, std::uint32_t track) {
         LaneOutput& output = m_lanes[lane];
         while (track >= output.threads.size()) {
@@ -232,6 +267,14 @@ private:
             const std::int32_t tid =
                 output.threads.empty() && output.ownTid ? *output.ownTid : m_tids[group].invent();
             output.threads.push_back(fmt::format("{},\"tid\":{}", m_processes[group], tid));
+            if (output.threads.size() == 1) {
+                output.ownTid = tid;
+            } else if (isRejoined(lane)) {
+                open("M");
+                m_out +=
+                    fmt::format(R"({},"name":"{}","args":{{"of":{}}}}})", output.threads.back(),
+                                chrome::kRecordedOverflowEvent, *output.ownTid);
+            }
         }
         return output.threads[track];
     }
@@ -246,7 +289,8 @@ private:
                 for (std::size_t track = 0; track < threads.size(); ++track) {
                     // The further threads that take a worker's overlapping slices are no workers.
                     writeRole(threads[track],
-                              track > 0 && role == LaneRole::Worker ? LaneRole::Background : role);
+                              track > 0 && role == LaneRole::Worker ? LaneRole::Background : role,
+                              m_lanes[lane].owner);
                     writeMetadata(threads[track], "thread",
                                   track == 0 ? name : fmt::format("{} ({})", name, track + 1),
                                   position++);
@@ -322,7 +366,8 @@ private:
             const Row& row = rows[number++];
             const std::size_t index = row.firstEndingAfter(time);
             if (index < row.size() && row.start(index) <= time &&
-                m_trackOfSlice[row.id(index)] == m_trackOfSlice[slice.id]) {
+                (isRejoined(ref.lane) ||
+                 m_trackOfSlice[row.id(index)] == m_trackOfSlice[slice.id])) {
                 time = row.end(index);
                 number = ref.row + 1;
             }
@@ -364,6 +409,7 @@ private:
     const Job& m_job;
     std::vector<Flow> m_flows;
     Nanos m_base;
+    std::vector<std::int32_t> m_pids;     // for each group
     std::vector<std::string> m_processes; // `,"pid":1` for each group
     std::vector<IdPool> m_tids;           // for each group
     std::vector<LaneOutput> m_lanes;

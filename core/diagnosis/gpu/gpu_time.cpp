@@ -6,16 +6,11 @@
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/cause_kinds.h"
 
+#include <map>
+#include <set>
+
 namespace stallview {
 namespace {
-
-/// Programs number their own ranges, as in "read 190", and each alone would seem to cost nothing.
-std::string withoutCounter(std::string name) {
-    const std::size_t last = name.find_last_not_of("0123456789");
-    if (last != std::string::npos && last > 0 && name[last] == ' ')
-        name.resize(last);
-    return name;
-}
 
 /// A launch takes the host tens of microseconds, so a wait this long is for some other work.
 constexpr Nanos kLongPause = 500 * kMicrosecond;
@@ -82,11 +77,24 @@ public:
     }
 
     void finish() {
+        const auto ranked = m_totals.ranked();
         std::map<StringId, std::string> names{{0, ""}};
-        for (const auto& entry : m_totals.ranked()) {
+        std::map<std::string, std::set<std::string>> instances;
+        for (const auto& entry : ranked) {
+            if (const auto& [loss, id] = entry.key;
+                loss != Loss::Straggler && !names.contains(id)) {
+                names[id] = shortName(canonicalName(m_trace.strings[id]));
+                instances[withoutNumbers(names[id])].insert(names[id]);
+            }
+        }
+        // Programs number their own ranges, as in "read 190", and each alone would seem to cost
+        // nothing.
+        for (auto& [id, name] : names) {
+            if (std::string shared = withoutNumbers(name); instances[shared].size() > 1)
+                name = std::move(shared);
+        }
+        for (const auto& entry : ranked) {
             const auto& [loss, id] = entry.key;
-            if (loss != Loss::Straggler && !names.contains(id))
-                names[id] = shortName(withoutCounter(canonicalName(m_trace.strings[id])));
             m_time.losses.merge({{loss, loss == Loss::Straggler ? m_gpus.ranks()[id] : names[id]},
                                  entry.total,
                                  entry.count,

@@ -130,15 +130,15 @@ public:
             m_unlaunched.push_back(work);
             return {};
         }
-        const std::vector<Lane>& lanes = m_update->events.builder.laidOut().lanes;
+        const Trace& trace = m_update->events.builder.laidOut();
         std::optional<Launch> last;
         for (const BoundFlow& flow : flowsAt(*m_update->flows, work.lane, work.range.begin)) {
-            if (flow.to == work.id && lanes[flow.fromLane].role != LaneRole::Device &&
+            if (flow.to == work.id && trace.lanes[flow.fromLane].role != LaneRole::Device &&
                 (!last ||
                  std::tie(flow.fromRange.begin, flow.from) > std::tie(last->start, last->slice)))
                 last = {flow.fromRange.begin, flow.fromRange.length(), flow.fromLane, flow.from};
         }
-        return last;
+        return last ? std::optional(outermostCall(trace, *last)) : std::nullopt;
     }
 
     void restsOnAbsent(std::uint64_t correlation) const override {

@@ -1,6 +1,7 @@
 #include "core/diagnosis/gpu/host_calls.h"
 
 #include "core/base/sorting.h"
+#include "core/import/launches.h"
 
 #include <map>
 #include <utility>
@@ -66,25 +67,6 @@ std::vector<TimeRange> slowFirstLaunches(const GpuRun& gpus, const GpuRun::Devic
     return launches;
 }
 
-/// Pairs the calls that begin and end the capture of a graph. The captures of several streams may
-/// overlap, and one whose end is not in the trace counts for nothing.
-std::vector<TimeRange> capturesBetween(std::vector<TimeRange> begins, std::vector<TimeRange> ends) {
-    std::ranges::sort(begins, {}, &TimeRange::begin);
-    std::ranges::sort(ends, {}, &TimeRange::begin);
-    std::vector<TimeRange> open;
-    std::vector<TimeRange> captures;
-    auto next = begins.begin();
-    for (const TimeRange end : ends) {
-        for (; next != begins.end() && next->begin <= end.begin; ++next)
-            open.push_back(*next);
-        if (!open.empty()) {
-            captures.push_back(open.back().united(end));
-            open.pop_back();
-        }
-    }
-    return captures;
-}
-
 } // namespace
 
 HostCalls findHostCalls(const GpuRun& gpus, const GpuRun::Device& device, const Job& job) {
@@ -140,6 +122,8 @@ HostCalls findHostCalls(const GpuRun& gpus, const GpuRun::Device& device, const 
     calls.compiling = take(ranges[SliceRole::Compilation]);
     std::vector<TimeRange> captures =
         capturesBetween(ranges[SliceRole::CaptureBegin], ranges[SliceRole::CaptureEnd]);
+    // The host may have left a capture whose end is missing at any time.
+    std::erase_if(captures, [](TimeRange capture) { return capture.end == kEndless; });
     calls.capturing = take(captures);
     calls.loading = take(loading);
     calls.synchronising = take(sites);

@@ -5,6 +5,7 @@
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/steps.h"
 #include "core/diagnosis/threads/suspects.h"
+#include "core/import/runs.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -41,12 +42,6 @@ Finding describeEndlessWaits(const ThreadRun& run, const PauseGroup& waits) {
                       "thread that never arrived.",
             .cost = longest.range.length(),
             .evidence = Evidence::None};
-}
-
-bool isCutShort(const Trace& run) {
-    const auto& all = run.diagnostics.all();
-    return std::any_of(all.begin(), all.end(),
-                       [](const Diagnostic& each) { return each.key.starts_with("cut_"); });
 }
 
 /// Drops the suspects that gain next to nothing, and those whose code an earlier one explains.
@@ -224,7 +219,7 @@ Diagnosis diagnoseThreads(const TracePtr& run, TimeRange range, const Job& job) 
         diagnosis.findings.push_back(describeEndlessWaits(threads, endless));
         diagnosis.unfinished = true;
     }
-    diagnosis.unfinished = diagnosis.unfinished || isCutShort(*run);
+    diagnosis.unfinished = diagnosis.unfinished || hasCutFile(*run);
     rankFindings(diagnosis.findings);
     diagnosis.verdict =
         verdictOn(threads, diagnosis.findings, run->extent().clipped(range) == run->extent());

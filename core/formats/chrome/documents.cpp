@@ -27,7 +27,8 @@ void Documents::open() {
 void Documents::addEvents(JsonBatch& batch) {
     Document& document = m_documents.back();
     for (const MetadataEvent& event : batch.metadata)
-        document.metadata.addEvent(event);
+        document.metadata.addEvent(event, diagnostics());
+    document.metadata.rejoinThreads(batch.tracks);
     document.sink.add(batch);
 }
 

@@ -33,13 +33,19 @@ Value valueOfJson(std::string_view json) {
 
 } // namespace
 
-void Metadata::addEvent(const MetadataEvent& event) {
+void Metadata::addEvent(const MetadataEvent& event, Diagnostics& diagnostics) {
     if (event.name == kRecordedRuleEvent)
-        return readRecordedRule(event.arguments);
+        return readRecordedRule(event.arguments, diagnostics);
+    if (event.name == kRecordedOverflowEvent) {
+        m_wholeThreads[{event.pid, event.tid}] = memberOf(event.arguments, "of");
+        return;
+    }
     if (event.name == kRecordedRoleEvent) {
         const std::int64_t role = integerOf(memberOf(event.arguments, "role")).value_or(-1);
+        Naming& thread = m_facts.threads[{event.pid, event.tid}];
+        thread.owner = memberOf(event.arguments, "owner");
         if (role >= 0 && role <= static_cast<std::int64_t>(LaneRole::Overhead))
-            m_facts.threads[{event.pid, event.tid}].role = static_cast<LaneRole>(role);
+            thread.role = static_cast<LaneRole>(role);
         return;
     }
     const bool ofProcess = event.name.starts_with("process_");
@@ -145,14 +151,30 @@ void Metadata::addSample(std::string_view json, Diagnostics& diagnostics) {
     m_facts.samples.push_back(std::move(sample));
 }
 
-void Metadata::readRecordedRule(std::string_view arguments) {
+void Metadata::readRecordedRule(std::string_view arguments, Diagnostics& diagnostics) {
     const std::vector<JsonMember> members = membersOf(arguments);
     const Nanos threshold = integerOf(memberOf(members, "threshold_ns")).value_or(0);
     m_facts.recordedRule = {
         textOf(memberOf(members, "rule")), std::clamp<Nanos>(threshold, 0, kTimeLimit),
         memberOf(members, "inclusive") == "1", memberOf(members, "automatic") == "1"};
-    if (const std::string_view original = memberOf(members, kConvertedFromKey); !original.empty())
-        addFact(std::string(kConvertedFromKey), original);
+    for (const std::string_view key : {kConvertedFromKey, std::string_view("world_size")}) {
+        if (const std::string_view value = memberOf(members, key); !value.empty())
+            addFact(std::string(key), value);
+    }
+    if (const std::string_view node = memberOf(members, "node"); !node.empty())
+        m_origin.node = textOf(node);
+    if (memberOf(members, "cut_short") == "1")
+        diagnostics.warn({"cut_original", "the file was converted from one that was cut short"});
+}
+
+void Metadata::rejoinThreads(std::vector<TrackKey>& tracks) const {
+    if (m_wholeThreads.empty())
+        return;
+    for (TrackKey& track : tracks) {
+        const auto whole = m_wholeThreads.find({track.pid, track.name});
+        if (track.kind == TrackKey::Kind::Thread && whole != m_wholeThreads.end())
+            track.name = whole->second;
+    }
 }
 
 const FileFacts& Metadata::facts() {

@@ -20,6 +20,17 @@ std::string_view categoryOfOp(std::string_view type, std::string_view descriptio
     return type == "FillBuffer" ? "gpu_memset" : "gpu_marker";
 }
 
+/// True of "hipMalloc", but not of "hipblasSgemm" or of a function that the program marked.
+bool isRuntimeCall(std::string_view name) {
+    name.remove_prefix(name.starts_with("__") ? 2 : 0);
+    for (const std::string_view api : {"hip", "cuda", "cu"}) {
+        if (name.starts_with(api) && name.size() > api.size() && name[api.size()] >= 'A' &&
+            name[api.size()] <= 'Z')
+            return true;
+    }
+    return name.starts_with("hsa_");
+}
+
 class RpdReader {
 public:
     RpdReader(TableScanner& tables, const Input& input)
@@ -72,7 +83,7 @@ private:
                                                 : m_events.addSlice(event);
             event.arguments.add("args", std::string(event.name));
             event.name = m_strings[row.find("apiName_id")];
-            event.category = "cuda_runtime";
+            event.category = isRuntimeCall(event.name) ? "cuda_runtime" : "rpd_range";
             m_events.addCall(std::move(event), launchOfCall(row.integer("id")));
         };
         m_tables.scan("rocpd_api", {"id", "pid", "tid", "start", "end", "apiName_id", "args_id"},

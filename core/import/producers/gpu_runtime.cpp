@@ -34,6 +34,8 @@ Producer gpuRuntimeProducer() {
             {kCallsOrNone, R"((cu|cuda|hip)StreamEndCapture\w*)", state::Runtime, CaptureEnd},
             {kCallsOrNone, R"((cu|hip)(Module|Library)Load\w*|(cu|cuda|hip)GraphInstantiate\w*)",
              state::Runtime, LazyLoading},
+            // This is how a HIP call blocks, and that call says what for.
+            {"cuda_driver", R"(hsa_(amd_)?signal_wait\w*)", state::Waiting, FrameworkCode},
             {"*", ".*Synchronize", state::Waiting, Synchronisation},
             {kCalls, "", state::Runtime, RuntimeCall},
             {"", R"((cuda|hip)[A-Z]\w+)", state::Runtime, RuntimeCall},

@@ -9,12 +9,10 @@ Producer rocpdProducer() {
         "ROCm profiler",
         "rocm_database",
         {
-            // The rpd tracer lists its own work among the program's calls.
-            {"cuda_runtime", R"(\w+Table::writeRows|hcc_activity_callback|rpdflush)",
-             state::Running, SliceRole::ProfilerOverhead},
-            // This is how a HIP call blocks, and that call says what for.
-            {"cuda_driver", R"(hsa_(amd_)?signal_wait\w*)", state::Waiting,
-             SliceRole::FrameworkCode},
+            // The rpd tracer lists its own work and the program's ranges among the calls.
+            {"rpd_range", R"(\w+Table::writeRows|hcc_activity_callback|rpdflush)", state::Running,
+             SliceRole::ProfilerOverhead},
+            {"rpd_range", "", state::Span, SliceRole::Annotation},
             {"gpu_marker", "", state::Span},
         },
     };

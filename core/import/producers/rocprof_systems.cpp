@@ -10,8 +10,6 @@ Producer rocprofSystemsProducer() {
         "AMD profiler",
         "rocm_profiler",
         {
-            // It is inside the HIP call that says what is waited for.
-            {"cuda_driver", R"(hsa_(amd_)?signal_wait_\w+)", state::Waiting, RuntimeCall},
             {"pthread", "pthread_(mutex_lock|rwlock_(rd|wr)lock|spin_lock)", state::Waiting,
              LockWait},
             {"pthread", "pthread_(mutex|rwlock|spin)_unlock", state::Running, LockRelease},

@@ -205,6 +205,19 @@ private slots:
         QCOMPARE(microsecondsOf(trace, "unknown"), 0);
     }
 
+    void aCaptureMayOverlapAnotherOrOutlastAGap() {
+        const TracePtr trace =
+            traceOfFiles({launchCall(1, 1) + onGpu("kernel", "k", 7, 10, 10, 1) +
+                          runtimeCall("cudaStreamBeginCapture", 100, 2, 2) + launchCall(150, 3) +
+                          runtimeCall("cudaStreamBeginCapture", 200, 2, 4) + launchCall(250, 5) +
+                          launchCall(300, 6) + onGpu("kernel", "k", 7, 310, 10, 6) +
+                          runtimeCall("cudaStreamEndCapture", 400, 2, 7) + launchCall(450, 8) +
+                          runtimeCall("cudaStreamEndCapture", 500, 2, 9) + launchCall(600, 10) +
+                          launchCall(700, 11) + onGpu("kernel", "k", 7, 710, 10, 11)});
+        // Only the launch at 600 is outside both captures.
+        QCOMPARE(microsecondsOf(trace, "unknown", "kernels missing"), 100);
+    }
+
     void everyKernelOfAGraphLinksToItsLaunch() {
         const TracePtr trace =
             traceOfFiles({runtimeCall("hipGraphLaunch", 1, 2, 5) +

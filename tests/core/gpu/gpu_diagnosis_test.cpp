@@ -258,7 +258,7 @@ private slots:
                     onGpu("kernel", "a", 7, 2000 * round + 1005, 995, round);
         const Finding first = answerFor(traceOfFiles({text})).findings.front();
         COMPARE_TEXT(first.key, "host_work");
-        COMPARE_TEXT(first.name, "read");
+        COMPARE_TEXT(first.name, "read *");
     }
 
     void theTimeOfLostKernelsIsNoGain() {

@@ -176,6 +176,19 @@ private slots:
         }
     }
 
+    void convertedJsonKeepsSlicesThatOverlapOnOneThread() {
+        const TracePtr trace =
+            traceOfFiles({complete("a", 1, 0, 100) + complete("b", 1, 50, 1000) +
+                          complete("c", 1, 200, 100) + complete("d", 2, 0, 2000)});
+        std::string text;
+        writeChromeJson(*trace, [&text](std::string_view piece) { text += piece; });
+        const TracePtr copy = traceOfFiles({text});
+        COMPARE_TEXT(rowsOf(copy, "select tid, count(*) from slice join lane on lane.id = lane_id "
+                                  "group by lane.id order by 1"),
+                     "1|3;2|1;");
+        COMPARE_TEXT(diagnoseRuns(copy).front().verdict, diagnoseRuns(trace).front().verdict);
+    }
+
     void everyPatternOfEveryProducerCompiles() {
         std::vector<std::string_view> patterns;
         for (const Producer& producer : allProducers()) {

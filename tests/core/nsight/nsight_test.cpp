@@ -1,5 +1,6 @@
 #include "core/analysis/stall_set.h"
 #include "core/diagnosis/gpu/device_work.h"
+#include "core/write/chrome_writer.h"
 #include "tests/core/nsight/nsight_fixtures.h"
 #include "tests/support/database_traces.h"
 
@@ -12,6 +13,13 @@ TracePtr nsightSamples(std::vector<std::string> names) {
     for (std::string& name : names)
         name = sharedPath(fmt::format("samples/nsight/{}.sqlite.gz", name));
     return loadTrace({.paths = std::move(names)});
+}
+
+TracePtr convertedToJson(const TracePtr& trace) {
+    std::string json;
+    writeChromeJson(*trace, [&json](std::string_view piece) { json += piece; });
+    const Scratch folder;
+    return loadTrace({.paths = {folder.write("converted.json", json)}});
 }
 
 /// Returns the SQL of an export whose one process, of pid 1, spends 10 ms in `call`.
@@ -69,10 +77,49 @@ private slots:
         VERIFY_MENTIONS(refusalOf(kNsightExport + "alter table OSRT_API rename start to began"),
                         "OSRT_API has no column start");
         VERIFY_MENTIONS(refusalOf(kNsightExport + "drop table StringIds"), "StringIds is missing");
+    }
+
+    void aReportGetsTheCommandThatExportsIt() {
         const Scratch folder;
-        const std::string report = folder.write("a.nsys-rep", "NVIDIA Tegra Profiler Report 1");
-        VERIFY_MENTIONS(errorOf([&] { (void)loadTrace({.paths = {report}}); }),
-                        "nsys export --type sqlite");
+        const std::string report = "NVIDIA Tegra Profiler Report 1";
+        const auto refusal = [&](const std::string& name, const std::string& bytes) {
+            return errorOf([&] { (void)loadTrace({.paths = {folder.write(name, bytes)}}); });
+        };
+        const std::string command = "`nsys export --type sqlite ";
+        VERIFY_MENTIONS(refusal("a.nsys-rep", report), command + folder.path("a.nsys-rep`"));
+        VERIFY_MENTIONS(refusal("it's $a;.qdrep", report),
+                        command + "'" + folder.path(R"(it'\''s $a;.qdrep'`)"));
+        VERIFY_MENTIONS(refusal("a\n'\xff.qdrep", report),
+                        command + "$'" + folder.path(R"(a\012\047\377.qdrep'`)"));
+        VERIFY_MENTIONS(refusal("a.nsys-rep.gz", gzipped(report)), "unpacked");
+    }
+
+    void convertedJsonKeepsWhatTheVerdictRestsOn() {
+        const TracePtr copy = convertedToJson(loadDatabase(kNsightExport));
+        const std::vector<DeviceLanes> devices = findDevices(*copy);
+        QCOMPARE(devices.size(), 2U);
+        QCOMPARE(devices[0].hosts.size(), 1U);
+        QVERIFY(devices[0].hosts != devices[1].hosts);
+
+        const TracePtr rank = convertedToJson(loadDatabase(
+            sessionAt(0, "MPI_Barrier", 1) + "create table MPI_COMMUNICATORS as select 4 as size"));
+        QVERIFY(rank->sources.front().node == "rank 1");
+        QVERIFY(hasDiagnostic(*rank, "missing_ranks"));
+
+        Trace cut = *rank;
+        cut.diagnostics.warn({"cut_packet", "cut"});
+        QVERIFY(!diagnoseRuns(rank).front().unfinished);
+        QVERIFY(diagnoseRuns(convertedToJson(std::make_shared<Trace>(cut))).front().unfinished);
+    }
+
+    void convertedSamplesKeepTheirVerdicts() {
+        REQUIRE_SHARED();
+        for (const char* name : {"mpi-rank0", "mpi-two-ranks", "jax-no-start-time",
+                                 "julia-memory-usage", "2026.2-two-gpus-nccl"}) {
+            const TracePtr trace = nsightSamples({name});
+            QCOMPARE(QString::fromStdString(diagnoseRuns(convertedToJson(trace)).front().verdict),
+                     QString::fromStdString(diagnoseRuns(trace).front().verdict));
+        }
     }
 
     void aReportWithoutItsExportIsMissed() {

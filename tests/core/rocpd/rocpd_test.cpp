@@ -1,3 +1,6 @@
+#include "core/import/launch_index.h"
+#include "core/model/roles.h"
+#include "tests/core/perfetto/perfetto_fixtures.h"
 #include "tests/core/rocpd/rocpd_fixtures.h"
 #include "tests/support/database_traces.h"
 
@@ -31,6 +34,50 @@ update rocpd_event_a set stack_id = 30 where id = 5)");
         QCOMPARE(QString::fromStdString(flowsOf(*trace)),
                  "41: hipLaunchKernel -> saxpy\n41: hipLaunchKernel -> saxpy\n");
         QVERIFY(!trace->diagnostics.hasWarnings());
+    }
+
+    void aFlowFromAnHsaCallLeadsToTheSameLaunch() {
+        using namespace proto;
+        const Scratch folder;
+        const std::string path = folder.write(
+            "run.pftrace",
+            process(1, 40, "app") + proto::thread(2, 40, 40, "app") + child(3, 1, "queue") +
+                slice(100, 900, 2, "step", part(22, "marker_api")) +
+                slice(200, 500, 2, "hipMemcpy", part(22, "hip_api")) +
+                slice(300, 400, 2, "hsa_signal_store", part(22, "hsa_api") + fixed(47, 1)) +
+                slice(600, 700, 3, "copy",
+                      part(22, "kernel_dispatch") + fixed(47, 1) +
+                          argument("agent", number(3, 1))));
+        const TracePtr trace = loadTrace({.paths = {path}});
+        const LaunchIndex index(*trace, {});
+        const SliceRef launch = index.launchOf(index.find(4).value()).value();
+        QVERIFY(trace->name(trace->slice(launch).label) == "hipMemcpy");
+    }
+
+    void theSameEventsAsPerfettoHaveTheSameAnswer() {
+        REQUIRE_SHARED();
+        const auto answerOf = [](const char* file) {
+            const Diagnosis answer = diagnoseRuns(loadTrace({.paths = {sharedPath(file)}})).front();
+            std::string text = answer.verdict;
+            for (const BudgetPart& part : answer.budget.parts)
+                text += fmt::format("\n{} {} {}", part.kind, part.name, part.total);
+            return QString::fromStdString(text);
+        };
+        QCOMPARE(answerOf("samples/perfetto/rocprofv3-queues.pftrace"),
+                 answerOf("samples/rocpd/made-calls-and-copies.db.gz"));
+    }
+
+    void onlyTheRuntimesCallsOfRpdAreRuntimeCalls() {
+        const TracePtr trace = loadDatabase(kRpdTables + R"(
+insert into rocpd_string values (20, 'run_to_completion'), (21, 'rpdflush'), (22, 'hipFree');
+insert into rocpd_api values (20, 7, 8, 400, 950000, 20, 1), (21, 7, 8, 960000, 970000, 21, 1),
+    (22, 7, 8, 980000, 990000, 22, 1))");
+        std::map<std::string_view, SliceRole> roles;
+        for (const Label& label : trace->labels)
+            roles[trace->strings[label.name]] = label.role;
+        QVERIFY(roles["run_to_completion"] == SliceRole::Annotation);
+        QVERIFY(roles["rpdflush"] == SliceRole::ProfilerOverhead);
+        QVERIFY(roles["hipFree"] == SliceRole::Allocation);
     }
 
     void readsEverySetOfAMergedFile() {

@@ -224,7 +224,11 @@ void ConversionTest::jsonThreadsAlwaysNest() {
     for (unsigned seed = 0; seed < 10; ++seed) {
         const TracePtr trace = randomTrace(seed, 1500, seed % 2 == 0 ? -1000 : kSampleEpoch);
         QVERIFY(chromeJson(*trace).find("\"ts\":-") == std::string::npos);
-        const TracePtr again = throughJson(trace);
+        QCOMPARE(slicesIn(throughJson(trace)), slicesIn(trace));
+        // Other viewers do not put the threads back together.
+        const QString split = qt(chromeJson(*trace)).replace("stallview_overflow", "unknown");
+        const auto again =
+            std::make_shared<const Trace>(readBytes(chromeFormat(), split.toStdString()));
         QCOMPARE(slicesIn(again), slicesIn(trace));
         QCOMPARE(qt(answer(again, "select count(*) from slice a join slice b using (lane_id) "
                                   "where b.ts > a.ts and b.ts < a.ts + a.dur "

@@ -154,6 +154,18 @@ private slots:
         QVERIFY(m_window->state().range() == (TimeRange{597 * kMs, 903 * kMs}));
     }
 
+    void aVersion1ViewFindsAGroupByItsNameInTheFile() {
+        const Scratch folder;
+        const TracePtr trace = loadTrace({.paths = {folder.write("run.json", R"([
+{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":5,"dur":9,"args":{"correlation":1}}])")}});
+        std::string stored = readFile(sourcePath("tests/cli/commands/view-v1.stallview"));
+        const std::string groups = R"("groups_expanded": {)";
+        stored.insert(stored.find(groups) + groups.size(), R"("Process 0": false)");
+        const Arrangement found = viewFromJson(stored, folder.path()).arrangementFor(*trace);
+        QVERIFY(trace->groups.front().name == "GPU 0");
+        QVERIFY(found.groupExpanded.contains("GPU 0") && !found.groupExpanded.at("GPU 0"));
+    }
+
     void theFigureAndTheSavedViewKeepTheSelection() {
         TestWindow& window = *m_window;
         window.dropSmallTrace();
