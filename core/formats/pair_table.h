@@ -49,7 +49,11 @@ public:
     /// A new triple gets the next number.
     [[gnu::always_inline]] std::uint32_t numberOf(std::uint8_t tag, std::string_view first,
                                                   std::string_view second) {
-        const std::uint64_t hash = (hashed(first, tag) ^ hashed(second, 0x51ED270B)) | kUsed;
+        return numberOf(hashed(first, tag) ^ hashed(second, 0x51ED270B));
+    }
+    /// The same for anything else, given as what hashed() makes of it.
+    [[gnu::always_inline]] std::uint32_t numberOf(std::uint64_t hash) {
+        hash |= kUsed;
         Slot& slot = slotOf(hash);
         return slot.hash == hash ? slot.number : add(slot, hash);
     }

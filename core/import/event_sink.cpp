@@ -64,7 +64,7 @@ void EventSink::add(EventBatch& batch) {
     const std::unique_ptr<ArgumentReader> stored = m_arguments.reader();
     SliceId nextId = m_builder.newSliceIds(batch.sliceCount);
 
-    std::vector<FlowPoint> flowPoints;
+    m_newFlowPoints.clear();
     for (const Event& event : batch.events) {
         const TrackId track = tracks[event.track];
         if (event.kind == Event::Kind::Counter) {
@@ -82,7 +82,7 @@ void EventSink::add(EventBatch& batch) {
             addSlice(event, known, track, {event.time, event.duration, label, nextId++, arguments});
             break;
         case Event::Kind::End:
-            m_threadPairs[track].add({event.time, label, 0, arguments});
+            pairsOf(track).add({event.time, label, 0, arguments});
             break;
         case Event::Kind::AsyncBegin:
             m_asyncPairs.add(
@@ -104,15 +104,23 @@ void EventSink::add(EventBatch& batch) {
                                event.arguments < nextId ? event.arguments : 0});
             break;
         default:
-            flowPoints.push_back({event.time, event.key, track, label,
-                                  event.onLastSlice ? nextId - 1 : 0, event.kind});
+            m_newFlowPoints.push_back({event.time, event.key, track, label,
+                                       event.onLastSlice ? nextId - 1 : 0, event.kind});
         }
     }
-    m_flows.add(flowPoints);
+    m_flows.add(m_newFlowPoints);
 }
 
-inline void EventSink::addSlice(const Event& event, const KnownLabel& label, TrackId track,
-                                const Slice& slice) {
+inline Pairing<Mark>& EventSink::pairsOf(TrackId track) {
+    if (track != m_lastPairedTrack) {
+        m_lastPairs = &m_threadPairs[track];
+        m_lastPairedTrack = track;
+    }
+    return *m_lastPairs;
+}
+
+[[gnu::always_inline]] inline void EventSink::addSlice(const Event& event, const KnownLabel& label,
+                                                       TrackId track, const Slice& slice) {
     const LaneId lane = m_tracks.laneOf(track, m_builder);
     const bool isComplete = event.kind == Event::Kind::Complete;
     if (isComplete && slice.start == 0 && label.signs.deviceWork)
@@ -122,7 +130,7 @@ inline void EventSink::addSlice(const Event& event, const KnownLabel& label, Tra
     else if (event.kind == Event::Kind::Unfinished)
         m_builder.addUnfinished(lane, slice);
     else
-        m_threadPairs[track].add({slice.start, slice.label, slice.id, slice.arguments, lane});
+        pairsOf(track).add({slice.start, slice.label, slice.id, slice.arguments, lane});
 
     ThreadSigns& signs = m_tracks[track].signs;
     signs.include(label.signs);

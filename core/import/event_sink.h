@@ -37,6 +37,7 @@ private:
 
     KnownLabel labelOf(const BatchLabel& label);
     void addSlice(const Event& event, const KnownLabel& label, TrackId track, const Slice& slice);
+    Pairing<Mark>& pairsOf(TrackId track);
     void addMemoryPoint(TrackId thread, Nanos time, std::string_view arguments);
 
     void update(const FileFacts& facts, bool isLast, const Job& job);
@@ -57,8 +58,11 @@ private:
     Tracks m_tracks;
     ArgumentStore m_arguments;
     std::map<TrackId, Pairing<Mark>> m_threadPairs;
+    TrackId m_lastPairedTrack = ~TrackId{0};
+    Pairing<Mark>* m_lastPairs = nullptr;
     Pairing<AsyncMark> m_asyncPairs;
     Flows m_flows;
+    std::vector<FlowPoint> m_newFlowPoints; // of the batch that is being added
     Launches m_launches;
     std::vector<Flow> m_graphFlows; // found once the file has ended
     /// For each use, by the ids of the name and the category.

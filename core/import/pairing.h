@@ -18,6 +18,10 @@ struct Mark {
     /// An end that follows an earlier event of its thread in the file. It goes before the marks of
     /// the same time, so that pairs which touch come out the same in any order.
     std::uint32_t leads : 1 = 0;
+
+    [[nodiscard]] bool isBefore(const Mark& other) const noexcept {
+        return time != other.time ? time < other.time : leads > other.leads;
+    }
 };
 
 struct AsyncMark : Mark {
@@ -35,10 +39,13 @@ struct PlacedMark : Mark {
 template <class Marks>
 class Pairing {
 public:
-    void add(Marks mark) {
+    [[gnu::always_inline, gnu::flatten]] void add(Marks mark) {
         if (std::is_same_v<Marks, Mark> && mark.id == 0)
-            mark.leads = m_last.time < mark.time || (m_last.time == mark.time && m_last.leads);
-        m_last = mark;
+            mark.leads = m_lastTime < mark.time || (m_lastTime == mark.time && m_lastLeads);
+        m_lastTime = mark.time;
+        m_lastLeads = mark.leads;
+        if (m_firstLate == SIZE_MAX && !m_marks.empty() && mark.isBefore(m_marks.back()))
+            m_firstLate = m_marks.size();
         m_marks.push_back(mark);
     }
 
@@ -53,12 +60,15 @@ public:
     [[nodiscard]] const std::vector<PlacedMark>& droppedEnds() const noexcept { return m_dropped; }
 
 private:
-    void undoFrom(std::uint32_t position, TraceBuilder& builder);
+    void undoFrom(std::uint32_t position, TraceBuilder& builder, const Job& job);
     void pairFrom(std::uint32_t position, TraceBuilder& builder, const Job& job);
 
     std::deque<Marks> m_marks;
-    Mark m_last{kEndless};     // the last in the file
-    std::size_t m_updated = 0; // that many are sorted and have been paired
+    // Of the last mark in the file.
+    Nanos m_lastTime = kEndless;
+    bool m_lastLeads = false;
+    std::size_t m_firstLate = SIZE_MAX; // the first mark that is out of order
+    std::size_t m_updated = 0;          // that many are sorted and have been paired
     std::vector<PlacedMark> m_open;
     std::vector<PlacedMark> m_dropped;
 };

@@ -13,20 +13,30 @@
 namespace stallview::perfetto {
 namespace {
 
-// JSON holds no control characters. A mark is followed by its reference's number, in digits of
-// seven bits with the eighth set.
+// JSON holds no control characters. A mark is followed by a number, in digits of seven bits with
+// the eighth set. That is a reference's number, or a count that is cheaper to print when it is
+// read.
 constexpr char kTextMark = 1;
 constexpr char kLocationMark = 2;
-constexpr std::size_t kMarkDigits = 4;
+constexpr char kCountMark = 3;
+constexpr std::size_t kLongestMark = 1 + protozero::max_varint_length;
 
 constexpr int kDeepestValue = 64;
 constexpr std::string_view kLeftOut = "\"…\"";
 
-char* writeMark(char* out, char mark, std::uint32_t number) {
+char* writeMark(char* out, char mark, std::uint64_t number) {
     *out++ = mark;
-    for (std::size_t digit = 0; digit < kMarkDigits; ++digit)
-        *out++ = static_cast<char>(number >> (7 * digit) | 0x80);
+    for (; number != 0; number >>= 7)
+        *out++ = static_cast<char>(number | 0x80);
     return out;
+}
+
+/// Moves the digits that follow a mark out of `json`.
+std::uint64_t takeMarkedNumber(std::string_view& json) {
+    std::uint64_t number = 0;
+    for (int shift = 0; (json.front() & 0x80) != 0; shift += 7, json.remove_prefix(1))
+        number |= static_cast<std::uint64_t>(json.front() & 0x7f) << shift;
+    return number;
 }
 
 template <class Integer>
@@ -125,22 +135,27 @@ std::optional<double> Annotation::real() const {
     }
 }
 
-void ArgumentWriter::addAnnotation(std::string_view bytes) {
+[[gnu::flatten, gnu::noinline]] void ArgumentWriter::addAnnotation(std::string_view bytes) {
     using namespace annotation_field;
     const Annotation annotation(bytes);
     const bool isCount = annotation.kind == kUnsigned ||
                          (annotation.kind == kSigned && annotation.number <= INT64_MAX);
-    if (!annotation.nameId || !isCount) {
-        startMember();
-        return appendMember(annotation, bytes, 0);
-    }
-    // A profiler gives each call several of these, so they are appended in one piece.
-    std::array<char, 32> member{m_json.empty() ? '{' : ','};
+    if (!annotation.nameId || (!isCount && annotation.kind != kBool))
+        return addAnyAnnotation(bytes);
+    // Most events have only these, so they are appended in one piece.
+    std::array<char, 2 + 2 * kLongestMark> member{m_json.empty() ? '{' : ','};
     char* end = writeMark(member.data() + 1, kTextMark,
                           m_texts.interned(TextTable::ArgumentNames, *annotation.nameId));
     *end++ = ':';
-    end = std::to_chars(end, member.data() + member.size(), annotation.number).ptr;
+    end = isCount                  ? writeMark(end, kCountMark, annotation.number)
+          : annotation.number != 0 ? std::copy_n("true", 4, end)
+                                   : std::copy_n("false", 5, end);
     m_json.append(member.data(), static_cast<std::size_t>(end - member.data()));
+}
+
+[[gnu::noinline]] void ArgumentWriter::addAnyAnnotation(std::string_view bytes) {
+    startMember();
+    appendMember(Annotation(bytes), bytes, 0);
 }
 
 [[gnu::noinline]] void ArgumentWriter::addLocation(std::string_view bytes) {
@@ -148,7 +163,7 @@ void ArgumentWriter::addAnnotation(std::string_view bytes) {
     appendLocation(m_json, bytes);
 }
 
-void ArgumentWriter::addInternedLocation(std::uint64_t id) {
+[[gnu::noinline]] void ArgumentWriter::addInternedLocation(std::uint64_t id) {
     startMember();
     appendMark(kLocationMark, TextTable::Locations, id);
 }
@@ -275,9 +290,9 @@ void ArgumentWriter::appendJson(std::string_view text) {
 }
 
 void ArgumentWriter::appendMark(char mark, TextTable table, std::uint64_t id) {
-    std::array<char, 1 + kMarkDigits> bytes{};
-    writeMark(bytes.data(), mark, m_texts.interned(table, id));
-    m_json.append(bytes.data(), bytes.size());
+    std::array<char, kLongestMark> bytes{};
+    const char* end = writeMark(bytes.data(), mark, m_texts.interned(table, id));
+    m_json.append(bytes.data(), static_cast<std::size_t>(end - bytes.data()));
 }
 
 class InternedArguments::MarkReader final : public ArgumentReader {
@@ -287,22 +302,26 @@ public:
 
     std::string_view json(ArgumentRef ref) override {
         const PieceTexts& texts = textsOf(ref);
-        const auto isMark = [](char c) { return c == kTextMark || c == kLocationMark; };
+        const auto isMark = [](char c) { return c >= kTextMark && c <= kCountMark; };
         m_json.clear();
-        for (std::string_view rest = m_stored->json(ref);; rest.remove_prefix(1 + kMarkDigits)) {
+        for (std::string_view rest = m_stored->json(ref);;) {
             const std::size_t plain = std::find_if(rest.begin(), rest.end(), isMark) - rest.begin();
             m_json.append(rest.substr(0, plain));
             rest.remove_prefix(plain);
             if (rest.empty())
                 return m_json;
-            std::size_t number = 0;
-            for (std::size_t digit = kMarkDigits; digit > 0; --digit)
-                number = number << 7 | (rest[digit] & 0x7f);
+            const char mark = rest.front();
+            rest.remove_prefix(1);
+            const std::uint64_t number = takeMarkedNumber(rest);
+            if (mark == kCountMark) {
+                appendInteger(m_json, number);
+                continue;
+            }
             // A few bytes can name a long text any number of times.
             const std::string* text = m_json.size() < kMaxRecordBytes ? texts[number] : nullptr;
             if (text == nullptr)
-                m_json.append(rest.front() == kTextMark ? "" : "\"file\":").append(kLeftOut);
-            else if (rest.front() == kTextMark)
+                m_json.append(mark == kTextMark ? "" : "\"file\":").append(kLeftOut);
+            else if (mark == kTextMark)
                 appendJsonString(m_json, *text);
             else
                 appendLocation(m_json, *text);

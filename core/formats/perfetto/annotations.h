@@ -37,6 +37,7 @@ public:
 
 private:
     void startMember() { m_json += m_json.empty() ? '{' : ','; }
+    void addAnyAnnotation(std::string_view bytes);
     void appendMember(const Annotation& annotation, std::string_view bytes, int depth);
     void appendValue(const Annotation& annotation, std::string_view bytes, int depth);
     void appendNested(std::string_view bytes, int depth);
@@ -69,8 +70,10 @@ private:
         ArgumentRef base = 0;
         std::shared_ptr<const PieceTexts> texts;
     };
-    struct TextHash : std::hash<std::string_view> {
+    struct TextHash {
         using is_transparent = void;
+        // Without noexcept, the set keeps each text's hash and does not compute it again.
+        std::size_t operator()(std::string_view text) const { return hashed(text, 0); }
     };
     using Pool = std::unordered_set<std::string, TextHash, std::equal_to<>>;
 

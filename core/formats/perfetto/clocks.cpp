@@ -114,7 +114,7 @@ void TraceClock::learnFrom(const ClockSnapshot& snapshot) {
     }
 }
 
-bool TraceClock::convertFromOther(std::uint32_t clock, Nanos& time) {
+[[gnu::noinline]] bool TraceClock::convertFromOther(std::uint32_t clock, Nanos& time) {
     const auto known = m_offsets.find(clock);
     if (known == m_offsets.end())
         return false;

@@ -6,26 +6,23 @@
 
 namespace stallview::perfetto {
 
-void warnAt(Diagnostics& diagnostics, Trouble trouble, std::uint64_t offset) {
+[[gnu::cold, gnu::noinline]] void warnAt(Diagnostics& diagnostics, Trouble trouble,
+                                         std::uint64_t offset) {
     diagnostics.warn(trouble, fmt::format("byte {}", offset));
 }
 
-void EventRouter::add(const ResolvedEvent& event, const std::shared_ptr<EventLabel>& label,
+void EventRouter::add(const ResolvedEvent& event, EventLabel& label,
                       std::span<const FlowMention> flows) {
-    const auto waitIn = [&](std::deque<WaitingEvent>& queue) {
-        queue.push_back({event, label, {flows.begin(), flows.end()}});
-        ++m_waitingCount;
-    };
     Nanos time = event.time;
     const bool isOnClock = m_clock.convert(event.clock, time);
     if (!isOnClock && m_mayWait && event.clock != 0)
-        return waitIn(m_awaitingClock[event.clock]);
+        return wait(m_awaitingClock, event.clock, event, label, flows);
     Track* track = &m_tracks[event.track];
     if (event.pid != 0 && event.tid != 0)
         track = &m_tracks.threadTrack(event.pid, event.tid);
     if (!track->isPlaced) {
         if (const std::optional<std::uint64_t> missing = m_tracks.place(*track, m_mayWait))
-            return waitIn(m_awaitingTrack[*missing]);
+            return wait(m_awaitingTrack, *missing, event, label, flows);
     }
     if (event.pid != 0 || event.tid != 0)
         track = &m_tracks.threadTrack(event.pid != 0 ? event.pid : track->pid.value_or(0),
@@ -37,7 +34,14 @@ void EventRouter::add(const ResolvedEvent& event, const std::shared_ptr<EventLab
                {"unknown_clock",
                 "events are on a clock that nothing ties to the trace's, and may be out of place"},
                event.offset);
-    route(event, time, *track, *label, flows);
+    route(event, time, *track, label, flows);
+}
+
+[[gnu::noinline]] void EventRouter::wait(Queues& queues, std::uint64_t key,
+                                         const ResolvedEvent& event, EventLabel& label,
+                                         std::span<const FlowMention> flows) {
+    queues[key].push_back({event, label.shared_from_this(), {flows.begin(), flows.end()}});
+    ++m_waitingCount;
 }
 
 void EventRouter::addSnapshot(const ClockSnapshot& snapshot) {
@@ -83,7 +87,7 @@ void EventRouter::release(Queues& queues, std::uint64_t key) {
         return;
     m_waitingCount -= node.mapped().size();
     for (std::deque<WaitingEvent>& queue = node.mapped(); !queue.empty(); queue.pop_front()) {
-        add(queue.front().event, queue.front().label, queue.front().flows);
+        add(queue.front().event, *queue.front().label, queue.front().flows);
         if (m_batch.events.size() >= kEventsPerBatch)
             flush();
     }
@@ -142,51 +146,58 @@ void EventRouter::route(const ResolvedEvent& event, Nanos time, Track& track, Ev
     }
     m_batch.events[first].arguments = event.arguments;
     for (const FlowMention& flow : flows) {
-        const Event owner = m_batch.events[first];
-        m_batch.events.push_back({
-            // At an end's own time, the slice around it is already the next or the outer one.
-            .time = event.phase == 'E' ? std::max(time - 1, -kTimeLimit) : time,
-            .key = flow.key,
-            .label = owner.label,
-            .track = owner.track,
-            // The kernels of a graph share their launch's id, and all follow from it.
-            .kind = event.device.work != amd::Work::None ? Event::Kind::FlowFinish : flow.kind,
-            .onLastSlice = m_batch.sliceCount > slicesBefore,
-        });
+        Event& point = m_batch.events.emplace_back();
+        // At an end's own time, the slice around it is already the next or the outer one.
+        point.time = event.phase == 'E' ? std::max(time - 1, -kTimeLimit) : time;
+        point.key = flow.key;
+        point.label = m_batch.events[first].label;
+        point.track = m_batch.events[first].track;
+        // The kernels of a graph share their launch's id, and all follow from it.
+        point.kind = event.device.work != amd::Work::None ? Event::Kind::FlowFinish : flow.kind;
+        point.onLastSlice = m_batch.sliceCount > slicesBefore;
     }
 }
 
 void EventRouter::addBegin(const ResolvedEvent& event, Nanos time, Track& track,
                            EventLabel& label) {
     ++m_batch.sliceCount;
-    if (const amd::Work work = event.device.work; work != amd::Work::None) {
-        LaneKey& lane = m_tracks.deviceLane(track, event.device.gpu);
-        const std::uint32_t number = numberOf(label, false, work);
-        append(Event::Kind::Begin, time, number, lane);
-        track.openWork.push_back({&lane, m_batch.labels[number], m_batchNumber, number});
+    if ((event.device.work != amd::Work::None || !track.openWork.empty()) &&
+        beginsWork(event, time, track, label))
         return;
-    }
-    if (!track.openWork.empty())
-        track.openWork.emplace_back();
     append(track.isAsync ? Event::Kind::AsyncBegin : Event::Kind::Begin, time,
            numberOf(label, track.isAsync), m_tracks.sliceLane(track, label.name))
         .key = track.isAsync ? track.uuid : 0;
 }
 
-void EventRouter::addEnd(Nanos time, Track& track, EventLabel& label) {
-    if (!track.openWork.empty()) {
-        Track::OpenWork work = std::move(track.openWork.back());
-        track.openWork.pop_back();
-        // With its name, the end closes this work even if other work on the stream overlaps it.
-        if (work.lane != nullptr) {
-            if (work.batch != m_batchNumber) {
-                work.number = static_cast<std::uint32_t>(m_batch.labels.size());
-                m_batch.labels.push_back(std::move(work.label));
-            }
-            append(Event::Kind::End, time, work.number, *work.lane);
-            return;
-        }
+[[gnu::noinline]] bool EventRouter::beginsWork(const ResolvedEvent& event, Nanos time, Track& track,
+                                               EventLabel& label) {
+    Track::OpenWork& work = track.openWork.emplace_back();
+    if (event.device.work == amd::Work::None)
+        return false;
+    LaneKey& lane = m_tracks.deviceLane(track, event.device.gpu);
+    const std::uint32_t number = numberOf(label, false, event.device.work);
+    append(Event::Kind::Begin, time, number, lane);
+    work = {&lane, m_batch.labels[number], m_batchNumber, number};
+    return true;
+}
+
+/// With its name, the end closes this work even if other work on the stream overlaps it.
+[[gnu::noinline]] bool EventRouter::endsWork(Nanos time, Track& track) {
+    Track::OpenWork work = std::move(track.openWork.back());
+    track.openWork.pop_back();
+    if (work.lane == nullptr)
+        return false;
+    if (work.batch != m_batchNumber) {
+        work.number = static_cast<std::uint32_t>(m_batch.labels.size());
+        m_batch.labels.push_back(std::move(work.label));
     }
+    append(Event::Kind::End, time, work.number, *work.lane);
+    return true;
+}
+
+void EventRouter::addEnd(Nanos time, Track& track, EventLabel& label) {
+    if (!track.openWork.empty() && endsWork(time, track))
+        return;
     if (!track.isAsync) {
         append(Event::Kind::End, time, numberOf(label, false),
                m_tracks.sliceLane(track, label.name));
@@ -199,8 +210,8 @@ void EventRouter::addEnd(Nanos time, Track& track, EventLabel& label) {
         .key = track.uuid;
 }
 
-bool EventRouter::addComplete(const ResolvedEvent& event, Nanos time, Track& track,
-                              EventLabel& label) {
+[[gnu::noinline]] bool EventRouter::addComplete(const ResolvedEvent& event, Nanos time,
+                                                Track& track, EventLabel& label) {
     const bool isFinished = event.hasValue && event.value >= 0;
     const Nanos duration = isFinished ? scaledTime(event.value, kMicrosecond) : 0;
     if (duration > kTimeLimit - time)
@@ -222,8 +233,8 @@ void EventRouter::addInstant(const ResolvedEvent& event, Nanos time, Track& trac
     append(Event::Kind::Instant, time, numberOf(label, lane.kind == TrackKey::Kind::Async), lane);
 }
 
-void EventRouter::addCounterPoint(const ResolvedEvent& event, Nanos time, Track& track,
-                                  const EventLabel& label) {
+[[gnu::noinline]] void EventRouter::addCounterPoint(const ResolvedEvent& event, Nanos time,
+                                                    Track& track, const EventLabel& label) {
     auto value = std::bit_cast<double>(event.value);
     if (!event.isLegacy) {
         value *= track.multiplier;
@@ -239,8 +250,8 @@ void EventRouter::addCounterPoint(const ResolvedEvent& event, Nanos time, Track&
         .duration = std::bit_cast<Nanos>(value);
 }
 
-bool EventRouter::addWithId(const ResolvedEvent& event, Nanos time, Track& track,
-                            EventLabel& label) {
+[[gnu::noinline]] bool EventRouter::addWithId(const ResolvedEvent& event, Nanos time, Track& track,
+                                              EventLabel& label) {
     if (!event.hasId)
         return false;
     const std::uint64_t id =
@@ -268,11 +279,8 @@ bool EventRouter::addWithId(const ResolvedEvent& event, Nanos time, Track& track
 
 inline Event& EventRouter::append(Event::Kind kind, Nanos time, std::uint32_t label,
                                   LaneKey& lane) {
-    if (lane.batch != m_batchNumber) {
-        lane.batch = m_batchNumber;
-        lane.number = static_cast<std::uint32_t>(m_batch.tracks.size());
-        m_batch.tracks.push_back(lane);
-    }
+    if (lane.batch != m_batchNumber) [[unlikely]]
+        addToBatch(lane);
     Event& event = m_batch.events.emplace_back();
     event.kind = kind;
     event.time = time;
@@ -287,13 +295,23 @@ std::uint32_t EventRouter::numberOf(EventLabel& label, bool isAsync, amd::Work w
         label.numbers = {};
     }
     std::uint32_t& number = label.numbers[isAsync ? 0 : 1 + static_cast<std::size_t>(work)];
-    if (number == 0) {
-        m_batch.labels.push_back(
-            {label.name, work == amd::Work::None ? label.category : std::string(categoryOf(work)),
-             isAsync ? BatchLabel::Use::Async : BatchLabel::Use::Slice});
-        number = static_cast<std::uint32_t>(m_batch.labels.size());
-    }
+    if (number == 0) [[unlikely]]
+        number = addToBatch(label, isAsync, work);
     return number - 1;
+}
+
+[[gnu::noinline]] void EventRouter::addToBatch(LaneKey& lane) {
+    lane.batch = m_batchNumber;
+    lane.number = static_cast<std::uint32_t>(m_batch.tracks.size());
+    m_batch.tracks.push_back(lane);
+}
+
+[[gnu::noinline]] std::uint32_t EventRouter::addToBatch(const EventLabel& label, bool isAsync,
+                                                        amd::Work work) {
+    m_batch.labels.push_back(
+        {label.name, work == amd::Work::None ? label.category : std::string(categoryOf(work)),
+         isAsync ? BatchLabel::Use::Async : BatchLabel::Use::Slice});
+    return static_cast<std::uint32_t>(m_batch.labels.size());
 }
 
 } // namespace stallview::perfetto

@@ -9,14 +9,14 @@
 namespace stallview::perfetto {
 
 /// A name and category, and their numbers in the batch that last used them.
-struct EventLabel {
-    std::string name;
-    std::string category;
-    amd::Work work = amd::Work::None;
-    bool isUnknown = false; ///< its name is an id that nothing defined
-
+struct EventLabel : std::enable_shared_from_this<EventLabel> {
     std::uint64_t batch = 0;
     std::array<std::uint32_t, 5> numbers{}; ///< for each use, from 1
+
+    amd::Work work = amd::Work::None;
+    bool isUnknown = false; ///< its name is an id that nothing defined
+    std::string name;
+    std::string category;
 };
 
 /// An event that no longer depends on its sequence.
@@ -35,8 +35,7 @@ public:
 
     [[nodiscard]] const TraceClock& clock() const noexcept { return m_clock; }
 
-    void add(const ResolvedEvent& event, const std::shared_ptr<EventLabel>& label,
-             std::span<const FlowMention> flows);
+    void add(const ResolvedEvent& event, EventLabel& label, std::span<const FlowMention> flows);
     void addSnapshot(const ClockSnapshot& snapshot);
     void trackWasDescribed(std::uint64_t uuid);
     /// The file has ended, so no event waits any longer.
@@ -53,10 +52,16 @@ private:
     };
     using Queues = std::map<std::uint64_t, std::deque<WaitingEvent>>;
 
+    void wait(Queues& queues, std::uint64_t key, const ResolvedEvent& event, EventLabel& label,
+              std::span<const FlowMention> flows);
     void release(Queues& queues, std::uint64_t key);
     void route(const ResolvedEvent& event, Nanos time, Track& track, EventLabel& label,
                std::span<const FlowMention> flows);
     void addBegin(const ResolvedEvent& event, Nanos time, Track& track, EventLabel& label);
+    // These two return false for a slice that is only inside device work.
+    [[nodiscard]] bool beginsWork(const ResolvedEvent& event, Nanos time, Track& track,
+                                  EventLabel& label);
+    [[nodiscard]] bool endsWork(Nanos time, Track& track);
     void addEnd(Nanos time, Track& track, EventLabel& label);
     [[nodiscard]] bool addComplete(const ResolvedEvent& event, Nanos time, Track& track,
                                    EventLabel& label);
@@ -68,6 +73,8 @@ private:
 
     Event& append(Event::Kind kind, Nanos time, std::uint32_t label, LaneKey& lane);
     std::uint32_t numberOf(EventLabel& label, bool isAsync, amd::Work work = amd::Work::None);
+    void addToBatch(LaneKey& lane);
+    std::uint32_t addToBatch(const EventLabel& label, bool isAsync, amd::Work work);
 
     EventSink& m_sink;
     TrackTable& m_tracks;

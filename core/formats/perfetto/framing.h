@@ -16,12 +16,16 @@ enum class Framing : std::uint8_t {
     TooLong,
 };
 
-/// Moves the next packet out of `bytes` if it is whole. Otherwise `bytes` is left at its start.
-[[nodiscard, gnu::flatten]] inline Framing takePacket(std::string_view& bytes,
-                                                      std::string_view& packet) {
-    // Omnitrace writes a zero between two packets.
+/// Omnitrace writes a zero between two packets.
+inline void skipPadding(std::string_view& bytes) noexcept {
     while (bytes.starts_with('\0'))
         bytes.remove_prefix(1);
+}
+
+/// Moves the next packet out of `bytes` if it is whole. Otherwise `bytes` is left at its start.
+[[nodiscard, gnu::flatten, gnu::always_inline]] inline Framing
+takePacket(std::string_view& bytes, std::string_view& packet) {
+    skipPadding(bytes);
     if (bytes.empty())
         return Framing::End;
     if (bytes.front() != '\n')

@@ -11,7 +11,7 @@ namespace {
 /// The empty text is each piece's first.
 constexpr std::uint32_t kNoName = 0;
 
-std::string_view unreadKindOf(Field field) {
+[[gnu::noinline]] std::string_view unreadKindOf(Field field) {
     switch (field) {
     case sized(1):
         return kKernelData;
@@ -47,7 +47,7 @@ std::string_view causeOf(Framing framing) {
 }
 
 char phaseOfType(std::uint64_t type) {
-    constexpr std::array kPhases = {'\0', 'B', 'E', 'i', TrackEvent::kCounterPoint};
+    static constexpr std::array kPhases = {'\0', 'B', 'E', 'i', TrackEvent::kCounterPoint};
     return type < kPhases.size() ? kPhases[type] : TrackEvent::kOtherType;
 }
 
@@ -64,14 +64,14 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     m_labels.clear();
     m_labelTexts.clear();
     m_labelStarts.assign(1, 0);
-    m_label.assign(1, texts.literal({}));
-    numberOfLabel();
+    m_categories.clear();
+    numberOfLabel(texts.literal({}));
     m_unpacked.clear();
     m_unpackedBytes = 0;
 
     const std::uint64_t end = offset + bytes.size();
     while (!bytes.empty() && !breakage && m_unpackedBytes < kMostUnpacked) {
-        bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
+        skipPadding(bytes);
         const std::uint64_t start = end - bytes.size();
         std::string_view packet;
         const Framing framing = takePacket(bytes, packet);
@@ -86,12 +86,12 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     return breakage ? std::string_view() : bytes;
 }
 
-[[gnu::flatten]] std::string_view Piece::addPacket(std::string_view bytes, std::uint64_t offset,
-                                                   bool isUnpacked, const Job& job) {
+[[gnu::flatten, gnu::noinline]] std::string_view
+Piece::addPacket(std::string_view bytes, std::uint64_t offset, bool isUnpacked, const Job& job) {
     using namespace packet_field;
     if (bytes.empty())
         return {};
-    if (packets.size() % 4096 == 4095)
+    if (++m_packetCount % 4096 == 0)
         job.checkpoint();
     Packet& packet = packets.emplace_back(m_blank);
     packet.offset = offset;
@@ -113,7 +113,8 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
                 break;
             case kFlags: {
                 const std::uint64_t flags = message.number();
-                packet.clearsState |= (flags & 1) != 0;
+                if ((flags & 1) != 0)
+                    packet.clearsState = true;
                 packet.needsState = (flags & 2) != 0;
                 break;
             }
@@ -252,7 +253,7 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     }
 }
 
-[[gnu::flatten, gnu::noinline]] void Piece::decodeEvent(Packet& packet) {
+inline void Piece::decodeEvent(Packet& packet) {
     using namespace event_field;
     TrackEvent& event = packet.event;
     std::string_view legacy;
@@ -261,7 +262,8 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
             flows.push_back({key, areLast ? Event::Kind::FlowLast : Event::Kind::FlowStep});
     };
     m_writer.clear();
-    m_label.assign(1, kNoName);
+    m_categories.clear();
+    std::uint32_t name = kNoName;
     for (Message message(packet.body); message.next();) {
         switch (const Field field = message.field()) {
         case kType:
@@ -272,20 +274,20 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
             event.hasTrack = true;
             break;
         case kNameId:
-            m_label.front() = texts.interned(TextTable::Names, message.number());
+            name = texts.interned(TextTable::Names, message.number());
             break;
         case kName:
-            m_label.front() = texts.literal(message.bytes());
+            name = texts.literal(message.bytes());
             break;
         case kCategoryId:
-            m_label.push_back(texts.interned(TextTable::Categories, message.number()));
+            m_categories.push_back(texts.interned(TextTable::Categories, message.number()));
             break;
         case kCategoryIds:
             for (const std::uint64_t id : message.numbers())
-                m_label.push_back(texts.interned(TextTable::Categories, id));
+                m_categories.push_back(texts.interned(TextTable::Categories, id));
             break;
         case kCategory:
-            m_label.push_back(texts.literal(message.bytes()));
+            m_categories.push_back(texts.literal(message.bytes()));
             break;
         case kAnnotation:
             m_writer.addAnnotation(message.bytes());
@@ -333,24 +335,32 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
         }
     }
     if (!legacy.empty())
-        decodeLegacy(legacy, event);
+        name = decodeLegacy(legacy, event, name);
     if (event.phase != TrackEvent::kCounterPoint && event.phase != 'C')
         event.arguments = m_writer.storeIn(arguments);
     // Most ends have neither name nor category, and keep the first label.
-    if (m_label.size() > 1 || m_label.front() != kNoName)
-        packet.label = numberOfLabel();
+    if (name != kNoName || !m_categories.empty())
+        packet.label = numberOfLabel(name);
 }
 
-std::uint32_t Piece::numberOfLabel() {
-    const std::uint32_t number = m_labels.numberOf(0, bytesOf(m_label.data(), m_label.size()), {});
-    if (number == labelCount()) {
-        m_labelTexts.insert(m_labelTexts.end(), m_label.begin(), m_label.end());
-        m_labelStarts.push_back(m_labelTexts.size());
-    }
+std::uint32_t Piece::numberOfLabel(std::uint32_t name) {
+    std::uint64_t hash = hashed(bytesOf(&name, 1), 0);
+    for (const std::uint32_t category : m_categories)
+        hash = hashed(bytesOf(&category, 1), hash);
+    const std::uint32_t number = m_labels.numberOf(hash);
+    if (number == labelCount()) [[unlikely]]
+        addLabel(name);
     return number;
 }
 
-[[gnu::noinline]] void Piece::decodeLegacy(std::string_view bytes, TrackEvent& event) {
+[[gnu::noinline]] void Piece::addLabel(std::uint32_t name) {
+    m_labelTexts.push_back(name);
+    m_labelTexts.insert(m_labelTexts.end(), m_categories.begin(), m_categories.end());
+    m_labelStarts.push_back(m_labelTexts.size());
+}
+
+[[gnu::noinline]] std::uint32_t Piece::decodeLegacy(std::string_view bytes, TrackEvent& event,
+                                                    std::uint32_t name) {
     using namespace legacy_field;
     constexpr std::array kFlowKinds = {Event::Kind::FlowFinish, Event::Kind::FlowStart,
                                        Event::Kind::FlowStep};
@@ -375,8 +385,8 @@ std::uint32_t Piece::numberOfLabel() {
         if (field == kPhase && event.isLegacy) {
             event.phase =
                 number >= 'A' && number <= 'z' ? static_cast<char>(number) : TrackEvent::kOtherType;
-        } else if (field == kNameId && m_label.front() == kNoName) {
-            m_label.front() = texts.interned(TextTable::Names, number);
+        } else if (field == kNameId && name == kNoName) {
+            name = texts.interned(TextTable::Names, number);
         } else if (field == kDuration && event.isLegacy) {
             event.value = static_cast<std::int64_t>(number);
             event.hasValue = true;
@@ -401,6 +411,7 @@ std::uint32_t Piece::numberOfLabel() {
         event.id = hashed(idScope, event.id);
     if (bindId && direction >= 1 && direction <= kFlowKinds.size())
         flows.push_back({hashed("bind_id", *bindId), kFlowKinds[direction - 1]});
+    return name;
 }
 
 [[gnu::noinline]] PacketExtras& Piece::extrasOf(Packet& packet) {

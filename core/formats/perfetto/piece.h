@@ -23,9 +23,9 @@ struct TrackEvent {
     std::int32_t pid = 0; ///< if not 0, in place of its track's
     std::int32_t tid = 0; ///< the same
     char phase = 0;
-    bool hasTrack : 1 = false;
-    bool hasValue : 1 = false;
-    bool isLegacy : 1 = false;
+    bool hasTrack = false;
+    bool hasValue = false;
+    bool isLegacy = false;
     bool hasId : 1 = false;
     bool isIdLocal : 1 = false;
     bool bindsToEnclosing : 1 = false;
@@ -64,11 +64,11 @@ struct Packet {
     // How many the piece has once this packet is in it.
     std::uint32_t textsEnd = 0;
     std::uint32_t flowsEnd = 0;
-    bool hasTime : 1 = false;
-    bool hasEvent : 1 = false;
+    bool hasTime = false;
+    bool hasEvent = false;
+    bool needsState = false;
     bool isEventDamaged : 1 = false;
     bool clearsState : 1 = false;
-    bool needsState : 1 = false;
     bool followsLoss : 1 = false;
     bool isFirst : 1 = false;
 };
@@ -99,7 +99,7 @@ public:
 
     [[nodiscard]] std::size_t labelCount() const noexcept { return m_labelStarts.size() - 1; }
     /// The numbers in `texts` of a label's name and then of its categories.
-    [[nodiscard]] std::span<const std::uint64_t> textsOf(std::uint32_t label) const {
+    [[nodiscard]] std::span<const std::uint32_t> textsOf(std::uint32_t label) const {
         return {m_labelTexts.data() + m_labelStarts[label],
                 m_labelTexts.data() + m_labelStarts[label + 1]};
     }
@@ -113,19 +113,22 @@ private:
 
     void defineTexts(std::string_view bytes);
     void decodeEvent(Packet& packet);
-    void decodeLegacy(std::string_view bytes, TrackEvent& event);
-    std::uint32_t numberOfLabel();
+    /// Returns `name`, or the legacy event's own if that is empty.
+    std::uint32_t decodeLegacy(std::string_view bytes, TrackEvent& event, std::uint32_t name);
+    std::uint32_t numberOfLabel(std::uint32_t name);
+    void addLabel(std::uint32_t name);
     PacketExtras& extrasOf(Packet& packet);
 
     ArgumentWriter m_writer{texts};
     Packet m_blank; // quicker to copy than a new one is to clear
     PairTable m_labels;
-    std::vector<std::uint64_t> m_labelTexts;
+    std::vector<std::uint32_t> m_labelTexts;
     std::vector<std::size_t> m_labelStarts;
-    std::vector<std::uint64_t> m_label;       // of the event that is being decoded
+    std::vector<std::uint32_t> m_categories;  // of the event that is being decoded
     std::vector<std::string_view> m_interned; // of the packet that is being decoded
     std::deque<std::string> m_unpacked;
     std::size_t m_unpackedBytes = 0;
+    std::size_t m_packetCount = 0;
 };
 
 } // namespace stallview::perfetto

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
+#include <utility>
 
 // The fields of Perfetto's messages that are read. No other is ever looked into, which keeps
 // command lines, the session's set-up and logs out of the trace.
@@ -24,14 +26,22 @@ using Field = std::uint32_t;
 
 /// Goes through a message's fields. Throws protozero::exception if it is damaged.
 ///
-/// A packet is some tens of bytes, so calls into protozero would take a tenth of a load. The
-/// functions that see every packet are flattened, and what they seldom call is kept out of line.
+/// A packet is some tens of bytes, so the functions that see every packet are flattened, and what
+/// they seldom call is kept out of line. A field that a caller knows is valid, so only the others
+/// go through pbf_reader's checks.
 class Message {
 public:
-    explicit Message(std::string_view bytes) noexcept : m_reader(bytes.data(), bytes.size()) {}
+    explicit Message(std::string_view bytes) noexcept
+        : m_next(bytes.data()), m_end(bytes.data() + bytes.size()) {}
 
     /// Moves to the next field. The value of the one before must have been taken or skipped.
-    [[nodiscard]] bool next() { return m_reader.next(); }
+    [[nodiscard]] bool next() {
+        if (m_next == m_end)
+            return false;
+        m_start = m_next;
+        m_field = number<Field>();
+        return true;
+    }
     /// Moves to the next field of one kind.
     [[nodiscard]] bool find(Field wanted) {
         for (; next(); skip()) {
@@ -41,28 +51,71 @@ public:
         return false;
     }
 
-    [[nodiscard]] Field field() const noexcept { return m_reader.tag_and_type(); }
-    [[nodiscard]] bool isVarint() const noexcept { return field() == varint(m_reader.tag()); }
-    [[nodiscard]] bool isSized() const noexcept { return field() == sized(m_reader.tag()); }
+    [[nodiscard]] Field field() const noexcept { return m_field; }
+    [[nodiscard]] bool isVarint() const noexcept {
+        return m_field != 0 && m_field == varint(m_field >> 3);
+    }
+    [[nodiscard]] bool isSized() const noexcept { return m_field == sized(m_field >> 3); }
 
-    void skip() { m_reader.skip(); }
+    void skip() {
+        if (isVarint())
+            static_cast<void>(number());
+        else
+            m_next = endOfField(m_start, m_end);
+    }
     template <class Integer = std::uint64_t>
     [[nodiscard]] Integer number() {
-        return static_cast<Integer>(m_reader.get_uint64());
+        return static_cast<Integer>(protozero::decode_varint(&m_next, m_end));
     }
-    /// protozero's get_bool() reads past the end of a message that is cut off.
     [[nodiscard]] bool flag() { return number() != 0; }
-    [[nodiscard]] std::uint64_t bits() { return m_reader.get_fixed64(); }
-    [[nodiscard]] std::string_view bytes() {
-        const protozero::data_view view = m_reader.get_view();
-        return {view.data(), view.size()};
+    [[nodiscard]] std::uint64_t bits() {
+        return *protozero::const_fixed_iterator<std::uint64_t>(take(sizeof(std::uint64_t)).data());
     }
-    [[nodiscard]] auto numbers() { return m_reader.get_packed_uint64(); }
-    [[nodiscard]] auto fixedNumbers() { return m_reader.get_packed_fixed64(); }
+    [[nodiscard]] std::string_view bytes() { return take(number()); }
+    [[nodiscard]] auto numbers() { return takeField().get_packed_uint64(); }
+    [[nodiscard]] auto fixedNumbers() { return takeField().get_packed_fixed64(); }
 
 private:
-    protozero::pbf_reader m_reader;
+    static protozero::pbf_reader readerAt(const char* start, const char* end) {
+        protozero::pbf_reader reader(start, static_cast<std::size_t>(end - start));
+        reader.next();
+        return reader;
+    }
+    [[gnu::noinline]] static const char* endOfField(const char* start, const char* end) {
+        protozero::pbf_reader reader = readerAt(start, end);
+        reader.skip();
+        return end - reader.length();
+    }
+    protozero::pbf_reader takeField() {
+        skip();
+        return readerAt(m_start, m_next);
+    }
+    std::string_view take(std::uint64_t size) {
+        if (size > static_cast<std::uint64_t>(m_end - m_next))
+            throw protozero::end_of_buffer_exception();
+        return {std::exchange(m_next, m_next + size), size};
+    }
+
+    const char* m_next;
+    const char* m_end;
+    const char* m_start = nullptr; // of the current field
+    Field m_field = 0;
 };
+
+/// Finds the last message of one kind in another.
+[[nodiscard]] inline std::string_view sizedField(std::string_view bytes, Field field) {
+    std::string_view found;
+    for (Message message(bytes); message.find(field);)
+        found = message.bytes();
+    return found;
+}
+
+[[nodiscard]] inline std::optional<std::uint64_t> varintField(std::string_view bytes, Field field) {
+    std::optional<std::uint64_t> found;
+    for (Message message(bytes); message.find(field);)
+        found = message.number();
+    return found;
+}
 
 // clang-format off
 namespace packet_field {

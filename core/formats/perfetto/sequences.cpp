@@ -17,21 +17,6 @@ constexpr Trouble kKernelDataNotRead{"kernel_data_not_read",
                                      "the kernel's events, such as scheduling and Android's own "
                                      "slices, are not read; Perfetto shows them"};
 
-/// Finds the last message of one kind in another.
-std::string_view sizedField(std::string_view bytes, Field field) {
-    std::string_view found;
-    for (Message message(bytes); message.find(field);)
-        found = message.bytes();
-    return found;
-}
-
-std::optional<std::uint64_t> varintField(std::string_view bytes, Field field) {
-    std::optional<std::uint64_t> found;
-    for (Message message(bytes); message.find(field);)
-        found = message.number();
-    return found;
-}
-
 bool isPresent(std::string_view message) {
     return message.data() != nullptr;
 }
@@ -46,8 +31,11 @@ Sequences::Sequences(const Input& input) : m_sink(eventSinkFor("perfetto", input
 }
 
 void Sequences::add(Piece& piece, const Job& job) {
+    constexpr std::size_t kMostKnownLabels = 1 << 16;
     if (m_breakage)
         return;
+    if (m_knownLabels.size() > kMostKnownLabels)
+        m_knownLabels.clear();
     m_texts.clear();
     m_labels.assign(piece.labelCount(), nullptr);
     m_argumentBase = m_arguments.append(piece.arguments);
@@ -70,13 +58,9 @@ void Sequences::add(Piece& piece, const Job& job) {
     m_router.flush();
 }
 
-inline Sequences::Sequence& Sequences::enter(const Packet& packet) {
-    bool isNew = false;
-    if (m_last == nullptr || m_last->first != packet.sequence) {
-        const auto entry = m_sequences.try_emplace(packet.sequence);
-        m_last = &*entry.first;
-        isNew = entry.second;
-    }
+[[gnu::noinline]] Sequences::Sequence& Sequences::enter(const Packet& packet) {
+    const auto [entry, isNew] = m_sequences.try_emplace(packet.sequence);
+    m_last = &*entry;
     Sequence& sequence = m_last->second;
     // The SDK says of each sequence's first packet that it follows a loss.
     if (packet.followsLoss && !isNew && !packet.isFirst)
@@ -91,27 +75,19 @@ inline Sequences::Sequence& Sequences::enter(const Packet& packet) {
     return sequence;
 }
 
-void Sequences::addPacket(const Piece& piece, const Packet& packet,
-                          std::span<const FlowMention> flows, const Job& job) {
+[[gnu::flatten, gnu::noinline]] void Sequences::addPacket(const Piece& piece, const Packet& packet,
+                                                          std::span<const FlowMention> flows,
+                                                          const Job& job) {
     static constexpr PacketExtras kNoExtras;
     const PacketExtras& extras = packet.extras != 0 ? piece.extras[packet.extras - 1] : kNoExtras;
-    Sequence& sequence = enter(packet);
+    const bool goesOn = m_last != nullptr && m_last->first == packet.sequence &&
+                        !packet.clearsState && !packet.followsLoss;
+    Sequence& sequence = goesOn ? m_last->second : enter(packet);
     State& state = sequence.state;
-    if (isPresent(extras.defaults)) {
-        using namespace defaults_field;
-        state.defaultClock =
-            static_cast<std::uint32_t>(varintField(extras.defaults, kClock).value_or(0));
-        state.defaultTrack = varintField(sizedField(extras.defaults, kEventDefaults), kTrack);
-    }
-    if (m_texts.size() < packet.textsEnd)
+    if (m_texts.size() < packet.textsEnd) [[unlikely]]
         resolveTexts(piece, packet.textsEnd, state);
-    if (isPresent(extras.snapshot)) {
-        const ClockSnapshot snapshot(extras.snapshot);
-        m_router.addSnapshot(snapshot);
-        sequence.clocks.add(snapshot, m_router.clock().id());
-    }
-    if (!extras.unreadKind.empty())
-        ++m_unread[extras.unreadKind];
+    if (packet.extras != 0) [[unlikely]]
+        readSettings(extras, sequence);
     if (packet.needsState && !sequence.isValid) {
         if (packet.hasEvent)
             warnAt(m_diagnostics,
@@ -126,7 +102,7 @@ void Sequences::addPacket(const Piece& piece, const Packet& packet,
         event.clock = state.defaultClock;
     bool hasTime = packet.hasTime && (!isSequenceClock(event.clock) ||
                                       sequence.clocks.convert(event.clock, event.time));
-    if (packet.extras != 0)
+    if (packet.extras != 0) [[unlikely]]
         readDescriptors(extras, sequence);
     if (!packet.hasEvent)
         return;
@@ -150,24 +126,20 @@ void Sequences::addPacket(const Piece& piece, const Packet& packet,
         event.track = state.defaultTrack.value_or(sequence.thread);
     if (event.arguments != 0)
         event.arguments += m_argumentBase;
-    std::shared_ptr<EventLabel>& label = m_labels[packet.label];
-    if (!label) {
-        label = labelOf(piece, packet.label);
-        // A few bytes can name a long text again.
-        if (label->name.size() + label->category.size() > 4096)
-            job.checkpoint();
-    }
-    if (label->isUnknown)
+    if (m_labels[packet.label] == nullptr) [[unlikely]]
+        m_labels[packet.label] = &labelOf(piece, packet.label, job);
+    EventLabel& label = *m_labels[packet.label];
+    if (label.isUnknown)
         warnAt(m_diagnostics, {"unknown_name", "events have a name that the file does not define"},
                packet.offset);
     if (event.phase == 'C')
-        return addLegacyCounters(event, label->name, annotationsOf(packet, state), job);
-    if (event.phase == 'B' && label->work != amd::Work::None)
-        event.device = amd::placementOf(label->work, label->name, annotationsOf(packet, state));
+        return addLegacyCounters(event, label.name, annotationsOf(packet, state), job);
+    if (event.phase == 'B' && label.work != amd::Work::None)
+        event.device = amd::placementOf(label.work, label.name, annotationsOf(packet, state));
     m_router.add(event, label, flows);
 }
 
-void Sequences::resolveTexts(const Piece& piece, std::size_t end, State& state) {
+[[gnu::noinline]] void Sequences::resolveTexts(const Piece& piece, std::size_t end, State& state) {
     while (m_texts.size() < end) {
         const TextReference& reference = piece.texts.all()[m_texts.size()];
         Table& table = state.texts[static_cast<std::size_t>(reference.table)];
@@ -181,7 +153,24 @@ void Sequences::resolveTexts(const Piece& piece, std::size_t end, State& state) 
     }
 }
 
-void Sequences::readDescriptors(const PacketExtras& extras, Sequence& sequence) {
+[[gnu::noinline]] void Sequences::readSettings(const PacketExtras& extras, Sequence& sequence) {
+    if (isPresent(extras.defaults)) {
+        using namespace defaults_field;
+        sequence.state.defaultClock =
+            static_cast<std::uint32_t>(varintField(extras.defaults, kClock).value_or(0));
+        sequence.state.defaultTrack =
+            varintField(sizedField(extras.defaults, kEventDefaults), kTrack);
+    }
+    if (isPresent(extras.snapshot)) {
+        const ClockSnapshot snapshot(extras.snapshot);
+        m_router.addSnapshot(snapshot);
+        sequence.clocks.add(snapshot, m_router.clock().id());
+    }
+    if (!extras.unreadKind.empty())
+        ++m_unread[extras.unreadKind];
+}
+
+[[gnu::noinline]] void Sequences::readDescriptors(const PacketExtras& extras, Sequence& sequence) {
     if (isPresent(extras.track))
         m_router.trackWasDescribed(m_tracks.describeTrack(extras.track));
     if (isPresent(extras.process))
@@ -197,7 +186,35 @@ void Sequences::readDescriptors(const PacketExtras& extras, Sequence& sequence) 
         addMeta("perfetto_version", version);
 }
 
-std::shared_ptr<EventLabel> Sequences::labelOf(const Piece& piece, std::uint32_t number) {
+/// Each sequence numbers the same names anew, so a label is known by where their texts are kept.
+[[gnu::noinline]] EventLabel& Sequences::labelOf(const Piece& piece, std::uint32_t number,
+                                                 const Job& job) {
+    std::uint64_t hash = 0;
+    std::size_t bytes = 0;
+    for (const std::uint32_t index : piece.textsOf(number)) {
+        const TextReference& reference = piece.texts.all()[index];
+        if (reference.kind == TextReference::Kind::Literal) {
+            hash = hashed(reference.text, hash);
+            bytes += reference.text.size();
+        } else {
+            const std::array<std::uint64_t, 2> identity = {
+                reinterpret_cast<std::uintptr_t>(m_texts[index]),
+                m_texts[index] != nullptr ? 0 : reference.id};
+            hash = hashed(bytesOf(identity.data(), identity.size()), ~hash);
+        }
+    }
+    std::shared_ptr<EventLabel>& label = m_knownLabels[hash];
+    if (!label) {
+        label = makeLabel(piece, number);
+        bytes += label->name.size() + label->category.size();
+    }
+    // A few bytes can name a long text again.
+    if (bytes > 4096)
+        job.checkpoint();
+    return *label;
+}
+
+std::shared_ptr<EventLabel> Sequences::makeLabel(const Piece& piece, std::uint32_t number) {
     constexpr std::size_t kLongestCategories = 1000;
     auto label = std::make_shared<EventLabel>();
     const auto textOf = [&](std::uint64_t index) {
@@ -206,7 +223,7 @@ std::shared_ptr<EventLabel> Sequences::labelOf(const Piece& piece, std::uint32_t
             return validUtf8(reference.text);
         return m_texts[index] != nullptr ? validUtf8(*m_texts[index]) : std::string();
     };
-    const std::span<const std::uint64_t> texts = piece.textsOf(number);
+    const std::span<const std::uint32_t> texts = piece.textsOf(number);
     // Some writers never define their category, so only a missing name is worth a warning.
     const TextReference& name = piece.texts.all()[texts.front()];
     label->isUnknown = name.kind == TextReference::Kind::Use && m_texts[texts.front()] == nullptr;
@@ -224,7 +241,8 @@ std::shared_ptr<EventLabel> Sequences::labelOf(const Piece& piece, std::uint32_t
     return label;
 }
 
-std::span<const Annotation> Sequences::annotationsOf(const Packet& packet, State& state) {
+[[gnu::noinline]] std::span<const Annotation> Sequences::annotationsOf(const Packet& packet,
+                                                                       State& state) {
     const auto textOf = [&state](TextTable kind, std::uint64_t id) {
         const Table& table = state.texts[static_cast<std::size_t>(kind)];
         const auto known = table.find(id);
@@ -242,8 +260,9 @@ std::span<const Annotation> Sequences::annotationsOf(const Packet& packet, State
 }
 
 /// Each number is a series, which is named as in Chrome's JSON.
-void Sequences::addLegacyCounters(ResolvedEvent event, const std::string& name,
-                                  std::span<const Annotation> members, const Job& job) {
+[[gnu::noinline]] void Sequences::addLegacyCounters(ResolvedEvent event, const std::string& name,
+                                                    std::span<const Annotation> members,
+                                                    const Job& job) {
     constexpr std::size_t kLongestPart = 1000;
     Checkpoints checkpoints(job);
     for (const Annotation& member : members) {
@@ -258,7 +277,7 @@ void Sequences::addLegacyCounters(ResolvedEvent event, const std::string& name,
         const std::optional<double> value = member.real();
         event.hasValue = value.has_value();
         event.value = std::bit_cast<std::int64_t>(value.value_or(0));
-        m_router.add(event, series, {});
+        m_router.add(event, *series, {});
     }
 }
 

@@ -42,8 +42,10 @@ private:
     void addPacket(const Piece& piece, const Packet& packet, std::span<const FlowMention> flows,
                    const Job& job);
     void resolveTexts(const Piece& piece, std::size_t end, State& state);
+    void readSettings(const PacketExtras& extras, Sequence& sequence);
     void readDescriptors(const PacketExtras& extras, Sequence& sequence);
-    [[nodiscard]] std::shared_ptr<EventLabel> labelOf(const Piece& piece, std::uint32_t number);
+    [[nodiscard]] EventLabel& labelOf(const Piece& piece, std::uint32_t number, const Job& job);
+    [[nodiscard]] std::shared_ptr<EventLabel> makeLabel(const Piece& piece, std::uint32_t number);
     [[nodiscard]] std::span<const Annotation> annotationsOf(const Packet& packet, State& state);
     void addLegacyCounters(ResolvedEvent event, const std::string& name,
                            std::span<const Annotation> members, const Job& job);
@@ -61,10 +63,11 @@ private:
     std::uint64_t m_eraCount = 0;
     std::map<std::string_view, std::uint64_t> m_unread; // packets, by kind
     std::optional<Breakage> m_breakage;
+    std::unordered_map<std::uint64_t, std::shared_ptr<EventLabel>> m_knownLabels; // by hash
 
     // Of the piece that is being added.
     PieceTexts m_texts;
-    std::vector<std::shared_ptr<EventLabel>> m_labels;
+    std::vector<EventLabel*> m_labels;
     ArgumentRef m_argumentBase = 0;
     std::vector<Annotation> m_annotations;
 };

@@ -37,32 +37,25 @@ public:
         m_latest.clear();
         m_keys.clear();
         m_eras.clear();
-        m_era = 0;
+        m_recent.fill({});
+        m_era = m_eraCount = 0;
     }
 
     /// The ids from here on are this sequence's.
     void enter(std::uint32_t sequence, bool forgetsIds) {
-        if (m_era != 0 && sequence == m_sequence && !forgetsIds)
-            return;
-        std::uint64_t& era = m_eras[sequence];
-        if (era == 0 || forgetsIds)
-            era = ++m_eraCount;
-        m_sequence = sequence;
-        m_era = era;
+        if (m_era == 0 || sequence != m_sequence || forgetsIds)
+            changeEra(sequence, forgetsIds);
     }
 
     void define(TextTable table, std::uint64_t id, std::string_view text) {
-        latestOf(table, id) = add({TextReference::Kind::Definition, table, id, text});
-        recentOf(table, id) = {};
+        const std::uint32_t number = add({TextReference::Kind::Definition, table, id, text});
+        latestOf(table, id) = number;
+        recentOf(table, id) = {id, scopeOf(table), number};
     }
     [[nodiscard]] std::uint32_t interned(TextTable table, std::uint64_t id) {
         Recent& recent = recentOf(table, id);
-        if (recent.era != m_era || recent.id != id) {
-            std::uint32_t& number = latestOf(table, id);
-            if (number == kNone)
-                number = add({TextReference::Kind::Use, table, id});
-            recent = {m_era, id, number};
-        }
+        if (recent.scope != scopeOf(table) || recent.id != id) [[unlikely]]
+            recent = {id, scopeOf(table), use(table, id)};
         return recent.number;
     }
     [[nodiscard]] std::uint32_t literal(std::string_view text) {
@@ -76,22 +69,35 @@ private:
     static constexpr std::uint32_t kNone = UINT32_MAX;
 
     struct Recent {
-        std::uint64_t era = 0;
         std::uint64_t id = 0;
+        std::uint32_t scope = 0;
         std::uint32_t number = 0;
     };
 
+    /// Stands for one table in the current era.
+    [[nodiscard]] std::uint32_t scopeOf(TextTable table) const noexcept {
+        return m_era << 3 | static_cast<std::uint8_t>(table);
+    }
     Recent& recentOf(TextTable table, std::uint64_t id) noexcept {
-        auto& ofTable = m_recent[static_cast<std::size_t>(table)];
-        return ofTable[id % ofTable.size()];
+        return m_recent[(id + (scopeOf(table) * 0x9E3779B1U >> 16)) % m_recent.size()];
+    }
+    [[gnu::noinline]] void changeEra(std::uint32_t sequence, bool forgetsIds) {
+        std::uint32_t& era = m_eras[sequence];
+        if (era == 0 || forgetsIds)
+            era = ++m_eraCount;
+        m_sequence = sequence;
+        m_era = era;
+    }
+    [[gnu::noinline]] std::uint32_t use(TextTable table, std::uint64_t id) {
+        std::uint32_t& number = latestOf(table, id);
+        return number != kNone ? number : number = add({TextReference::Kind::Use, table, id});
     }
     [[gnu::noinline]] std::uint32_t add(const TextReference& reference) {
         m_all.push_back(reference);
         return static_cast<std::uint32_t>(m_all.size() - 1);
     }
     [[gnu::noinline]] std::uint32_t& latestOf(TextTable table, std::uint64_t id) {
-        const std::array<std::uint64_t, 2> key = {m_era << 8 | static_cast<std::uint8_t>(table),
-                                                  id};
+        const std::array<std::uint64_t, 2> key = {scopeOf(table), id};
         return latestOf(m_keys.numberOf(0, bytesOf(key.data(), key.size()), {}));
     }
     std::uint32_t& latestOf(std::uint32_t key) {
@@ -102,11 +108,11 @@ private:
     PairTable m_keys;
     std::vector<std::uint32_t> m_latest; // by key
     /// Spares most ids the hashing.
-    std::array<std::array<Recent, 128>, static_cast<std::size_t>(TextTable::Count)> m_recent;
+    std::array<Recent, 2048> m_recent;
     /// An era is one sequence in one piece, from one clearing of its state to the next.
-    std::unordered_map<std::uint32_t, std::uint64_t> m_eras;
-    std::uint64_t m_eraCount = 0;
-    std::uint64_t m_era = 0;
+    std::unordered_map<std::uint32_t, std::uint32_t> m_eras;
+    std::uint32_t m_eraCount = 0;
+    std::uint32_t m_era = 0;
     std::uint32_t m_sequence = 0;
 };
 

@@ -47,19 +47,15 @@ void readCounter(std::string_view bytes, Track& track) {
 
 } // namespace
 
-Track& TrackTable::operator[](std::uint64_t uuid) {
-    if (m_last == nullptr || m_last->uuid != uuid) {
-        m_last = &m_tracks[uuid];
-        m_last->uuid = uuid;
-    }
+[[gnu::noinline]] Track& TrackTable::find(std::uint64_t uuid) {
+    m_last = &m_tracks[uuid];
+    m_last->uuid = uuid;
     return *m_last;
 }
 
 std::uint64_t TrackTable::describeTrack(std::string_view bytes) {
     using namespace track_field;
-    std::uint64_t uuid = 0;
-    for (Message message(bytes); message.find(kUuid);)
-        uuid = message.number();
+    const std::uint64_t uuid = varintField(bytes, kUuid).value_or(0);
     Track& track = (*this)[uuid];
     for (Message message(bytes); message.next();) {
         switch (message.field()) {
@@ -152,7 +148,7 @@ std::int64_t TrackTable::readThread(std::string_view bytes, Track& track) {
     return reference;
 }
 
-Track& TrackTable::threadTrack(std::int64_t pid, std::int64_t tid) {
+[[gnu::noinline]] Track& TrackTable::threadTrack(std::int64_t pid, std::int64_t tid) {
     const std::array ids = {pid, tid};
     Track& track = (*this)[hashed(bytesOf(ids.data(), ids.size()), 0)];
     if (!track.isPlaced) {
@@ -171,7 +167,7 @@ const std::string& TrackTable::globalProcess() {
     return global->first;
 }
 
-std::optional<std::uint64_t> TrackTable::place(Track& track, bool mayWait) {
+[[gnu::noinline]] std::optional<std::uint64_t> TrackTable::place(Track& track, bool mayWait) {
     // Parents can form a loop.
     constexpr int kMostAncestors = 64;
     const Track* owner = &track;
@@ -188,9 +184,7 @@ std::optional<std::uint64_t> TrackTable::place(Track& track, bool mayWait) {
     return {};
 }
 
-LaneKey& TrackTable::sliceLane(Track& track, const std::string& firstSlice) {
-    if (track.slices != nullptr)
-        return *track.slices;
+[[gnu::noinline]] LaneKey& TrackTable::addSliceLane(Track& track, const std::string& firstSlice) {
     if (track.tid)
         return *(track.slices =
                      &lane(TrackKey::Kind::Thread, track.process, std::to_string(*track.tid)));
@@ -208,7 +202,7 @@ LaneKey& TrackTable::sliceLane(Track& track, const std::string& firstSlice) {
     return *track.slices;
 }
 
-LaneKey& TrackTable::counterLane(Track& track) {
+[[gnu::noinline]] LaneKey& TrackTable::counterLane(Track& track) {
     if (track.counter != nullptr)
         return *track.counter;
     std::string name = track.name.empty() ? "Counter" : track.name;
@@ -233,7 +227,7 @@ LaneKey& TrackTable::counterLane(Track& track) {
     return *track.counter;
 }
 
-LaneKey& TrackTable::deviceLane(Track& track, std::uint32_t gpu) {
+[[gnu::noinline]] LaneKey& TrackTable::deviceLane(Track& track, std::uint32_t gpu) {
     if (track.device != nullptr && track.gpu == gpu)
         return *track.device;
     // A pid of this form tells the diagnosis which process drives the GPU.
@@ -245,14 +239,15 @@ LaneKey& TrackTable::deviceLane(Track& track, std::uint32_t gpu) {
     return *(track.device = &lane(TrackKey::Kind::Thread, pid, tid));
 }
 
-LaneKey& TrackTable::lane(TrackKey::Kind kind, const std::string& pid, const std::string& name) {
+[[gnu::noinline]] LaneKey& TrackTable::lane(TrackKey::Kind kind, const std::string& pid,
+                                            const std::string& name) {
     const auto [found, isNew] = m_lanes.try_emplace({kind, pid, name});
     if (isNew)
         found->second = {{kind, pid, name}};
     return found->second;
 }
 
-LaneKey& TrackTable::globalInstants() {
+[[gnu::noinline]] LaneKey& TrackTable::globalInstants() {
     return lane(TrackKey::Kind::ProcessInstants, globalProcess(), {});
 }
 

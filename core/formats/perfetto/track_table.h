@@ -64,7 +64,9 @@ public:
     void describeProcess(std::string_view bytes);
     ThreadDescription describeThread(std::string_view bytes);
 
-    Track& operator[](std::uint64_t uuid);
+    Track& operator[](std::uint64_t uuid) {
+        return m_last != nullptr && m_last->uuid == uuid ? *m_last : find(uuid);
+    }
     /// The track of a thread that may have no descriptor.
     Track& threadTrack(std::int64_t pid, std::int64_t tid);
 
@@ -73,13 +75,17 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> place(Track& track, bool mayWait);
 
     // These take tracks that have been placed.
-    LaneKey& sliceLane(Track& track, const std::string& firstSlice);
+    LaneKey& sliceLane(Track& track, const std::string& firstSlice) {
+        return track.slices != nullptr ? *track.slices : addSliceLane(track, firstSlice);
+    }
     LaneKey& counterLane(Track& track);
     LaneKey& deviceLane(Track& track, std::uint32_t gpu);
     LaneKey& lane(TrackKey::Kind kind, const std::string& pid, const std::string& name);
     LaneKey& globalInstants();
 
 private:
+    LaneKey& addSliceLane(Track& track, const std::string& firstSlice);
+    Track& find(std::uint64_t uuid);
     std::int64_t readProcess(std::string_view bytes);
     std::int64_t readThread(std::string_view bytes, Track& track);
     const std::string& globalProcess();
