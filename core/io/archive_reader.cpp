@@ -143,7 +143,8 @@ void ArchiveReader::readBlock() {
     std::size_t size = 0;
     la_int64_t offset = 0;
     const int status = archive_read_data_block(m_archive.get(), &bytes, &size, &offset);
-    if (status >= ARCHIVE_WARN) {
+    // From libarchive 3.7, a wrong checksum is a failure, which still comes with its block.
+    if (status >= ARCHIVE_FAILED) {
         const std::uint64_t start =
             std::max<std::uint64_t>(std::max<la_int64_t>(offset, 0), m_blockEnd);
         m_block = {static_cast<const char*>(bytes), size};
