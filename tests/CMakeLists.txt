@@ -8,6 +8,8 @@ target_link_libraries(test_support PUBLIC stallview_core Qt6::Test rapidcheck
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+# Programs share this library's precompiled header, which GCC rejects if they use -fPIE instead.
+target_compile_options(test_support PUBLIC -fPIC)
 stallview_precompile(test_support)
 
 if(STALLVIEW_GUI)
