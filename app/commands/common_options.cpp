@@ -4,10 +4,10 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/io/number_text.h"
 #include "core/load/copies.h"
 #include "core/load/demo.h"
 
-#include <charconv>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <utility>
@@ -16,9 +16,8 @@ namespace stallview {
 namespace {
 
 unsigned parseThreadCount(const std::string& text) {
-    unsigned count = 0;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > 1024)
+    const unsigned count = numberFrom<unsigned>(text).value_or(0);
+    if (count < 1 || count > 1024)
         throw UsageError("give a whole number from 1 to 1024, not \"" + text + "\"");
     return count;
 }

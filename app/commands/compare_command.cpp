@@ -8,12 +8,12 @@
 #include "core/compare/compare_table.h"
 #include "core/compare/compare_text.h"
 #include "core/compare/gate.h"
+#include "core/io/number_text.h"
 #include "core/report/report.h"
 #include "core/write/table_writer.h"
 #include "widgets/compare/compare_figure.h"
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <fmt/format.h>
 #include <limits>
@@ -31,10 +31,8 @@ struct CompareOptions : CommonOptions {
 double parsePercent(const std::string& given) {
     std::string_view text = given;
     text.remove_suffix(text.ends_with('%') ? 1 : 0);
-    double percent = 0;
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), percent);
-    if (result.ec != std::errc() || result.ptr != text.data() + text.size() ||
-        !std::isfinite(percent) || percent < 0)
+    const double percent = numberFrom<double>(text).value_or(-1);
+    if (!std::isfinite(percent) || percent < 0)
         throw UsageError(fmt::format("give a percentage, such as 10, not \"{}\"", given));
     return percent;
 }

@@ -5,13 +5,13 @@
 #include "app/commands/terminal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 #include "core/io/output_file.h"
 #include "core/report/panel_list.h"
 #include "core/report/report.h"
 #include "widgets/print/report_document.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
 
@@ -50,11 +50,10 @@ void addPanelSetting(PanelSettings& settings, const std::string& pair) {
 }
 
 std::size_t parseRowCount(const std::string& text) {
-    std::size_t rows = 0;
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), rows);
-    if (result.ec != std::errc() || result.ptr != text.data() + text.size())
+    const auto rows = numberFrom<std::size_t>(text);
+    if (!rows)
         throw UsageError(fmt::format("give a number, or 0 for all, not \"{}\"", text));
-    return rows;
+    return *rows;
 }
 
 std::vector<Panel> reportPanelsOf(const ReportOptions& options, const TracePtr& trace,

@@ -2,10 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 
 #include <algorithm>
 #include <cassert>
-#include <charconv>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -58,14 +58,12 @@ std::int64_t PanelBuilder::number(std::string key, std::string title, std::int64
         m_content.controls.back().value = std::to_string(usual);
         return usual;
     }
-    std::int64_t value = 0;
-    const char* const end = typed.data() + typed.size();
-    const std::from_chars_result parsed = std::from_chars(typed.data(), end, value);
-    if (parsed.ec != std::errc() || parsed.ptr != end || value < smallest || value > largest)
+    const std::optional<std::int64_t> value = numberFrom(typed);
+    if (!value || *value < smallest || *value > largest)
         throw UsageError(fmt::format(
             "{} is a whole number from {} {}, not \"{}\"", m_content.controls.back().key, smallest,
             largest == INT64_MAX ? "up" : fmt::format("to {}", largest), typed));
-    return value;
+    return *value;
 }
 
 std::size_t PanelBuilder::rowLimit(std::size_t usual) {

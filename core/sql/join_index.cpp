@@ -1,9 +1,9 @@
 #include "core/sql/join_index.h"
 
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 
 #include <bit>
-#include <charconv>
 #include <functional>
 #include <numeric>
 
@@ -19,11 +19,8 @@ std::uint64_t hashOfText(std::string_view text) {
     if (digits.starts_with('+'))
         digits.remove_prefix(1);
     if (!digits.empty() && digits.front() <= '9') {
-        double number = 0;
-        const auto [end, failure] =
-            std::from_chars(digits.data(), digits.data() + digits.size(), number);
-        if (failure == std::errc{} && end == digits.data() + digits.size())
-            return hashOfNumber(number);
+        if (const auto number = numberFrom<double>(digits))
+            return hashOfNumber(*number);
     }
     return std::hash<std::string_view>{}(text);
 }

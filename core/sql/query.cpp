@@ -2,12 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/io/number_text.h"
 #include "core/sql/functions.h"
 #include "core/sql/query_limits.h"
 #include "core/sql/virtual_table.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fmt/format.h>
 #include <sqlite3.h>
 
@@ -230,13 +230,9 @@ Value typedValue(std::string_view text) {
     if (digits.empty() || !isDigit(digits.front()) || isPadded)
         return std::string(text);
 
-    const auto parse = [text](auto number) -> Value {
-        const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-        if (failure == std::errc{} && end == text.data() + text.size())
-            return number;
-        return std::string(text);
-    };
-    return std::all_of(digits.begin(), digits.end(), isDigit) ? parse(std::int64_t{}) : parse(0.0);
+    const auto orText = [text](auto number) { return number ? Value(*number) : std::string(text); };
+    return std::ranges::all_of(digits, isDigit) ? orText(numberFrom(text))
+                                                : orText(numberFrom<double>(text));
 }
 
 } // namespace stallview

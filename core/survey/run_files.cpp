@@ -7,10 +7,10 @@
 #include "core/formats/export/export_format.h"
 #include "core/io/archive_reader.h"
 #include "core/io/file_source.h"
+#include "core/io/number_text.h"
 #include "core/load/file_reading.h"
 
 #include <cassert>
-#include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
 #include <unordered_map>
@@ -145,14 +145,12 @@ bool Shard::holds(const RunFiles& files) const noexcept {
 }
 
 Shard parseShard(std::string_view text) {
-    const char* end = text.data() + text.size();
-    std::uint64_t index = 0;
-    std::uint64_t count = 0;
-    const auto [slash, error] = std::from_chars(text.data(), end, index);
-    if (error != std::errc() || slash == end || *slash != '/' ||
-        std::from_chars(slash + 1, end, count).ptr != end || count == 0 || index > count)
+    const std::size_t slash = text.find('/');
+    const auto index = numberFrom<std::uint64_t>(text.substr(0, slash));
+    const std::uint64_t count = numberFrom<std::uint64_t>(text.substr(slash + 1)).value_or(0);
+    if (slash == std::string_view::npos || !index || count == 0 || *index > count)
         throw UsageError(fmt::format("give I/N, such as 3/16, with I at most N, not \"{}\"", text));
-    return {index % count, count};
+    return {*index % count, count};
 }
 
 } // namespace stallview

@@ -8,12 +8,12 @@
 #include "core/formats/registry.h"
 #include "core/import/runs.h"
 #include "core/io/json_writer.h"
+#include "core/io/number_text.h"
 #include "core/model/slice_arguments.h"
 #include "core/model/slice_directory.h"
 #include "core/write/argument_batches.h"
 #include "core/write/chrome_tracks.h"
 
-#include <charconv>
 #include <fmt/format.h>
 #include <map>
 #include <unordered_set>
@@ -27,9 +27,8 @@ namespace {
 class IdPool {
 public:
     std::optional<std::int32_t> claim(std::string_view own) {
-        std::int32_t id = -1;
-        const auto [end, failure] = std::from_chars(own.data(), own.data() + own.size(), id);
-        if (end != own.data() + own.size() || id < 0 || !m_used.insert(id).second)
+        const std::int32_t id = numberFrom<std::int32_t>(own).value_or(-1);
+        if (id < 0 || !m_used.insert(id).second)
             return {};
         return id;
     }

@@ -1,10 +1,10 @@
 #include "core/formats/spinnaker/provenance.h"
 
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 #include "core/sqlite/untrusted_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
 
@@ -36,12 +36,7 @@ Part partOf(Scope scope) {
 std::optional<std::int64_t> numberAfter(std::string_view prefix, std::string_view text) {
     if (!text.starts_with(prefix))
         return {};
-    std::uint32_t number = 0;
-    const char* end = text.data() + text.size();
-    const std::from_chars_result parsed = std::from_chars(text.data() + prefix.size(), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end)
-        return {};
-    return number;
+    return numberFrom<std::uint32_t>(text.substr(prefix.size()));
 }
 
 bool Stage::isPartOfRun() const {

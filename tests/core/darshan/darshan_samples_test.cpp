@@ -1,5 +1,6 @@
 #include "core/formats/darshan/records/io_figures.h"
 #include "core/formats/darshan/text/text_lines.h"
+#include "core/io/number_text.h"
 #include "tests/core/darshan/darshan_fixtures.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"
@@ -234,7 +235,7 @@ void DarshanSamplesTest::layoutsMatchTheFieldTable() {
         if (!id || specOf(*id).fields.empty() || *id == ModuleId::Apxc || f[2] != "record" ||
             f[4] != "8" || (f[7] != "-" && !f[7].starts_with(specOf(*id).prefix)))
             continue;
-        expected[{*id, *parseInteger(f[1])}] +=
+        expected[{*id, *numberFrom(f[1])}] +=
             fmt::format("{} {}{}\n", f[3], f[7], f[5] == "f64" ? " real" : "");
     }
     QCOMPARE(expected.size(), 25U);

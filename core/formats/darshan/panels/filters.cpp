@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/darshan/text/text_lines.h"
+#include "core/io/number_text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -38,9 +39,9 @@ RankFilter::RankFilter(std::string typed) {
     std::string_view rest = typed;
     for (std::string_view word = takeWord(rest); !word.empty(); word = takeWord(rest)) {
         const std::size_t dash = word.find('-', 1);
-        const auto first = parseInteger(word.substr(0, dash));
+        const auto first = numberFrom(word.substr(0, dash));
         const auto last =
-            dash == std::string_view::npos ? first : parseInteger(word.substr(dash + 1));
+            dash == std::string_view::npos ? first : numberFrom(word.substr(dash + 1));
         if (!first || !last || *last < *first)
             throw UsageError(fmt::format(
                 "\"{}\" is not a rank or a range such as 4-7; -1 chooses shared records", word));

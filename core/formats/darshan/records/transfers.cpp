@@ -1,7 +1,7 @@
 #include "core/formats/darshan/records/transfers.h"
 
 #include "core/formats/darshan/records/io_figures.h"
-#include "core/formats/darshan/text/text_lines.h"
+#include "core/io/number_text.h"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ std::vector<HeatBin> heatBinsByCounter(const Module& module) {
     for (CounterId id = 1; id < bins.size(); ++id) {
         const std::string_view name = module.counterNames[id];
         bins[id] = {name.starts_with("HEATMAP_READ") ? Direction::Read : Direction::Write,
-                    parseInteger(name.substr(name.rfind('_') + 1)).value_or(-1)};
+                    numberFrom(name.substr(name.rfind('_') + 1)).value_or(-1)};
     }
     return bins;
 }

@@ -1,6 +1,7 @@
 #include "core/formats/darshan/text/text_lines.h"
 
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 
 #include <algorithm>
 
@@ -56,18 +57,14 @@ std::optional<double> parseReal(std::string_view text) {
         withPoint[comma] = '.';
         text = withPoint;
     }
-    double value = 0;
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (result.ec != std::errc() || result.ptr != text.data() + text.size())
-        return {};
-    return value;
+    return numberFrom<double>(text);
 }
 
 std::optional<CounterLine> parseCounterLine(std::string_view line) {
     CounterLine parsed;
     parsed.module = takeWord(line);
-    const auto rank = parseInteger(takeWord(line));
-    const auto id = parseInteger<std::uint64_t>(takeWord(line));
+    const auto rank = numberFrom(takeWord(line));
+    const auto id = numberFrom<std::uint64_t>(takeWord(line));
     parsed.counter = takeWord(line);
     parsed.value = takeWord(line);
     if (!rank || !id || parsed.value.empty())
@@ -91,17 +88,17 @@ std::optional<SegmentLine> parseSegmentLine(std::string_view line) {
     const std::string_view layer = takeWord(line);
     if (layer != "X_POSIX" && layer != "X_MPIIO")
         return {};
-    const auto rank = parseInteger(takeWord(line));
+    const auto rank = numberFrom(takeWord(line));
     const std::string_view direction = takeWord(line);
-    const auto index = parseInteger(takeWord(line));
+    const auto index = numberFrom(takeWord(line));
     std::array<std::string_view, 4> words;
     for (std::string_view& word : words)
         word = takeWord(line);
     // The oldest MPI-IO lines have no offset.
     if (layer == "X_MPIIO" && words[3].empty() && decimalsOf(words[1]) > 0)
         words = {"-1", words[0], words[1], words[2]};
-    const auto offset = parseInteger(words[0]);
-    const auto length = parseInteger(words[1]);
+    const auto offset = numberFrom(words[0]);
+    const auto length = numberFrom(words[1]);
     const auto startSeconds = parseReal(words[2]);
     const auto endSeconds = parseReal(words[3]);
     if (!rank || !index || !offset || !length || !startSeconds || !endSeconds ||
@@ -114,7 +111,7 @@ std::optional<SegmentLine> parseSegmentLine(std::string_view line) {
 
     // The thread comes after the storage targets, each of which is in brackets.
     std::string_view last = line.substr(line.rfind(']') + 1);
-    const std::uint64_t thread = parseInteger<std::uint64_t>(takeWord(last)).value_or(0);
+    const std::uint64_t thread = numberFrom<std::uint64_t>(takeWord(last)).value_or(0);
     return SegmentLine{layer == "X_POSIX" ? ModuleId::DxtPosix : ModuleId::DxtMpiIo,
                        *rank,
                        direction == "read" ? Direction::Read : Direction::Write,

@@ -2,8 +2,6 @@
 
 #include "core/formats/darshan/records/module.h"
 
-#include <charconv>
-
 // The data lines that darshan-parser and darshan-dxt-parser print.
 namespace stallview::darshan {
 
@@ -33,14 +31,6 @@ struct SegmentLine {
 [[nodiscard]] std::optional<ModuleId> printedModule(std::string_view name);
 [[nodiscard]] std::string currentCounterName(std::string_view name);
 
-template <class Integer = std::int64_t>
-[[nodiscard]] std::optional<Integer> parseInteger(std::string_view text) noexcept {
-    Integer value = 0;
-    const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (result.ec != std::errc() || result.ptr != text.data() + text.size())
-        return {};
-    return value;
-}
 /// The decimal mark is a point or a comma: the parsers never group digits.
 [[nodiscard]] std::optional<double> parseReal(std::string_view text);
 

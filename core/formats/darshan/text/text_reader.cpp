@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/number_text.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,9 +16,9 @@ std::optional<std::int64_t> parseCell(CounterType type, std::string_view text) {
         const auto real = parseReal(text);
         return real ? std::optional(std::bit_cast<std::int64_t>(*real)) : std::nullopt;
     }
-    if (const auto integer = parseInteger(text))
+    if (const auto integer = numberFrom(text))
         return integer;
-    const auto large = parseInteger<std::uint64_t>(text);
+    const auto large = numberFrom<std::uint64_t>(text);
     return large ? std::optional(static_cast<std::int64_t>(*large)) : std::nullopt;
 }
 
@@ -77,7 +78,7 @@ void TextReader::readJobField(std::string_view key, std::string_view value) {
         if (!parsed)
             warn({"invalid_job_field", "a field of the job is not a number"},
                  fmt::format("{}: {}", key, value));
-        return parseInteger(value).value_or(0);
+        return numberFrom(value).value_or(0);
     };
     if (key == "exe") {
         job.command = validUtf8(value);
@@ -103,8 +104,8 @@ void TextReader::readJobField(std::string_view key, std::string_view value) {
 }
 
 void TextReader::readModuleEntry(std::string_view name, std::string_view description) {
-    const auto version = parseInteger<std::uint32_t>(splitAt(description, "ver=").second);
-    const auto bytes = parseInteger<std::uint64_t>(takeWord(description));
+    const auto version = numberFrom<std::uint32_t>(splitAt(description, "ver=").second);
+    const auto bytes = numberFrom<std::uint64_t>(takeWord(description));
     const auto id = printedModule(name);
     if (!id || !version || !bytes)
         return;
@@ -174,7 +175,7 @@ void TextReader::readDxtHeading(std::string_view heading) {
     if (dropPrefix(heading, "file_id:")) {
         finishDxtBlock();
         const auto [number, name] = splitAt(heading, ", file_name:");
-        const auto id = parseInteger<std::uint64_t>(number);
+        const auto id = numberFrom<std::uint64_t>(number);
         m_inBlock = id.has_value();
         m_block = {{id.value_or(0), 0, m_log.intern(name)}};
         if (id)
@@ -183,8 +184,8 @@ void TextReader::readDxtHeading(std::string_view heading) {
         m_block.host = m_log.intern(splitAt(heading, ", hostname:").second);
     } else if (dropPrefix(heading, "write_count:")) {
         const auto [writes, reads] = splitAt(heading, ", read_count:");
-        m_segmentsAnnounced = parseInteger<std::uint64_t>(writes).value_or(0) +
-                              parseInteger<std::uint64_t>(reads).value_or(0);
+        m_segmentsAnnounced = numberFrom<std::uint64_t>(writes).value_or(0) +
+                              numberFrom<std::uint64_t>(reads).value_or(0);
     } else if (dropPrefix(heading, "mnt_pt:")) {
         const auto [mount, type] = splitAt(heading, ", fs_type:");
         m_block.mount = m_log.intern(mount);
