@@ -179,12 +179,10 @@ int runExport(const ExportOptions& options) {
         options.figure.page(*output, chart ? sectionPage(*chart) : figurePage(*trace, look), job);
     writePage(*output, page,
               chart ? sectionFigure(*chart, page) : timelineFigure(data, look, page, job));
-    if (options.numbers) {
-        OutputFile file(*options.numbers);
-        file.write(
+    if (options.numbers)
+        writeWholeFile(
+            *options.numbers,
             toCsv(chart ? numbersOf(*chart) : figureNumbers(*data, look, kFigureNumberRows, job)));
-        file.commit();
-    }
     return ExitDone;
 }
 

@@ -215,11 +215,8 @@ int runGrapher(const GrapherOptions& options) {
     if (options.graph)
         run.draw(axis);
     printResult(run.text().stallTable());
-    if (options.timings) {
-        OutputFile file(kTimingsPath);
-        file.write(run.text().timingsJson());
-        file.commit();
-    }
+    if (options.timings)
+        writeWholeFile(kTimingsPath, run.text().timingsJson());
     return ExitDone;
 }
 

@@ -233,9 +233,8 @@ void ExportDialog::saveNumbers() {
     saveInBackground(
         parentWidget(), path,
         [analysed = m_analysed, chosen = options()](const std::string& target, const Job& job) {
-            OutputFile file(target, sourcePaths(*analysed->trace));
-            file.write(toCsv(figureNumbers(*analysed, chosen, kFigureNumberRows, job)));
-            file.commit();
+            writeWholeFile(target, toCsv(figureNumbers(*analysed, chosen, kFigureNumberRows, job)),
+                           sourcePaths(*analysed->trace));
         });
 }
 

@@ -96,9 +96,7 @@ void takeScreenshot(MainWindow& window, const std::string& path) {
     QBuffer png;
     QWidget* dialog = QApplication::activeModalWidget();
     (dialog != nullptr ? dialog : &window)->grab().save(&png, "png");
-    OutputFile file(path);
-    file.write(png.data().toStdString());
-    file.commit();
+    writeWholeFile(path, png.data().toStdString());
 }
 
 int runWindow(const WindowOptions& options) {

@@ -32,7 +32,10 @@ void replaceTemporaryFile(const char* from, const char* to) noexcept {
 }
 
 void discardAndDie(int signal) {
-    OutputFile::discardAll();
+    for (const auto& entry : temporaryFiles) {
+        if (const char* path = entry.load())
+            unlink(path);
+    }
     std::signal(signal, SIG_DFL);
     std::raise(signal);
 }
@@ -257,11 +260,10 @@ void OutputFile::commit() {
     m_temporaryPath.clear();
 }
 
-void OutputFile::discardAll() noexcept {
-    for (const auto& entry : temporaryFiles) {
-        if (const char* path = entry.load())
-            unlink(path);
-    }
+void writeWholeFile(std::string path, std::string_view bytes, std::span<const std::string> inputs) {
+    OutputFile file(std::move(path), inputs);
+    file.write(bytes);
+    file.commit();
 }
 
 } // namespace stallview

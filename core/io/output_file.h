@@ -26,10 +26,6 @@ public:
     [[nodiscard]] const std::string& temporaryPath() const noexcept { return m_temporaryPath; }
     void commit();
 
-    /// Removes every temporary file, and is safe in a signal handler. A program that handles
-    /// SIGINT, SIGTERM or SIGHUP itself and ends without unwinding must call it.
-    static void discardAll() noexcept;
-
 private:
     void createTemporary(const std::string& folder, unsigned mode);
     void copyToStream();
@@ -41,6 +37,10 @@ private:
     int m_descriptor = -1;
     int m_stream = -1;
 };
+
+/// Writes all of an OutputFile at once.
+void writeWholeFile(std::string path, std::string_view bytes,
+                    std::span<const std::string> inputs = {});
 
 /// Whether `path` is, under any name, one of `inputs`.
 [[nodiscard]] bool isAmongInputs(const std::string& path, std::span<const std::string> inputs);

@@ -127,9 +127,7 @@ void ChartView::exportFigure(const QString& path) {
 
 void ChartView::saveCsv(const QString& path) {
     saveInBackground(this, path, [section = m_section](const auto& name, const Job&) {
-        OutputFile file(name);
-        file.write(toCsv(numbersOf(*section)));
-        file.commit();
+        writeWholeFile(name, toCsv(numbersOf(*section)));
     });
 }
 

@@ -63,13 +63,10 @@ void exportReport(QWidget* parent, const QString& path, const TracePtr& trace, N
             return report;
         },
         [=](Report report) {
-            saveInBackground(parent, path,
-                             [write = reportWriter(std::move(report), trace, form)](
-                                 const std::string& name, const Job& job) {
-                                 OutputFile file(name);
-                                 file.write(write(job));
-                                 file.commit();
-                             });
+            saveInBackground(
+                parent, path,
+                [write = reportWriter(std::move(report), trace, form)](
+                    const std::string& name, const Job& job) { writeWholeFile(name, write(job)); });
         });
 }
 

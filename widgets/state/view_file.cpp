@@ -298,9 +298,7 @@ SavedView readViewFile(const std::string& path) {
 }
 
 void writeViewFile(const std::string& path, const SavedView& view) {
-    OutputFile file(path, view.request.paths);
-    file.write(viewToJson(view, folderOf(path)));
-    file.commit();
+    writeWholeFile(path, viewToJson(view, folderOf(path)), view.request.paths);
 }
 
 } // namespace stallview

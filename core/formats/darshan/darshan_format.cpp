@@ -212,13 +212,11 @@ public:
                     "DXT_ENABLE_IO_TRACE=1 LD_PRELOAD=libdarshan.so mpiexec ./program",
                     [](const std::string& folder) {
                         const std::string path = folder + "/simulated-mpi-job.darshan";
-                        OutputFile file(path);
-                        file.write(simulateLog({.ranks = 16,
-                                                .readsPerStep = 16,
-                                                .contention = 0.3,
-                                                .stragglers = 0.34,
-                                                .slowReads = 0.4}));
-                        file.commit();
+                        writeWholeFile(path, simulateLog({.ranks = 16,
+                                                          .readsPerStep = 16,
+                                                          .contention = 0.3,
+                                                          .stragglers = 0.34,
+                                                          .slowReads = 0.4}));
                         return path;
                     }};
     }
