@@ -47,9 +47,18 @@ public:
                 return result == ISAL_END_INPUT ? Status::Unfinished : Status::Damaged;
             m_headerRead = true;
         }
-        if (callWithBuffers(m_state, input, output, [this] { return isal_inflate(&m_state); }) < 0)
+        const int result =
+            callWithBuffers(m_state, input, output, [this] { return isal_inflate(&m_state); });
+        if (result < 0 || result == ISAL_NEED_DICT)
             return Status::Damaged;
-        return m_state.block_state == ISAL_BLOCK_FINISH ? Status::Finished : Status::Unfinished;
+        if (m_state.block_state != ISAL_BLOCK_FINISH)
+            return Status::Unfinished;
+        // ISA-L reads up to eight bytes ahead, which is further than zlib's checksum reaches.
+        if (m_state.crc_flag == ISAL_ZLIB) {
+            const auto ahead = static_cast<std::size_t>(std::max(m_state.read_in_length, 0) / 8);
+            input = {input.data() - ahead, input.size() + ahead};
+        }
+        return Status::Finished;
     }
 
 private:
@@ -181,6 +190,10 @@ std::unique_ptr<Decoder> newDecoderOf() {
 
 std::unique_ptr<Decoder> newZlibDecoder() {
     return std::make_unique<DeflateDecoder>(DeflateDecoder::Wrapper::Zlib);
+}
+
+std::unique_ptr<Decoder> newBzip2Decoder() {
+    return newDecoderOf<Bzip2Decoder>();
 }
 
 std::unique_ptr<Decoder> newZstdDecoder() {

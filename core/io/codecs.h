@@ -31,7 +31,9 @@ struct Codec {
 inline constexpr std::size_t kCodecMagicBytes = 10;
 
 // For packed data inside a file, which says itself what it is.
+/// Its input must be one piece of memory, since it gives back what it read past the stream's end.
 [[nodiscard]] std::unique_ptr<Decoder> newZlibDecoder();
+[[nodiscard]] std::unique_ptr<Decoder> newBzip2Decoder();
 [[nodiscard]] std::unique_ptr<Decoder> newZstdDecoder();
 
 /// gzip, zstd, xz or bzip2, by the first bytes; null for anything else.

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/job.h"
 #include "core/formats/darshan/binary/log_header.h"
+#include "core/io/codecs.h"
 
 #include <bit>
 #include <cstring>
@@ -30,8 +31,6 @@ struct StoredRegion {
 [[nodiscard]] std::vector<StoredRegion> splitAtStreams(const StoredRegion& region,
                                                        std::size_t pieceBytes, const Job& job);
 
-class Decompressor;
-
 /// Reads the values in a region, decompressing a little at a time, so that no count from the file
 /// allocates more than the bytes that are there. Throws Damage.
 class RegionReader {
@@ -40,7 +39,6 @@ public:
     static constexpr std::size_t kMaxTake = std::size_t{1} << 16;
 
     RegionReader(const StoredRegion& region, const Job& job);
-    ~RegionReader();
 
     [[nodiscard]] bool atEnd() { return m_rest.empty() && !refill(1); }
 
@@ -54,13 +52,13 @@ public:
     }
     std::uint32_t u32() {
         const auto value = raw<std::uint32_t>();
-        return m_bigEndian ? __builtin_bswap32(value) : value;
+        return m_unread.bigEndian ? __builtin_bswap32(value) : value;
     }
     std::uint64_t u64() { return words<1>()[0]; }
     template <std::size_t Count>
     std::array<std::uint64_t, Count> words() {
         auto values = raw<std::array<std::uint64_t, Count>>();
-        if (m_bigEndian)
+        if (m_unread.bigEndian)
             for (std::uint64_t& value : values)
                 value = __builtin_bswap64(value);
         return values;
@@ -86,11 +84,12 @@ private:
         return value;
     }
     bool refill(std::size_t count);
+    std::size_t unpack(std::span<char> out);
 
-    std::unique_ptr<Decompressor> m_decompressor;
+    StoredRegion m_unread;
+    std::unique_ptr<Decoder> m_decoder; // null between streams
     std::string m_buffer;
     std::string_view m_rest;
-    bool m_bigEndian;
     const Job* m_job;
 };
 
