@@ -85,8 +85,8 @@ private:
         const Lane& lane = m_trace.lanes[ref.lane];
         const bool finished = !m_trace.isUnfinished(slice.label);
         m_cells = {std::string(m_trace.name(slice.label)),
-                   processOrThreadId(m_realIds.process(lane, arguments)),
-                   processOrThreadId(m_realIds.thread(lane, arguments)),
+                   processOrThreadId(realProcessId(lane, arguments)),
+                   processOrThreadId(realThreadId(lane, arguments)),
                    slice.start,
                    finished ? Value{slice.end()} : Value{},
                    finished ? Value{slice.duration} : Value{},
@@ -121,7 +121,6 @@ private:
     const Trace& m_trace;
     OutputStyle m_style;
     ResultPrinter m_printer;
-    RealIds m_realIds;
     std::vector<Value> m_cells;
     std::string m_safeArguments;
 };

@@ -1,5 +1,6 @@
 #include "core/write/event_list.h"
 
+#include "core/base/json_members.h"
 #include "core/write/argument_batches.h"
 
 #include <algorithm>
@@ -71,17 +72,26 @@ std::vector<bool> labelsNamed(const Trace& trace, const std::optional<Pattern>& 
     return matches;
 }
 
+/// An id is text or an integer, which is taken as its digits because it may not fit in 64 bits.
+std::optional<std::string> idIn(std::string_view arguments, std::string_view key) {
+    if (arguments.find(key) == std::string_view::npos)
+        return {};
+    const std::string_view id = memberOf(arguments, key);
+    const bool isInteger =
+        !id.empty() && id.find_first_not_of("-0123456789") == std::string_view::npos;
+    return isInteger || id.starts_with('"') ? std::optional(textOf(id)) : std::nullopt;
+}
+
 std::vector<SliceRef> withRealIds(const Trace& trace, const std::vector<SliceRef>& events,
                                   const LaneChoice& process, const LaneChoice& thread,
                                   const Job& job) {
     std::vector<SliceRef> kept;
-    RealIds ids;
     forEachWithArguments(
         trace, job, eachOf(events),
         [&](SliceRef ref, const Slice& /*slice*/, std::string_view arguments) {
             const Lane& lane = trace.lanes[ref.lane];
-            if ((!process.realId || ids.process(lane, arguments) == *process.realId) &&
-                (!thread.realId || ids.thread(lane, arguments) == *thread.realId))
+            if ((!process.realId || realProcessId(lane, arguments) == *process.realId) &&
+                (!thread.realId || realThreadId(lane, arguments) == *thread.realId))
                 kept.push_back(ref);
         });
     return kept;
@@ -132,28 +142,12 @@ std::vector<SliceRef> findEvents(const Trace& trace, const EventFilter& filter, 
     return events;
 }
 
-// An integer is taken as its digits, because a thread id can be too large for SQLite's.
-RealIds::RealIds()
-    : m_extract(Database::inMemory().prepare(
-          "select case json_type(?1, '$.' || ?2) when 'text' then ?1 ->> ('$.' || ?2) "
-          "when 'integer' then ?1 -> ('$.' || ?2) end")) {}
-
-std::string RealIds::process(const Lane& lane, std::string_view arguments) {
-    return member(arguments, "\"pid\"").value_or(lane.pid);
+std::string realProcessId(const Lane& lane, std::string_view arguments) {
+    return idIn(arguments, "pid").value_or(lane.pid);
 }
 
-std::string RealIds::thread(const Lane& lane, std::string_view arguments) {
-    return member(arguments, "\"thread_id\"").value_or(lane.tid);
-}
-
-std::optional<std::string> RealIds::member(std::string_view arguments, std::string_view quotedKey) {
-    if (arguments.find(quotedKey) == std::string_view::npos)
-        return {};
-    std::optional<std::string> found;
-    if (m_extract.bindText(1, arguments).bindText(2, quotedKey).step() && !m_extract.isNull(0))
-        found = m_extract.bytes(0);
-    m_extract.reset();
-    return found;
+std::string realThreadId(const Lane& lane, std::string_view arguments) {
+    return idIn(arguments, "thread_id").value_or(lane.tid);
 }
 
 } // namespace stallview

@@ -3,7 +3,6 @@
 #include "core/base/job.h"
 #include "core/base/pattern.h"
 #include "core/model/trace.h"
-#include "core/sqlite/database.h"
 
 namespace stallview {
 
@@ -24,17 +23,7 @@ struct EventFilter {
 
 /// Some producers use pid and tid to place a slice under a phase, and give the real ones in its
 /// arguments as `pid` and `thread_id`. These read them, and fall back to the lane's.
-class RealIds {
-public:
-    RealIds();
-
-    [[nodiscard]] std::string process(const Lane& lane, std::string_view arguments);
-    [[nodiscard]] std::string thread(const Lane& lane, std::string_view arguments);
-
-private:
-    std::optional<std::string> member(std::string_view arguments, std::string_view quotedKey);
-
-    Statement m_extract;
-};
+[[nodiscard]] std::string realProcessId(const Lane& lane, std::string_view arguments);
+[[nodiscard]] std::string realThreadId(const Lane& lane, std::string_view arguments);
 
 } // namespace stallview
