@@ -126,11 +126,6 @@ Statement Database::prepare(std::string_view sql, std::string_view* rest) {
     return {m_connection, statement};
 }
 
-Value Database::firstValue(std::string_view sql) {
-    Statement statement = prepare(sql);
-    return statement.step() ? statement.value(0) : Value{};
-}
-
 std::int64_t Database::firstInteger(std::string_view sql) {
     Statement statement = prepare(sql);
     return statement.step() ? statement.integer(0) : 0;

@@ -62,8 +62,6 @@ public:
     /// The first statement of `sql`, which is null if there are only comments. `rest` gets the
     /// text after it.
     [[nodiscard]] Statement prepare(std::string_view sql, std::string_view* rest = nullptr);
-    /// The first cell of the result, or NULL if there is no row.
-    [[nodiscard]] Value firstValue(std::string_view sql);
     /// The first cell of the result as an integer, or 0 if there is no row.
     [[nodiscard]] std::int64_t firstInteger(std::string_view sql);
     /// The size of the main database, with what its write-ahead log adds.

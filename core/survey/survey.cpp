@@ -102,12 +102,4 @@ std::vector<Value> surveyCells(const SurveyRow& row) {
             textOrNull(isReadable ? row.verdict : row.error)};
 }
 
-Table surveyTable(const Survey& survey) {
-    Table table{surveyColumns()};
-    table.rows.reserve(survey.rows.size());
-    for (const SurveyRow& row : survey.rows)
-        table.rows.push_back(surveyCells(row));
-    return table;
-}
-
 } // namespace stallview

@@ -54,6 +54,5 @@ struct Survey {
 [[nodiscard]] std::vector<Column> surveyColumns();
 /// For an unreadable file the finding is "unreadable", and the verdict is the cause.
 [[nodiscard]] std::vector<Value> surveyCells(const SurveyRow& row);
-[[nodiscard]] Table surveyTable(const Survey& survey);
 
 } // namespace stallview

@@ -63,9 +63,10 @@ const RepeatedSample kSamples[] = {
 };
 
 std::string fullNameOf(const RepeatedTable& table, Database& database) {
-    return quotedName(std::get<std::string>(database.firstValue(
+    Statement first = database.prepare(
         fmt::format("select min(name) from sqlite_schema where type = 'table' and name glob '{}*'",
-                    table.name))));
+                    table.name));
+    return quotedName(first.step() ? first.bytes(0) : "");
 }
 
 std::string repeatedTo(int megabytes, const RepeatedSample& sample) {

@@ -213,11 +213,13 @@ Seeds darshanSeeds() {
 /// The bytes of a database in the smallest pages, less what `unwanted` selects from its schema.
 std::string shrunk(const std::string& path, const std::string& unwanted = "false") {
     Database database = openToWrite(path);
-    const Value drops = database.firstValue(
+    Statement drops = database.prepare(
         "select coalesce(group_concat('drop ' || type || ' if exists ' || name, ';'), '') "
         "from sqlite_schema where " +
         unwanted);
-    database.execute(std::get<std::string>(drops) + "; pragma page_size = 512; vacuum");
+    const std::string statements(drops.step() ? drops.bytes(0) : "");
+    drops.reset();
+    database.execute(statements + "; pragma page_size = 512; vacuum");
     return readFile(path);
 }
 

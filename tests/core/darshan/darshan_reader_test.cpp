@@ -251,8 +251,8 @@ void DarshanReaderTest::keepsWholeModulesOfADamagedLog() {
 void DarshanReaderTest::namesWhatItDoesNotRead() {
     HandMadeLog log({.version = "3.21", .bigEndian = true});
     log.add(ModuleId::Posix, "/a", 0, {}).addRaw(ModuleId::Stdio, 9, Encoder().u64(1));
-    log.writer.markPartial(ModuleId::Posix);
     std::string bytes = log.writer.finish();
+    bytes[23] = 1 << 1;           // the partial flag of POSIX's slot
     bytes[40 + 15 * 16 + 15] = 1; // a length in the last slot
     const TracePtr trace = readDarshan(bytes);
     QVERIFY(holds(warningsOf(trace), "the STDIO module was skipped: it has version 9"));

@@ -116,8 +116,7 @@ void checkBothConversions(const std::string& path) {
         const std::string rows = "* from " + quotedName(table->name);
         QVERIFY2(answer(again, "select " + rows) == answer(trace, "select " + rows), rows.c_str());
         const std::string count = "select count(*) from " + quotedName(table->name);
-        QCOMPARE(qt(fmt::format("{}\n", std::get<std::int64_t>(stored.firstValue(count)))),
-                 qt(answer(trace, count)));
+        QCOMPARE(qt(fmt::format("{}\n", stored.firstInteger(count))), qt(answer(trace, count)));
     }
 }
 
@@ -141,8 +140,8 @@ void ConversionTest::exportKeepsTheChosenThreshold() {
     const Scratch scratch;
     writeSqliteExport(singleTrace(), 2, scratch.path("a?b%20#c"));
     QCOMPARE(
-        openUntrustedFile(scratch.path("a?b%20#c"), {}).firstValue("select count(*) from stall"),
-        Value{std::int64_t{2}});
+        openUntrustedFile(scratch.path("a?b%20#c"), {}).firstInteger("select count(*) from stall"),
+        2);
     QCOMPARE(loadTrace({.paths = {scratch.path("a?b%20#c")}})->rule.threshold, 2);
 }
 

@@ -48,9 +48,10 @@ std::string writeDemoOf(const char* format, const std::string& folder) {
 }
 
 QStringList csvLines(const Survey& survey) {
-    return QString::fromStdString(toCsv(surveyTable(survey)))
-        .split('\n', Qt::SkipEmptyParts)
-        .mid(1);
+    std::string text;
+    for (const SurveyRow& row : survey.rows)
+        appendCsvRow(text, surveyCells(row));
+    return QString::fromStdString(text).split('\n', Qt::SkipEmptyParts);
 }
 
 /// The files of each set, from `folder` on, joined by spaces.

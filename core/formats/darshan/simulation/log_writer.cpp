@@ -32,10 +32,6 @@ void LogWriter::addStream(ModuleId id, std::uint32_t version, std::string_view s
     m_regions[slotOf(id)].version = version;
 }
 
-void LogWriter::markPartial(ModuleId id) {
-    m_partialSlots |= std::uint64_t{1} << slotOf(id);
-}
-
 std::string LogWriter::jobRegion() const {
     Encoder out = encoder();
     out.i64(job.uid);
@@ -66,10 +62,7 @@ std::string LogWriter::finish() const {
     Encoder header = encoder();
     header.text(m_version->text, kVersionBytes).i64(kMagic);
     header.text(std::string(1, static_cast<char>(m_encoding.compression)), m_version->wide ? 8 : 4);
-    if (m_version->wide)
-        header.u64(m_partialSlots);
-    else
-        header.u32(static_cast<std::uint32_t>(m_partialSlots));
+    header.text("", m_version->wide ? 8 : 4); // no module is partial
     std::string body = jobRegion();
     const auto place = [&](const std::string& region) {
         header.u64(region.empty() ? 0 : m_version->headerBytes() + body.size()).u64(region.size());

@@ -32,7 +32,6 @@ public:
     }
     /// Appends a stream() to a module's region. Does nothing if this version has no such module.
     void addStream(ModuleId id, std::uint32_t version, std::string_view stream);
-    void markPartial(ModuleId id);
 
     [[nodiscard]] std::string finish() const;
 
@@ -48,7 +47,6 @@ private:
     const LogVersion* m_version;
     std::map<std::uint64_t, std::string> m_names;
     std::vector<Region> m_regions;
-    std::uint64_t m_partialSlots = 0;
 };
 
 /// Writes a record's id, rank and fixed words. `layout` is recordLayout() of module `id`.
