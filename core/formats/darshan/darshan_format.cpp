@@ -150,29 +150,21 @@ public:
     }
 
     std::vector<Panel> panels(const TracePtr& trace, const PanelScope& scope) const override {
-        const auto panel = [&](std::string key, std::string title,
-                               void (*fill)(PanelBuilder&, const Trace&), bool inReport = true) {
-            return makePanel(
-                std::move(key), std::move(title),
-                [trace, fill](PanelBuilder& builder) { fill(builder, *trace); }, inReport);
-        };
-        const auto panelOfRange = [&](std::string key, std::string title,
-                                      void (*fill)(PanelBuilder&, const TracePtr&, TimeRange),
-                                      bool inReport = true) {
-            return makePanel(
-                std::move(key), std::move(title),
-                [trace, fill, range = scope.range](PanelBuilder& builder) {
-                    fill(builder, trace, range);
-                },
-                inReport);
+        const auto panel = [&](const char* key, const char* title,
+                               void (*fill)(PanelBuilder&, const TracePtr&, TimeRange),
+                               bool inReport = true) {
+            const auto fillRange = [trace, fill, range = scope.range](PanelBuilder& builder) {
+                fill(builder, trace, range);
+            };
+            return makePanel(key, title, fillRange, inReport);
         };
         return {panel("job", "Job", fillJobPanel),
-                panelOfRange("findings", "Findings", fillFindingPanel),
+                panel("findings", "Findings", fillFindingPanel),
                 panel("heatmap", "Heat map", fillHeatMapPanel),
                 panel("operations", "Operations", fillOperationPanel),
                 panel("files", "Files", fillFilePanel),
-                panelOfRange("offsets", "Offsets", fillOffsetPanel, false),
-                panelOfRange("osts", "Storage targets", fillTargetPanel),
+                panel("offsets", "Offsets", fillOffsetPanel, false),
+                panel("osts", "Storage targets", fillTargetPanel),
                 panel("records", "Records", fillRecordPanel, false)};
     }
 

@@ -1,5 +1,6 @@
 #include "core/formats/darshan/binary/binary_reader.h"
 
+#include "core/base/sorting.h"
 #include "core/base/text.h"
 #include "core/formats/darshan/binary/binary_records.h"
 
@@ -161,10 +162,9 @@ void readNameRegion(RegionReader& in, const LogVersion& version, Log& log) {
 void nameRecords(Log& log, const Job& job) {
     const StringId unknown = log.intern("UNKNOWN");
     std::unordered_map<StringId, std::pair<StringId, StringId>> mountOfName;
-    std::size_t done = 0;
+    Checkpoints checkpoints(job);
     const auto name = [&](RecordKey& record, ModuleId module) {
-        if (++done % 4096 == 0)
-            job.checkpoint();
+        checkpoints.step();
         if (record.name == 0)
             record.name = log.nameOfId(record.id);
         if (record.name == 0 && module == ModuleId::Bgq)

@@ -9,10 +9,7 @@ namespace {
 constexpr std::uint64_t kMostListEntries = 1 << 20;
 
 RecordKey readKey(RegionReader& in) {
-    RecordKey key;
-    key.id = in.u64();
-    key.rank = in.i64();
-    return key;
+    return {in.u64(), in.i64()};
 }
 
 std::vector<std::int64_t> readList(RegionReader& in, std::size_t count) {

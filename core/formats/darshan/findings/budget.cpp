@@ -93,9 +93,7 @@ Budget budgetOf(const RunIo& run, const std::vector<MpiCall>& mpi, double ioSeco
     Nanos total = 0;
     if (__builtin_mul_overflow(run.ranks, budget.span, &total))
         total = INT64_MAX;
-    double lost = secondsIn(mpi);
-    for (const FileUse& file : run.files)
-        lost += sumOf(file.highest().seconds);
+    const double lost = secondsIn(mpi) + run.summedIoSeconds;
     const double scale = lost > run.rankSeconds ? run.rankSeconds / lost : 1;
 
     BudgetFiller filler(budget, total);

@@ -102,12 +102,9 @@ std::string verdictOf(const Review& review, const Budget& budget) {
     if (run.span.length() == 0 && !gaps.killed)
         return run.isWhole ? "The log records neither a run time nor any I/O time."
                            : "The job did not run in this range.";
-    double allIo = 0;
-    for (const FileUse& file : run.files)
-        allIo += sumOf(file.highest().seconds);
     const double share = run.shareOf(review.ioSeconds());
-    std::string verdict =
-        shareSentence(run, gaps, share, run.rankSeconds > 0 ? allIo / run.rankSeconds : 0);
+    std::string verdict = shareSentence(
+        run, gaps, share, run.rankSeconds > 0 ? run.summedIoSeconds / run.rankSeconds : 0);
     if (gaps.killed)
         verdict += " It was killed, crashed or still runs, so first find out why it has no end.";
 

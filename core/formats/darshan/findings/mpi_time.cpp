@@ -13,11 +13,10 @@ namespace {
 /// Some MPI libraries make their own MPI calls inside collective MPI-IO, and APMPI counts those.
 /// This takes them out, starting with the barriers that are most of them.
 void removeCallsInsideMpiIo(const RunIo& run, std::vector<MpiCall>& calls) {
-    double io = 0;
+    const double io = run.summedIoSeconds;
     double inside = 0;
     double collectiveCalls = 0;
     for (const FileUse& file : run.files) {
-        io += sumOf(file.highest().seconds);
         inside += std::max(0.0, sumOf(file.mpi.seconds) - sumOf(file.system.seconds));
         collectiveCalls +=
             file.mpi.traffic[0].collectiveCalls + file.mpi.traffic[1].collectiveCalls;
@@ -101,9 +100,7 @@ void findMpiWaits(Review& review, const std::vector<MpiCall>& calls) {
     const auto ranks = static_cast<double>(run.ranks);
     const double mean = secondsIn(calls) / ranks;
     // Ranks that finish their I/O early wait in MPI for the slowest, which is a cost of the I/O.
-    double waitingForIo = review.ioSeconds();
-    for (const FileUse& file : run.files)
-        waitingForIo -= sumOf(file.highest().seconds) / ranks;
+    const double waitingForIo = review.ioSeconds() - run.summedIoSeconds / ranks;
     const double cost = mean - std::max(0.0, waitingForIo);
     if (calls.empty() || run.shareOf(cost) < kLeastMpiShare)
         return;

@@ -6,6 +6,7 @@
 #include <cassert>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 namespace stallview::darshan {
 namespace {
@@ -41,13 +42,9 @@ std::optional<std::string> sharedPattern(const std::vector<Saving::OnFile>& file
 }
 
 std::string regexOfPattern(std::string_view pattern) {
-    std::string regex = "^";
-    for (const char c : pattern) {
-        if (std::string_view("\\^$.|?+()[]{}").find(c) != std::string_view::npos)
-            regex += '\\';
-        regex += c == '*' ? "[0-9]+" : std::string(1, c);
-    }
-    return regex + '$';
+    std::string regex = RE2::QuoteMeta({pattern.data(), pattern.size()});
+    RE2::GlobalReplace(&regex, R"(\\\*)", "[0-9]+");
+    return '^' + regex + '$';
 }
 
 } // namespace

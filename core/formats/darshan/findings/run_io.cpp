@@ -23,8 +23,10 @@ RunIo::RunIo(std::vector<LogRef> ofRun, TimeRange wanted, const Job& job)
     }
     if (const Nanos running = IntervalSet(std::move(lives)).total(); running > 0)
         m_concurrency = rankSeconds / secondsOf(running);
-    for (const FileUse& file : files)
+    for (const FileUse& file : files) {
         io.add(file.highest(), kAllTimers);
+        summedIoSeconds += sumOf(file.highest().seconds);
+    }
 }
 
 double RunIo::wallSeconds(const RankSeconds& time) const {

@@ -39,7 +39,8 @@ public:
     std::int64_t ranks = 0;
     double rankSeconds = 0; ///< the sum over the ranks of the time in which each was running
     std::deque<FileUse> files;
-    RankSeconds io; ///< in the highest layer of each file
+    RankSeconds io;             ///< in the highest layer of each file
+    double summedIoSeconds = 0; ///< the time in those layers, summed over the ranks
 
     [[nodiscard]] double seconds() const noexcept { return secondsOf(span.length()); }
     /// Returns the share of the run that `wallSeconds` are, at most 1.

@@ -5,9 +5,9 @@
 
 namespace stallview::darshan {
 
-void fillFilePanel(PanelBuilder& panel, const Trace& trace) {
+void fillFilePanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*range*/) {
     const Job& job = panel.job();
-    const auto modules = chooseModule(panel, chooseLogs(panel, trace), [](const Module& module) {
+    const auto modules = chooseModule(panel, chooseLogs(panel, *trace), [](const Module& module) {
         return module.counter("F_META_TIME") != 0;
     });
     if (modules.empty())

@@ -28,9 +28,9 @@ std::vector<std::optional<LaneId>> lanesOfRows(const Trace& trace, SourceId sour
 
 } // namespace
 
-void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace) {
+void fillHeatMapPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*range*/) {
     const Job& job = panel.job();
-    const LogRef log = chooseLogs(panel, trace, false).front();
+    const LogRef log = chooseLogs(panel, *trace, false).front();
     std::vector<TransferSource> sources = transferSources(*log.log, TransferSource::Kind::Dxt);
     for (TransferSource& source : sources)
         source.layer += " (DXT)";
@@ -74,7 +74,7 @@ void fillHeatMapPanel(PanelBuilder& panel, const Trace& trace) {
                            grid.bytes[indexOf(direction)].begin(), map.cells.begin(),
                            std::plus<>());
     map.link = [start = log.start, width = bins.width,
-                lanes = lanesOfRows(trace, log.source, grid)](std::size_t x, std::size_t y) {
+                lanes = lanesOfRows(*trace, log.source, grid)](std::size_t x, std::size_t y) {
         const Nanos begin = start + static_cast<Nanos>(x) * width;
         return Link{.range = TimeRange{begin, begin + width}, .lane = lanes.at(y)};
     };

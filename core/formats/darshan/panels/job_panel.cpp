@@ -150,9 +150,8 @@ Table tableOfMounts(const Log& log) {
 
 } // namespace
 
-void fillJobPanel(PanelBuilder& panel, const Trace& trace) {
-    const Job& job = panel.job();
-    const std::vector<LogRef> logs = chooseLogs(panel, trace);
+void fillJobPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*range*/) {
+    const std::vector<LogRef> logs = chooseLogs(panel, *trace);
     if (logs.size() > 1)
         return panel.add("jobs", "", tableOfJobs(logs));
     const LogRef& log = logs.front();
@@ -161,7 +160,7 @@ void fillJobPanel(PanelBuilder& panel, const Trace& trace) {
         panel.add("modules", "Modules", std::move(modules));
     else
         panel.addParagraph("modules_note", "Darshan recorded no I/O in this job.");
-    job.checkpoint();
+    panel.job().checkpoint();
     if (BarChart cost = chartOfIoCost(log); !cost.categories.empty())
         panel.add("io_cost", "Time in I/O", std::move(cost));
     if (Table mounts = tableOfMounts(*log.log); !mounts.rows.empty())

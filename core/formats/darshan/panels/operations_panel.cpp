@@ -140,9 +140,9 @@ BarChart operationChart(const ChosenRecords& records) {
 
 } // namespace
 
-void fillOperationPanel(PanelBuilder& panel, const Trace& trace) {
+void fillOperationPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*range*/) {
     const Job& job = panel.job();
-    const std::vector<LogRef> logs = chooseLogs(panel, trace);
+    const std::vector<LogRef> logs = chooseLogs(panel, *trace);
     std::vector<std::vector<ModuleRef>> byModule;
     std::vector<std::string> choices{"all"};
     for (const ModuleSpec& spec : moduleSpecs()) {

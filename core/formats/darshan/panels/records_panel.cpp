@@ -230,10 +230,10 @@ std::size_t chooseStatistic(PanelBuilder& panel) {
 
 } // namespace
 
-void fillRecordPanel(PanelBuilder& panel, const Trace& trace) {
+void fillRecordPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*range*/) {
     const Job& job = panel.job();
     const auto modules =
-        chooseModule(panel, chooseLogs(panel, trace), [](const Module&) { return true; });
+        chooseModule(panel, chooseLogs(panel, *trace), [](const Module&) { return true; });
     if (modules.empty())
         return panel.addParagraph("records_note", "This log has no records with counters.");
     const RecordSelection selection(panel, modules, job);

@@ -1,5 +1,6 @@
 #include "core/formats/darshan/records/transfers.h"
 
+#include "core/base/sorting.h"
 #include "core/formats/darshan/records/io_figures.h"
 #include "core/io/number_text.h"
 
@@ -69,12 +70,11 @@ void forEachTransfer(const TransferSource& source, const Job& job, Visit&& visit
         }
     }
     const IoCounters io(module);
-    std::size_t done = 0;
+    Checkpoints checkpoints(job);
     for (const Direction direction : kDirections) {
         const CallSpan span(module, direction == Direction::Read ? "READ" : "WRITE");
         for (const Record& record : module.records()) {
-            if (++done % 4096 == 0)
-                job.checkpoint();
+            checkpoints.step();
             if (const auto time = span.of(record))
                 visit(Transfer{record.rank, direction, *time,
                                module.amount(record, io.bytes[indexOf(direction)])});

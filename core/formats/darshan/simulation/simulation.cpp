@@ -1,5 +1,7 @@
 #include "core/formats/darshan/simulation/simulation.h"
 
+#include "core/formats/darshan/records/io_figures.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <random>
@@ -108,10 +110,6 @@ private:
     std::vector<Nanos> m_clocks;
 };
 
-double inSeconds(Nanos time) {
-    return static_cast<double>(time) / kSecond;
-}
-
 /// What Darshan would count for these operations, which all have one size and direction.
 CounterValues countersFor(const SegmentLists& lists, bool inMpi, Nanos jobEnd) {
     const bool reads = !lists[indexOf(Direction::Read)].empty();
@@ -143,12 +141,12 @@ CounterValues countersFor(const SegmentLists& lists, bool inMpi, Nanos jobEnd) {
             {"ACCESS1_COUNT", count},
             {"F_OPEN_START_TIMESTAMP", 0.010},
             {"F_OPEN_END_TIMESTAMP", 0.012},
-            {"F_" + call + "_START_TIMESTAMP", inSeconds(segments.front().start)},
-            {"F_" + call + "_END_TIMESTAMP", inSeconds(segments.back().range().end)},
-            {"F_CLOSE_START_TIMESTAMP", inSeconds(jobEnd) - 0.011},
-            {"F_CLOSE_END_TIMESTAMP", inSeconds(jobEnd) - 0.010},
-            {"F_" + call + "_TIME", inSeconds(total)},
-            {"F_MAX_" + call + "_TIME", inSeconds(longest)},
+            {"F_" + call + "_START_TIMESTAMP", secondsOf(segments.front().start)},
+            {"F_" + call + "_END_TIMESTAMP", secondsOf(segments.back().range().end)},
+            {"F_CLOSE_START_TIMESTAMP", secondsOf(jobEnd) - 0.011},
+            {"F_CLOSE_END_TIMESTAMP", secondsOf(jobEnd) - 0.010},
+            {"F_" + call + "_TIME", secondsOf(total)},
+            {"F_MAX_" + call + "_TIME", secondsOf(longest)},
             {"F_META_TIME", 0.003}};
 }
 
@@ -164,7 +162,7 @@ void encodePosixHeatMap(Encoder& out, const RecordKey& key, const RankActivity& 
             for (const Segment& segment : activity[file][direction])
                 bins[direction][segment.range().end / width] += segment.length;
     }
-    encodeHeatMapRecord(out, key, inSeconds(width), bins);
+    encodeHeatMapRecord(out, key, secondsOf(width), bins);
 }
 
 } // namespace
