@@ -106,6 +106,10 @@ Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request,
 
     noticeUnexportedReports(skipped, traces);
     const Diagnostics copies = removeCopies(traces, job);
+    for (const Trace& trace : traces) {
+        if (request.onWarnedSource && trace.diagnostics.hasWarnings())
+            std::ranges::for_each(trace.sources, request.onWarnedSource);
+    }
     const Format& format = formatOf(traces.front());
     Trace trace =
         format.combine({std::move_iterator(traces.begin()), std::move_iterator(traces.end())}, job);

@@ -24,6 +24,9 @@ struct LoadRequest {
     std::function<void(const LoadProgress&)> onProgress;
     /// Partial traces of a load that takes long, ever more rarely.
     std::function<void(TracePtr)> onSnapshot;
+    /// Hears of each source whose own reading gave a warning, which the merged trace cannot tell.
+    /// May be empty.
+    std::function<void(const Source&)> onWarnedSource;
 };
 
 /// Reads the files into one timeline, finding their format by content. Of several files, those

@@ -79,14 +79,10 @@ private:
         }
     }
 
-    [[nodiscard]] TracePtr load(const Paths& paths) const {
-        return loadTrace({.paths = paths, .options = m_options}, m_job);
-    }
-
     /// Returns null, and adds the file's row, if it cannot be read.
     TracePtr loadAlone(const std::string& path) {
         TracePtr trace;
-        if (const auto failure = failureOf([&] { trace = load({path}); }))
+        if (const auto failure = failureOf([&] { trace = loadTrace({{path}, m_options}, m_job); }))
             addFailure({path}, *failure);
         return trace;
     }
@@ -175,7 +171,11 @@ private:
 
     /// Adds a row for each run, or none if it throws. Returns the paths that were read.
     Paths addRows(const Paths& paths) {
-        const TracePtr trace = load(paths);
+        std::set<std::string> warned;
+        const auto noteWarned = [&warned](const Source& source) { warned.insert(source.path); };
+        const auto isWarned = [&warned](const std::string& path) { return warned.contains(path); };
+        const TracePtr trace =
+            loadTrace({.paths = paths, .options = m_options, .onWarnedSource = noteWarned}, m_job);
         const std::vector<Run> runs = runsOf(trace);
         const bool hasOwnFolder = m_files.tie == RunFiles::Tie::Folder && runs.size() == 1 &&
                                   paths.size() == m_files.paths.size();
@@ -188,10 +188,9 @@ private:
             // The sources of an archive lie in it, and those of an export are long gone.
             if (row.paths.empty())
                 row.paths = paths;
-            // A load's warnings do not say which of its runs they are about.
             row.warned = trace->diagnostics.hasWarnings() &&
                          (runs.size() == 1 || row.paths.size() == paths.size() ||
-                          load(row.paths)->diagnostics.hasWarnings());
+                          std::ranges::any_of(row.paths, isWarned));
             if (!hasOwnFolder && !row.source.starts_with(row.paths.front()))
                 row.source = row.paths.front();
         }
