@@ -65,18 +65,7 @@ void writeExplanation(JsonWriter& json, const Comparison& comparison) {
     json.endObject();
     writeJson(json.key("new_findings"), comparison.b.ownFindings);
     writeJson(json.key("gone_findings"), comparison.a.ownFindings);
-    json.key("b_incomplete");
-    if (comparison.b.earlyEnd)
-        json.text(comparison.b.earlyEnd->key);
-    else
-        json.null();
-}
-
-void writeSentences(JsonWriter& json, const std::vector<std::string>& sentences) {
-    json.beginArray();
-    for (const std::string& sentence : sentences)
-        json.text(sentence);
-    json.endArray();
+    json.key("b_incomplete").value(comparison.b.earlyEnd ? comparison.b.earlyEnd->key : Value());
 }
 
 std::string comparisonJson(const Comparison& comparison, Nanos threshold, const GateResult& gate) {
@@ -96,9 +85,7 @@ std::string comparisonJson(const Comparison& comparison, Nanos threshold, const 
     } else {
         json.null();
     }
-    writeSentences(json.key("regressions"), gate.regressions);
-    writeSentences(json.key("doubts"), gate.doubts);
-    json.endObject();
+    json.key("regressions").texts(gate.regressions).key("doubts").texts(gate.doubts).endObject();
     return text + '\n';
 }
 

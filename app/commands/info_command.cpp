@@ -37,10 +37,7 @@ void writeDiagnostics(JsonWriter& json, const Trace& trace, Diagnostic::Severity
             continue;
         json.beginObject().key("key").text(diagnostic.key).key("message").text(diagnostic.message);
         json.key("count").integer(static_cast<std::int64_t>(diagnostic.count));
-        json.key("examples").beginArray();
-        for (const std::string& example : diagnostic.examples)
-            json.text(example);
-        json.endArray().endObject();
+        json.key("examples").texts(diagnostic.examples).endObject();
     }
     json.endArray();
 }
@@ -52,11 +49,8 @@ std::string infoAsJson(const Trace& trace, const StallSet& stalls) {
     const auto count = [&json](const char* key, std::uint64_t value) {
         json.key(key).integer(static_cast<std::int64_t>(value));
     };
-    json.beginObject()
-        .key("format")
-        .text(trace.format)
-        .key("lanes")
-        .integer(lanesWithSlices(trace));
+    json.beginObject().key("format").text(trace.format);
+    json.key("lanes").integer(lanesWithSlices(trace));
     count("slices", totals.slices);
     count("unfinished", totals.unfinished);
     json.key("total_dur_ns").integer(totals.duration);

@@ -78,17 +78,10 @@ int runStalls(const StallsOptions& options) {
     const TracePtr trace = loadWithMessages(options, std::move(request));
     const StallSet set =
         findStalls(*trace, options.thresholdFor(*trace), options.rangeIn(*trace), options.job);
-    switch (options.style) {
-    case OutputStyle::Json:
-        printResult(stallsAsJson(*trace, set));
-        break;
-    case OutputStyle::Csv:
-        printResult(toCsv(stallSummaryTable(*trace, set)));
-        break;
-    case OutputStyle::Text:
-        printResult(stallsAsText(*trace, set));
-        break;
-    }
+    const OutputStyle style = options.style;
+    printResult(style == OutputStyle::Json  ? stallsAsJson(*trace, set)
+                : style == OutputStyle::Csv ? toCsv(stallSummaryTable(*trace, set))
+                                            : stallsAsText(*trace, set));
     return ExitDone;
 }
 

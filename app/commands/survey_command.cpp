@@ -31,10 +31,9 @@ void printSurveyText(const Survey& survey) {
     for (const SurveyRow& row : survey.rows) {
         if (!row.error.empty())
             continue;
-        const bool hasBudget = row.resources > 0;
         printer.add(std::vector<Value>{
-            hasBudget ? Value(row.lost) : Value(), hasBudget ? Value(row.lostShare) : Value(),
-            row.length, hasBudget ? Value(static_cast<std::int64_t>(row.resources)) : Value(),
+            row.ifBudgeted(row.lost), row.ifBudgeted(row.lostShare), row.length,
+            row.ifBudgeted(static_cast<std::int64_t>(row.resources)),
             elided(row.title, kTitleWidth),
             describeGain({.speedup = row.speedup, .bound = row.bound}), row.source});
     }

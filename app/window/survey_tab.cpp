@@ -34,14 +34,11 @@ Table tableOfRuns(const Survey& survey) {
     const std::size_t folder = sharedFolderLength(survey);
     for (const SurveyRow& row : survey.rows) {
         const bool readable = row.error.empty();
-        const auto ifBudgeted = [&row](Value value) {
-            return row.resources > 0 ? std::move(value) : Value();
-        };
-        table.rows.push_back({row.source.substr(folder),
-                              ifBudgeted(static_cast<std::int64_t>(row.resources)),
-                              readable ? Value(row.length) : Value(), ifBudgeted(row.lost),
-                              ifBudgeted(row.lostShare), readable ? row.title : "Cannot be read",
-                              describeGain({.speedup = row.speedup, .bound = row.bound})});
+        table.rows.push_back(
+            {row.source.substr(folder), row.ifBudgeted(static_cast<std::int64_t>(row.resources)),
+             readable ? Value(row.length) : Value(), row.ifBudgeted(row.lost),
+             row.ifBudgeted(row.lostShare), readable ? row.title : "Cannot be read",
+             describeGain({.speedup = row.speedup, .bound = row.bound})});
     }
     return table;
 }

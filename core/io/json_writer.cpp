@@ -51,6 +51,13 @@ JsonWriter& JsonWriter::text(std::string_view text) {
     return *this;
 }
 
+JsonWriter& JsonWriter::texts(std::span<const std::string> all) {
+    beginArray();
+    for (const std::string& each : all)
+        text(each);
+    return endArray();
+}
+
 JsonWriter& JsonWriter::integer(std::int64_t number) {
     const fmt::format_int digits(number);
     return raw({digits.data(), digits.size()});

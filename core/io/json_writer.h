@@ -2,6 +2,7 @@
 
 #include "core/model/value.h"
 
+#include <span>
 #include <string_view>
 
 namespace stallview {
@@ -22,6 +23,8 @@ public:
     JsonWriter& key(std::string_view name);
 
     JsonWriter& text(std::string_view text);
+    /// Writes an array.
+    JsonWriter& texts(std::span<const std::string> all);
     JsonWriter& integer(std::int64_t number);
     /// NaN and infinity become null.
     JsonWriter& real(double number);

@@ -93,18 +93,16 @@ void applyClockOffsets(Trace& trace, const std::map<std::string, Nanos>& offsets
 } // namespace
 
 Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request, const Job& job) {
-    std::vector<FileTrace> traces;
-    std::vector<SkippedFile> skipped;
-    for (FileResult& result : results) {
-        std::move(result.traces.begin(), result.traces.end(), std::back_inserter(traces));
-        std::move(result.skipped.begin(), result.skipped.end(), std::back_inserter(skipped));
-    }
+    FileResult all;
+    for (FileResult& result : results)
+        all.append(std::move(result));
+    std::vector<FileTrace>& traces = all.traces;
     if (traces.empty())
-        failWithoutTrace(std::move(skipped), request);
+        failWithoutTrace(std::move(all.skipped), request);
     for (const Trace& trace : traces)
         requireSameFormat(traces.front(), trace);
 
-    noticeUnexportedReports(skipped, traces);
+    noticeUnexportedReports(all.skipped, traces);
     const Diagnostics copies = removeCopies(traces, job);
     for (const Trace& trace : traces) {
         if (request.onWarnedSource && trace.diagnostics.hasWarnings())
@@ -117,7 +115,7 @@ Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request,
     applyClockOffsets(trace, request.clockOffsets);
     for (const Diagnostic& note : copies.all())
         trace.diagnostics.add(note);
-    reportSkipped(trace.diagnostics, skipped);
+    reportSkipped(trace.diagnostics, all.skipped);
     maskSecrets(trace, job);
     return trace;
 }

@@ -1,6 +1,7 @@
 #include "core/load/copies.h"
 
 #include "core/base/secrets.h"
+#include "core/base/sorting.h"
 #include "core/formats/registry.h"
 #include "core/load/derived_copies.h"
 
@@ -163,10 +164,10 @@ private:
     /// A parent that is written later moves a slice down, so the search starts at `firstRow`.
     [[nodiscard]] bool holdsRow(std::span<const Row> ours, std::size_t firstRow,
                                 const Row& theirs) const {
-        constexpr std::size_t kCheckpointEvery = 4096;
+        job.checkpoint();
+        Checkpoints checkpoints(job);
         for (std::size_t i = 0; i < theirs.size(); i += strideFor(theirs.size())) {
-            if (i % kCheckpointEvery == 0)
-                job.checkpoint();
+            checkpoints.step();
             const Slice slice = theirs.at(i);
             bool found = stopsShort() && part.trace->isUnfinished(slice.label);
             for (std::size_t step = 0; !found && step < ours.size(); ++step)

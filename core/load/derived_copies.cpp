@@ -1,5 +1,7 @@
 #include "core/load/derived_copies.h"
 
+#include "core/base/sorting.h"
+
 #include <algorithm>
 #include <map>
 
@@ -12,15 +14,13 @@ using SliceTimes = std::pair<Nanos, Nanos>;
 /// Visits about `mostInARow` of each row's finished slices, evenly spread and back from the last.
 template <typename Visit>
 void forEachTimes(const Trace& trace, std::size_t mostInARow, const Job& job, const Visit& visit) {
-    constexpr std::size_t kCheckpointEvery = 4096;
-    std::size_t visited = 0;
+    Checkpoints checkpoints(job);
     for (const Lane& lane : trace.lanes) {
         const Nanos offset = trace.sources[lane.source].clockOffset;
         for (const Row& row : lane.rows) {
             const std::size_t stride = row.size() / mostInARow + 1;
             for (std::size_t back = 0; back < row.size(); back += stride) {
-                if (++visited % kCheckpointEvery == 0)
-                    job.checkpoint();
+                checkpoints.step();
                 const std::size_t i = row.size() - 1 - back;
                 if (!trace.isUnfinished(row.label(i)))
                     visit(SliceTimes{saturatingAdd(row.start(i), -offset), row.duration(i)});
@@ -32,13 +32,13 @@ void forEachTimes(const Trace& trace, std::size_t mostInARow, const Job& job, co
 } // namespace
 
 bool isDerived(const FileTrace& trace) {
-    return trace.isExport ||
-           std::any_of(trace.sources.begin(), trace.sources.end(), [](const Source& source) {
-               return std::any_of(source.meta.begin(), source.meta.end(), [](const auto& fact) {
-                   const auto* text = std::get_if<std::string>(&fact.second);
-                   return fact.first == "otherData.converter" && text != nullptr &&
-                          text->starts_with("Stallview ");
-               });
+    const auto namesStallview = [](const auto& fact) {
+        const auto* text = std::get_if<std::string>(&fact.second);
+        return fact.first == "otherData.converter" && text != nullptr &&
+               text->starts_with("Stallview ");
+    };
+    return trace.isExport || std::ranges::any_of(trace.sources, [&](const Source& source) {
+               return std::ranges::any_of(source.meta, namesStallview);
            });
 }
 

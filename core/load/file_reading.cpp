@@ -80,11 +80,8 @@ private:
         stream.skipRest();
 
         FileResult all;
-        for (auto& [name, result] : members) {
-            std::move(result.traces.begin(), result.traces.end(), std::back_inserter(all.traces));
-            std::move(result.skipped.begin(), result.skipped.end(),
-                      std::back_inserter(all.skipped));
-        }
+        for (auto& [name, result] : members)
+            all.append(std::move(result));
         if (members.empty())
             all.skipped.push_back({file.path, "the archive holds no files", file.inFolder});
         // An archive of one trace is that trace, and a path that exists is the more useful name.
@@ -98,6 +95,11 @@ private:
 };
 
 } // namespace
+
+void FileResult::append(FileResult other) {
+    std::ranges::move(other.traces, std::back_inserter(traces));
+    std::ranges::move(other.skipped, std::back_inserter(skipped));
+}
 
 const Format* detectFormat(std::string_view head) {
     for (const Format* format : allFormats()) {
@@ -165,13 +167,13 @@ FileResult resultOrSkipped(const std::string& path, const std::function<FileResu
     }
 }
 
-void explainExhaustion(const std::string& subject, const std::function<void()>& action) {
+TracePtr explainingExhaustion(const std::string& subject, const std::function<Trace()>& load) {
     const auto outOfMemory = [&] {
         return Error(subject + ": this needs more memory than the system allows; raise its limit "
                                "(see `ulimit -v`), use fewer --jobs or use a shorter trace");
     };
     try {
-        action();
+        return std::make_shared<const Trace>(load());
     } catch (const AllocationRefused& refusal) {
         throw Error(subject + ": " + refusal.what());
     } catch (const std::bad_alloc&) {

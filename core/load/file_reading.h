@@ -24,6 +24,8 @@ struct FileTrace : Trace {
 struct FileResult {
     std::vector<FileTrace> traces;
     std::vector<SkippedFile> skipped;
+
+    void append(FileResult other);
 };
 
 /// Both may be empty.
@@ -57,8 +59,10 @@ void refuseCorrupt(const FileResult& result);
 [[nodiscard]] FileResult resultOrSkipped(const std::string& path,
                                          const std::function<FileResult()>& read);
 
-/// Runs `action` and turns a lack of memory or threads into an Error that starts with `subject`.
-void explainExhaustion(const std::string& subject, const std::function<void()>& action);
+/// Returns what `load` gives, and turns a lack of memory or threads into an Error that starts with
+/// `subject`.
+[[nodiscard]] TracePtr explainingExhaustion(const std::string& subject,
+                                            const std::function<Trace()>& load);
 
 /// `path` as messages call it.
 [[nodiscard]] std::string displayPath(const std::string& path);

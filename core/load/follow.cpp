@@ -50,8 +50,7 @@ private:
     using Files = std::vector<std::unique_ptr<FollowedFile>>;
 
     [[nodiscard]] bool anyFile(bool (FollowedFile::*test)() const noexcept) const {
-        return std::any_of(m_files.begin(), m_files.end(),
-                           [&](const auto& file) { return (*file.*test)(); });
+        return std::ranges::any_of(m_files, test);
     }
     [[nodiscard]] bool hasNews() const { return m_lostFile || anyFile(&FollowedFile::hasNews); }
 
@@ -256,11 +255,8 @@ private:
 
 TracePtr followTrace(const LoadRequest& request, const Job& job,
                      const std::function<void(const std::string&)>& onNotice) {
-    TracePtr trace;
-    explainExhaustion(describePaths(request.paths), [&] {
-        trace = std::make_shared<const Trace>(Follower(request, job, onNotice).run());
-    });
-    return trace;
+    return explainingExhaustion(describePaths(request.paths),
+                                [&] { return Follower(request, job, onNotice).run(); });
 }
 
 } // namespace stallview

@@ -171,10 +171,8 @@ private:
 } // namespace
 
 TracePtr loadTrace(const LoadRequest& request, const Job& job) {
-    TracePtr trace;
-    explainExhaustion(describePaths(request.paths),
-                      [&] { trace = std::make_shared<const Trace>(Load(request, job).run()); });
-    return trace;
+    return explainingExhaustion(describePaths(request.paths),
+                                [&] { return Load(request, job).run(); });
 }
 
 } // namespace stallview

@@ -2,6 +2,7 @@
 
 #include "core/base/json_string.h"
 #include "core/base/secrets.h"
+#include "core/base/sorting.h"
 #include "core/base/text.h"
 #include "core/import/correlated_arguments.h"
 
@@ -119,10 +120,9 @@ void maskSource(Source& source) {
 /// Every string keeps its id, since a format's data may hold ids too.
 void maskNames(Trace& trace, const Job& job) {
     const auto forEachString = [&](const auto& visit) {
-        constexpr StringId kCheckpointEvery = 4096;
+        Checkpoints checkpoints(job);
         for (StringId id = 1; id < trace.strings.size(); ++id) {
-            if (id % kCheckpointEvery == 0)
-                job.checkpoint();
+            checkpoints.step();
             visit(id, trace.strings[id]);
         }
     };

@@ -1,10 +1,13 @@
 #include "core/report/report.h"
 
 #include "core/analysis/stall_set.h"
+#include "core/analysis/stall_tables.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
+#include "core/panels/cells.h"
+#include "core/panels/panel_builder.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -15,47 +18,28 @@ namespace {
 
 constexpr std::size_t kTopStalls = 10;
 
-Value countValue(std::uint64_t count) {
-    return static_cast<std::int64_t>(count);
-}
-
 Facts traceFacts(const Trace& trace, const std::string& formatTitle, const StallSet& stalls) {
     Facts facts;
-    const auto add = [&facts](const char* key, const char* title, ColumnKind kind, Value value) {
-        facts.entries.emplace_back(Column{key, title, kind}, std::move(value));
-    };
     const bool dated =
         !trace.sources.empty() && trace.sources.front().wallClock && trace.totals.extent;
-    add("format_title", "Format", ColumnKind::Text, formatTitle);
-    add("files", "Files", ColumnKind::Integer, countValue(trace.sources.size()));
+    addFact(facts, {"format_title", "Format"}, formatTitle);
+    addFact(facts, countColumn("files", "Files"), countValue(trace.sources.size()));
     if (dated)
-        add("started", "Started", ColumnKind::Text, formatWallClock(trace.start()));
-    add("length_ns", "Length", ColumnKind::Duration, trace.extent().length());
-    add("lanes", "Lanes", ColumnKind::Integer,
-        countValue(static_cast<std::uint64_t>(
-            std::count_if(trace.lanes.begin(), trace.lanes.end(),
-                          [](const Lane& lane) { return !lane.isSeries(); }))));
-    add("slices", "Slices", ColumnKind::Integer, countValue(trace.totals.slices));
-    add("stalls", "Stalls", ColumnKind::Integer, countValue(stalls.stalls.size()));
-    add("stalled_ns", "Stalled, over all lanes", ColumnKind::Duration, stalls.total);
+        addFact(facts, {"started", "Started"}, formatWallClock(trace.start()));
+    addFact(facts, durationColumn("length_ns", "Length"), trace.extent().length());
+    addFact(facts, countColumn("lanes", "Lanes"),
+            std::ranges::count_if(trace.lanes, std::not_fn(&Lane::isSeries)));
+    addFact(facts, countColumn("slices", "Slices"), countValue(trace.totals.slices));
+    addFact(facts, countColumn("stalls", "Stalls"), countValue(stalls.stalls.size()));
+    addFact(facts, durationColumn("stalled_ns", "Stalled, over all lanes"), stalls.total);
     return facts;
 }
 
 Table topStallTable(const Trace& trace, const StallSet& stalls) {
-    Table table;
-    table.columns = {{"name", "Name"},
-                     {"count", "Stalls", ColumnKind::Integer},
-                     {"total_ns", "Total", ColumnKind::Duration},
-                     {"max_ns", "Longest", ColumnKind::Duration},
-                     {"share", "Of all stalled time", ColumnKind::Share}};
-    for (const StallGroup& group : stalls.groups) {
-        if (table.rows.size() == kTopStalls)
-            break;
-        table.rows.push_back({std::string(trace.strings[group.name]),
-                              countValue(group.members.size()), group.total, stalls.longest(group),
-                              static_cast<double>(group.total) /
-                                  static_cast<double>(std::max<Nanos>(1, stalls.total))});
-    }
+    Table table = stallSummaryTable(trace, stalls);
+    table.rows.resize(std::min(table.rows.size(), kTopStalls));
+    table.columns[1].title = "Stalls";
+    table.columns.back().title = "Of all stalled time";
     return table;
 }
 
@@ -71,29 +55,18 @@ Findings readingFindings(const Trace& trace) {
     return findings;
 }
 
-const Control* findControl(const std::vector<Control>& controls, std::string_view key) {
-    const auto found = std::find_if(controls.begin(), controls.end(),
-                                    [key](const Control& control) { return control.key == key; });
-    return found == controls.end() ? nullptr : &*found;
-}
-
 } // namespace
 
 Panel tracePanel(const TracePtr& trace, std::string formatTitle, Nanos threshold) {
-    return {
-        "trace", "Trace",
-        [trace, formatTitle = std::move(formatTitle), threshold](const PanelSettings&,
-                                                                 const Job& job) {
-            const StallSet stalls = findStalls(*trace, threshold, TimeRange::all(), job);
-            PanelContent content;
-            content.sections.push_back({"summary", "", traceFacts(*trace, formatTitle, stalls)});
+    return makePanel(
+        "trace", "Trace", [trace, title = std::move(formatTitle), threshold](PanelBuilder& panel) {
+            const StallSet stalls = findStalls(*trace, threshold, TimeRange::all(), panel.job());
+            panel.add("summary", "", traceFacts(*trace, title, stalls));
             if (!trace->diagnostics.all().empty())
-                content.sections.push_back({"reading", "While reading", readingFindings(*trace)});
-            content.sections.push_back({"top_stalls", "Top stalls", topStallTable(*trace, stalls)});
-            content.sections.push_back(
-                {"rule", "", Paragraph{describeRule(trace->rule, threshold)}});
-            return content;
-        }};
+                panel.add("reading", "While reading", readingFindings(*trace));
+            panel.add("top_stalls", "Top stalls", topStallTable(*trace, stalls));
+            panel.addParagraph("rule", describeRule(trace->rule, threshold));
+        });
 }
 
 std::string traceTitle(const Trace& trace) {
@@ -129,7 +102,7 @@ Report makeReport(const Trace& trace, Nanos threshold, const std::vector<Panel>&
     for (const auto& [key, value] : settings) {
         bool known = false;
         for (const ReportPanel& panel : report.panels)
-            known = known || findControl(panel.controls, key);
+            known = known || std::ranges::count(panel.controls, key, &Control::key) > 0;
         if (!known && !anyFailed) {
             throw UsageError(fmt::format(
                 "no panel in this report has a setting \"{}\". --list shows the settings.", key));

@@ -24,10 +24,7 @@ public:
     void operator()(const Table& table) const { writeJson(*m_json, table); }
 
     void operator()(const BarChart& chart) const {
-        m_json->beginObject().key("categories").beginArray();
-        for (const std::string& category : chart.categories)
-            m_json->text(category);
-        m_json->endArray();
+        m_json->beginObject().key("categories").texts(chart.categories);
         writeSeries(chart.series, chart.categories.size(), chart.value.kind);
         m_json->endObject();
     }
@@ -80,11 +77,8 @@ std::string panelsAsJson(const Report& report,
                          const std::function<void(JsonWriter&, const ReportPanel&)>& writeRest) {
     std::string text;
     JsonWriter json(text);
-    json.beginObject()
-        .key("format")
-        .text(report.format)
-        .key("threshold_ns")
-        .integer(report.threshold);
+    json.beginObject().key("format").text(report.format);
+    json.key("threshold_ns").integer(report.threshold);
     json.key("start_ns").integer(report.origin).key("panels").beginObject();
     for (const ReportPanel& panel : report.panels) {
         json.key(panel.key).beginObject().key("title").text(panel.title);
@@ -134,12 +128,9 @@ std::string panelListJson(const Report& report) {
         for (const Control& control : panel.controls) {
             if (control.kind == Control::Kind::Text)
                 continue;
-            json.key(control.key).beginArray();
-            if (control.kind == Control::Kind::Toggle)
-                json.text("true").text("false");
-            for (const std::string& choice : control.choices)
-                json.text(choice);
-            json.endArray();
+            const std::vector<std::string> toggle{"true", "false"};
+            json.key(control.key)
+                .texts(control.kind == Control::Kind::Toggle ? toggle : control.choices);
         }
         json.endObject();
     });

@@ -77,6 +77,8 @@ private:
 };
 
 /// Interpolates between the two nearest values. Without a second argument, the median.
+///
+/// quantileOf() takes a share, and 7% as a share would put the rank a little off a whole number.
 class Percentile {
 public:
     void add(long double number, std::span<sqlite3_value*> more, const Job& job) {

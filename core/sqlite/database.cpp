@@ -253,6 +253,13 @@ std::string_view Statement::bytes(int column) const noexcept {
             static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
 }
 
+std::string_view argumentText(sqlite3_value* argument) noexcept {
+    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(argument));
+    if (!text)
+        return {};
+    return {text, static_cast<std::size_t>(sqlite3_value_bytes(argument))};
+}
+
 bool hasWalMark(std::span<const char> file) noexcept {
     return file.size() > kReadVersionAt && file[kReadVersionAt] == 2;
 }

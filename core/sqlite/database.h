@@ -14,6 +14,7 @@
 
 struct sqlite3;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 // Owners of SQLite's handles. A connection and its statements are for one thread at a time.
 namespace stallview {
@@ -120,6 +121,9 @@ private:
     std::shared_ptr<Database::Connection> m_connection;
     std::unique_ptr<sqlite3_stmt, Finalize> m_handle;
 };
+
+/// Returns any argument of a SQL function as text, which is empty for NULL.
+[[nodiscard]] std::string_view argumentText(sqlite3_value* argument) noexcept;
 
 /// Whether the file that starts with these bytes asks for a write-ahead log.
 [[nodiscard]] bool hasWalMark(std::span<const char> file) noexcept;

@@ -85,17 +85,14 @@ std::vector<Column> surveyColumns() {
 
 std::vector<Value> surveyCells(const SurveyRow& row) {
     const auto textOrNull = [](const std::string& text) { return text.empty() ? Value() : text; };
-    const auto ifBudgeted = [&](Value value) {
-        return row.resources > 0 ? std::move(value) : Value();
-    };
     const bool isReadable = row.error.empty();
     return {row.source,
             textOrNull(row.format),
             textOrNull(row.job),
-            ifBudgeted(static_cast<std::int64_t>(row.resources)),
+            row.ifBudgeted(static_cast<std::int64_t>(row.resources)),
             isReadable ? Value(row.length) : Value(),
-            ifBudgeted(row.lost),
-            ifBudgeted(row.lostShare),
+            row.ifBudgeted(row.lost),
+            row.ifBudgeted(row.lostShare),
             textOrNull(isReadable ? row.finding : "unreadable"),
             textOrNull(row.name),
             row.speedup ? Value(*row.speedup) : Value(),

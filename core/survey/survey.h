@@ -39,6 +39,11 @@ struct SurveyRow {
     std::string verdict;
     bool warned = false; ///< loading it gave a warning
     std::string error;   ///< why it cannot be read; empty if it can
+
+    /// Returns a figure of the budget as a cell, which is NULL if the run has no budget.
+    [[nodiscard]] Value ifBudgeted(const Value& figure) const {
+        return resources > 0 ? figure : Value();
+    }
 };
 
 struct Survey {

@@ -201,10 +201,8 @@ private:
                         .append(R"(","args":)");
                     JsonWriter json(m_out);
                     json.beginObject().key("dur_ns").integer(wait.duration);
-                    json.key("name")
-                        .text(m_trace.name(wait.label))
-                        .key("kind")
-                        .text(m_trace.category(wait.label));
+                    json.key("name").text(m_trace.name(wait.label));
+                    json.key("kind").text(m_trace.category(wait.label));
                     for (const auto& [key, number] :
                          {std::pair("slice", placeOf(wait.slice)),
                           std::pair("cause", placeOf(wait.cause)),

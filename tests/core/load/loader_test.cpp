@@ -286,10 +286,12 @@ void LoaderTest::refusesABombThatTakesNoMemory() {
 }
 
 void LoaderTest::explainsExhaustion() {
-    VERIFY_HOLDS(errorOf([] { explainExhaustion("run.log", [] { throw std::bad_alloc(); }); }),
-                 "run.log: this needs more memory");
-    const auto noThread = [] { throw std::system_error(EAGAIN, std::generic_category()); };
-    VERIFY_HOLDS(errorOf([&] { explainExhaustion("run.log", noThread); }), "--jobs 1");
+    const auto messageFor = [](const auto& failure) {
+        return errorOf(
+            [&] { (void)explainingExhaustion("run.log", [&]() -> Trace { throw failure; }); });
+    };
+    VERIFY_HOLDS(messageFor(std::bad_alloc()), "run.log: this needs more memory");
+    VERIFY_HOLDS(messageFor(std::system_error(EAGAIN, std::generic_category())), "--jobs 1");
 }
 
 QTEST_GUILESS_MAIN(LoaderTest)

@@ -9,12 +9,6 @@
 namespace stallview::spinnaker {
 namespace {
 
-std::string_view argumentText(sqlite3_value* argument) {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(argument));
-    return text ? std::string_view(text, static_cast<std::size_t>(sqlite3_value_bytes(argument)))
-                : std::string_view();
-}
-
 /// This is the SQL function without_secrets(name, value). The name may be NULL.
 void maskArgument(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
     try {

@@ -23,10 +23,7 @@ std::optional<double> ScannedRow::number(std::size_t column) const noexcept {
 }
 
 std::string_view ScannedRow::bytes(std::size_t column) const noexcept {
-    const auto* data = reinterpret_cast<const char*>(sqlite3_value_text(m_cells[column]));
-    if (!data)
-        return {};
-    return {data, static_cast<std::size_t>(sqlite3_value_bytes(m_cells[column]))};
+    return argumentText(m_cells[column]);
 }
 
 std::string ScannedRow::text(std::size_t column) const {
