@@ -20,6 +20,12 @@ std::optional<std::string> PanelBuilder::given(std::string_view key) const {
 
 std::string PanelBuilder::choice(std::string key, std::string title,
                                  std::vector<std::string> choices, const std::string& usual) {
+    choiceIndex(std::move(key), std::move(title), std::move(choices), usual);
+    return m_content.controls.back().value;
+}
+
+std::size_t PanelBuilder::choiceIndex(std::string key, std::string title,
+                                      std::vector<std::string> choices, const std::string& usual) {
     assert(!choices.empty());
     const std::string wanted = given(key).value_or(usual.empty() ? choices.front() : usual);
     auto found = std::find(choices.begin(), choices.end(), wanted);
@@ -31,10 +37,10 @@ std::string PanelBuilder::choice(std::string key, std::string title,
     if (found == choices.end())
         throw UsageError(fmt::format("{} cannot be \"{}\" here; choose from: {}", key, wanted,
                                      fmt::join(choices, ", ")));
-    std::string value = *found;
+    const auto index = static_cast<std::size_t>(found - choices.begin());
     addControl(
-        {std::move(key), std::move(title), Control::Kind::Choice, value, std::move(choices)});
-    return value;
+        {std::move(key), std::move(title), Control::Kind::Choice, *found, std::move(choices)});
+    return index;
 }
 
 std::string PanelBuilder::text(std::string key, std::string title, std::string hint) {

@@ -23,6 +23,9 @@ public:
     /// choice such as "2: ior" also answers to "2".
     std::string choice(std::string key, std::string title, std::vector<std::string> choices,
                        const std::string& usual = {});
+    /// Works as choice(), but returns the place of the chosen one.
+    std::size_t choiceIndex(std::string key, std::string title, std::vector<std::string> choices,
+                            const std::string& usual = {});
     /// Returns the text without the white space around it.
     std::string text(std::string key, std::string title, std::string hint);
     bool toggle(std::string key, std::string title);

@@ -35,11 +35,7 @@ public:
             names.push_back(
                 fmt::format("{}: {}", names.size() + 1, validUtf8(path.filename().string())));
         }
-        const std::string name =
-            names.size() > 1 ? panel.choice("run", "Run", names) : names.front();
-        return view(
-            static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin()),
-            panel.job());
+        return view(names.size() > 1 ? panel.choiceIndex("run", "Run", names) : 0, panel.job());
     }
 
 private:

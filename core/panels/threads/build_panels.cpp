@@ -23,9 +23,7 @@ TracePtr chosenBuild(PanelBuilder& panel, const std::vector<Run>& runs,
     }
     if (builds.size() < 2)
         return builds.empty() ? runs.front().trace : builds.front();
-    const auto chosen =
-        std::find(choices.begin(), choices.end(), panel.choice("run", "Run", choices));
-    return builds[static_cast<std::size_t>(chosen - choices.begin())];
+    return builds[panel.choiceIndex("run", "Run", choices)];
 }
 
 void fillCriticalPath(PanelBuilder& panel, const Trace& run, TimeRange range) {

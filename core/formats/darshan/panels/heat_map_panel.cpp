@@ -45,10 +45,8 @@ void fillHeatMapPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*ra
     layers.reserve(sources.size());
     for (const TransferSource& source : sources)
         layers.push_back(source.layer);
-    const std::string layer = panel.choice("layer", "Layer", layers);
+    const TransferSource source = sources[panel.choiceIndex("layer", "Layer", layers)];
     const std::string operation = panel.choice("op", "Operation", {"both", "read", "write"});
-    const TransferSource source =
-        sources[std::find(layers.begin(), layers.end(), layer) - layers.begin()];
 
     // The layers of one kind share a time axis, so that they can be compared.
     const TimeBins bins = binsFor(transferSources(*log.log, source.kind), kDxtHeatBins, job);
@@ -84,7 +82,7 @@ void fillHeatMapPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange /*ra
                            "This data is partial: where it stops, the ranks may not "
                            "have been idle.");
     panel.add("heat_map",
-              fmt::format("{} {} by rank and time", layer,
+              fmt::format("{} {} by rank and time", source.layer,
                           operation == "both" ? "reads and writes" : operation + "s"),
               std::move(map));
 }

@@ -224,8 +224,7 @@ std::size_t chooseStatistic(PanelBuilder& panel) {
     keys.reserve(kStatistics.size());
     for (const Column& column : kStatistics)
         keys.push_back(column.key);
-    const std::string chosen = panel.choice("by", "By", keys);
-    return std::find(keys.begin(), keys.end(), chosen) - keys.begin();
+    return panel.choiceIndex("by", "By", keys);
 }
 
 } // namespace

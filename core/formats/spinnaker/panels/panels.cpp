@@ -28,8 +28,7 @@ Script chooseScript(PanelBuilder& panel, const Trace& trace) {
             return script;
         }
     }
-    const std::string chosen = panel.choice("script", "Script", names, names.back());
-    return scripts[std::find(names.begin(), names.end(), chosen) - names.begin()];
+    return scripts[panel.choiceIndex("script", "Script", names, names.back())];
 }
 
 } // namespace
@@ -84,10 +83,8 @@ std::vector<ProvenancePtr> chooseResets(PanelBuilder& panel, const ScriptView& v
         return script.data;
     std::vector<std::string> names = resetNames(script);
     names.insert(names.begin(), "all");
-    const std::string chosen = panel.choice("reset", "Reset", names, "all");
-    if (chosen == "all")
-        return script.data;
-    return {script.data[std::find(names.begin(), names.end(), chosen) - names.begin() - 1]};
+    const std::size_t chosen = panel.choiceIndex("reset", "Reset", names, "all");
+    return chosen == 0 ? script.data : std::vector{script.data[chosen - 1]};
 }
 
 } // namespace stallview::spinnaker
