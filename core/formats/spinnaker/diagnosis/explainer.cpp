@@ -37,7 +37,7 @@ public:
         std::string& sentence = explanation.sentence;
         sentence = fmt::format("The script was blocked for {} in {} (kind of work: {})",
                                formatDuration(stall.duration), algorithm, work);
-        if (const std::optional<SliceRef> timer = sliceOf(stall)) {
+        if (const std::optional<SliceRef> timer = m_trace->findSlice(stall.slice, stall.lane)) {
             explanation.blamed.push_back(*timer);
             sentence += shareOfStage(*timer, stall.duration);
             if (m_trace->state(m_trace->slice(*timer).label).name == "failed")
@@ -48,17 +48,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::optional<SliceRef> sliceOf(const Stall& stall) const {
-        const std::vector<Row>& rows = m_trace->lanes[stall.lane].rows;
-        for (std::uint32_t row = 0; row < rows.size(); ++row) {
-            const IndexRange range = rows[row].touching(stall.range());
-            for (std::size_t i = range.first; i < range.last; ++i)
-                if (rows[row].id(i) == stall.slice)
-                    return SliceRef{stall.lane, row, static_cast<std::uint32_t>(i)};
-        }
-        return {};
-    }
-
     [[nodiscard]] std::string shareOfStage(SliceRef timer, Nanos duration) const {
         const std::optional<SliceRef> parent = m_trace->parent(timer);
         if (!parent)

@@ -8,26 +8,9 @@
 namespace stallview::spinnaker {
 namespace {
 
-const Column kCounterColumn{"name", "Counter"};
-const Column kPhaseColumn{"phase", "Phase"};
-const Column kCoreNameColumn{"core_name", "Core"};
 const Column kLatestColumn{"latest", "Latest", ColumnKind::Integer};
 const Column kCombinedColumn{"total", "Total", ColumnKind::Integer};
 const Column kReadingsColumn{"readings", "Readings", ColumnKind::Integer};
-
-std::vector<Value> chipCells(const Provenance& file, Place place) {
-    return {file.reset(), std::int64_t{place.x}, std::int64_t{place.y}};
-}
-
-void appendCells(std::vector<Value>& row, std::initializer_list<Value> cells) {
-    row.insert(row.end(), cells);
-}
-
-std::vector<Value> coreCells(const Provenance& file, Place core) {
-    std::vector<Value> row = chipCells(file, core);
-    appendCells(row, {std::int64_t{core.p}, file.coreName(core)});
-    return row;
-}
 
 /// In byte order of the stored name, as the tools list them.
 std::vector<const Counter*> countersByName(const CounterSet& set) {
@@ -54,25 +37,22 @@ std::vector<std::pair<Place, std::int64_t>> coresWithCounters(const Provenance& 
     return {cores.begin(), cores.end()};
 }
 
-std::vector<Value> placeCells(const Provenance& file, Scope scope, Place place) {
-    return scope == Scope::Core ? coreCells(file, place) : chipCells(file, place);
-}
-
-void addEveryReading(Table& table, const CounterChoice& choice, const Job& job) {
+Table everyReading(const CounterChoice& choice, const Job& job) {
     const Scope scope = choice.quantity.scope;
-    table.columns.push_back(countColumn("value", "Value"));
+    Table table = placeTable(scope, {countColumn("value", "Value")});
     for (const ResetCounter& reset : choice.resets) {
         for (const Reading& reading : reset.counter->readings) {
             job.checkpoint();
-            appendCells(table.rows.emplace_back(placeCells(*reset.file, scope, reading.place)),
+            addPlaceRow(table, *reset.file, scope, reading.place,
                         {reset.file->counters(scope).valueOf(reading)});
         }
     }
+    return table;
 }
 
-void addTalliesLargestFirst(Table& table, const CounterChoice& choice, const Job& job) {
+Table talliesLargestFirst(const CounterChoice& choice, const Job& job) {
     const Scope scope = choice.quantity.scope;
-    table.columns.insert(table.columns.end(), {kLatestColumn, kCombinedColumn, kReadingsColumn});
+    Table table = placeTable(scope, {kLatestColumn, kCombinedColumn, kReadingsColumn});
     std::vector<std::pair<const Provenance*, Tally>> tallies;
     for (const ResetCounter& reset : choice.resets)
         for (const Tally& tally : reset.counter->tallies())
@@ -83,10 +63,11 @@ void addTalliesLargestFirst(Table& table, const CounterChoice& choice, const Job
     for (const auto& [file, tally] : tallies) {
         job.checkpoint();
         const CounterSet& set = file->counters(scope);
-        appendCells(
-            table.rows.emplace_back(placeCells(*file, scope, tally.place())),
+        addPlaceRow(
+            table, *file, scope, tally.place(),
             {set.valueOf(tally.latest), set.valueOf(tally.total), countValue(tally.readings)});
     }
+    return table;
 }
 
 } // namespace
@@ -133,13 +114,9 @@ void fillValues(PanelBuilder& panel, const ScriptView& view) {
     const std::optional<CounterChoice> choice = chooseCounter(panel, view);
     if (!choice)
         return;
-    Table table{{kResetColumn, kXColumn, kYColumn}};
-    if (choice->quantity.scope == Scope::Core)
-        table.columns.insert(table.columns.end(), {kCoreColumn, kCoreNameColumn});
-    if (panel.toggle("readings", "Every reading"))
-        addEveryReading(table, *choice, panel.job());
-    else
-        addTalliesLargestFirst(table, *choice, panel.job());
+    Table table = panel.toggle("readings", "Every reading")
+                      ? everyReading(*choice, panel.job())
+                      : talliesLargestFirst(*choice, panel.job());
     view.linkRowsToChips(table);
     panel.add("values", choice->resets.front().counter->storedName, std::move(table));
 }
@@ -149,10 +126,8 @@ void fillChip(PanelBuilder& panel, const ScriptView& view) {
     const std::int64_t y = panel.number("y", "y", 0, 0, Place::kSideLimit - 1);
     const Place chip = Place::at(x, y).value_or(Place{});
     const ProvenancePtr file = chooseReset(panel, view);
-    if (!file) {
-        panel.addParagraph("note", view.whyNoCounters(Scope::Router));
-        return;
-    }
+    if (!file)
+        return panel.addParagraph("note", view.whyNoCounters(Scope::Router));
     addMapCell(panel, view, chip);
     for (const Scope scope : {Scope::Core, Scope::Router, Scope::Monitor}) {
         const CounterSet& set = file->counters(scope);
@@ -169,8 +144,8 @@ void fillChip(PanelBuilder& panel, const ScriptView& view) {
                     row = {std::int64_t{tally.place().p}, file->coreName(tally.place())};
                 else if (scope == Scope::Router)
                     row = {phaseValue(*counter)};
-                appendCells(row, {counter->name, set.valueOf(tally.latest),
-                                  set.valueOf(tally.total), countValue(tally.readings)});
+                row.insert(row.end(), {counter->name, set.valueOf(tally.latest),
+                                       set.valueOf(tally.total), countValue(tally.readings)});
             }
         }
         if (scope == Scope::Core)
@@ -188,16 +163,13 @@ void fillChip(PanelBuilder& panel, const ScriptView& view) {
 }
 
 void fillCores(PanelBuilder& panel, const ScriptView& view) {
-    const std::vector<Column> place{kResetColumn, kXColumn, kYColumn, kCoreColumn, kCoreNameColumn};
-    Table late{place};
-    late.columns.push_back({"late_spikes", "Late spikes", ColumnKind::Integer});
-    Table cores{place};
-    cores.columns.push_back({"counters", "Counters", ColumnKind::Integer});
+    Table late = placeTable(Scope::Core, {countColumn("late_spikes", "Late spikes")});
+    Table cores = placeTable(Scope::Core, {countColumn("counters", "Counters")});
     bool counted = false;
     for (const ProvenancePtr& file : chooseResets(panel, view)) {
         for (const auto& [core, count] : coresWithCounters(*file, panel.job())) {
             panel.job().checkpoint();
-            appendCells(cores.rows.emplace_back(coreCells(*file, core)), {count});
+            addPlaceRow(cores, *file, Scope::Core, core, {count});
         }
         const CounterSet& set = file->counters(Scope::Core);
         const Counter* spikes = set.find("Number_of_late_spikes");
@@ -206,13 +178,10 @@ void fillCores(PanelBuilder& panel, const ScriptView& view) {
         counted = true;
         for (const Tally& tally : spikes->tallies())
             if (tally.latest.number() > 0)
-                appendCells(late.rows.emplace_back(coreCells(*file, tally.place())),
-                            {set.valueOf(tally.latest)});
+                addPlaceRow(late, *file, Scope::Core, tally.place(), {set.valueOf(tally.latest)});
     }
-    if (cores.rows.empty()) {
-        panel.addParagraph("note", view.whyNoCounters(Scope::Core));
-        return;
-    }
+    if (cores.rows.empty())
+        return panel.addParagraph("note", view.whyNoCounters(Scope::Core));
     std::stable_sort(late.rows.begin(), late.rows.end(),
                      [](const auto& a, const auto& b) { return a.back() > b.back(); });
     view.linkRowsToChips(late);

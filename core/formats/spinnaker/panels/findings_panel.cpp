@@ -5,23 +5,16 @@ namespace stallview::spinnaker {
 namespace {
 
 Table spotTable(const ScriptView& view, const std::vector<TroubleSpot>& spots, Scope scope) {
-    Table table{{kResetColumn, kXColumn, kYColumn}};
-    if (scope == Scope::Core)
-        table.columns.insert(table.columns.end(), {kCoreColumn, {"core_name", "Core"}});
-    else
-        table.columns.push_back({"phase", "Phase"});
-    table.columns.insert(table.columns.end(), {{"name", "Counter"}, countColumn("value", "Value")});
+    Table table = placeTable(scope, {kCounterColumn, countColumn("value", "Value")});
+    if (scope == Scope::Router)
+        table.columns.insert(table.columns.end() - 2, kPhaseColumn);
     for (const TroubleSpot& spot : spots) {
         if (spot.scope != scope)
             continue;
-        const Place place = spot.place;
-        std::vector<Value> row{spot.file->reset(), std::int64_t{place.x}, std::int64_t{place.y}};
-        if (scope == Scope::Core)
-            row.insert(row.end(), {std::int64_t{place.p}, spot.file->coreName(place)});
-        else
-            row.push_back(phaseValue(*spot.counter));
-        row.insert(row.end(), {spot.counter->name, numberValue(spot.amount)});
-        table.rows.push_back(std::move(row));
+        addPlaceRow(table, *spot.file, scope, spot.place,
+                    {spot.counter->name, numberValue(spot.amount)});
+        if (std::vector<Value>& row = table.rows.back(); scope == Scope::Router)
+            row.insert(row.end() - 2, phaseValue(*spot.counter));
     }
     view.linkRowsToChips(table);
     return table;

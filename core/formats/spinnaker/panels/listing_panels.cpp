@@ -83,10 +83,8 @@ void fillLog(PanelBuilder& panel, const ScriptView& view) {
 
 void fillPower(PanelBuilder& panel, const ScriptView& view) {
     const std::vector<ProvenancePtr> files = chooseResets(panel, view);
-    if (files.empty()) {
-        panel.addParagraph("note", view.whyNo(Part::Power, ""));
-        return;
-    }
+    if (files.empty())
+        return panel.addParagraph("note", view.whyNo(Part::Power, ""));
     panel.addTable(
         "power", "Power (the tools' estimates; a run includes the earlier ones of its reset)",
         storedRows(files, Part::Power,

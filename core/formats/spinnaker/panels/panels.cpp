@@ -56,6 +56,23 @@ std::vector<Panel> scriptPanels(const TracePtr& trace, const PanelScope& scope) 
             ofScript("versions", "Versions", fillVersions)};
 }
 
+Table placeTable(Scope scope, const std::vector<Column>& more) {
+    Table table{{kResetColumn, kXColumn, kYColumn}};
+    if (scope == Scope::Core)
+        table.columns.insert(table.columns.end(), {kCoreColumn, kCoreNameColumn});
+    table.columns.insert(table.columns.end(), more.begin(), more.end());
+    return table;
+}
+
+void addPlaceRow(Table& table, const Provenance& file, Scope scope, Place place,
+                 std::initializer_list<Value> more) {
+    std::vector<Value> row{file.reset(), std::int64_t{place.x}, std::int64_t{place.y}};
+    if (scope == Scope::Core)
+        row.insert(row.end(), {std::int64_t{place.p}, file.coreName(place)});
+    row.insert(row.end(), more);
+    table.rows.push_back(std::move(row));
+}
+
 std::string chooseIfSeveral(PanelBuilder& panel, std::string key, std::string title,
                             std::vector<std::string> choices, const std::string& usual) {
     if (choices.size() == 1 && !panel.given(key))

@@ -35,5 +35,13 @@ inline const Column kResetColumn{"n_reset", "Reset", ColumnKind::Id};
 inline const Column kXColumn{"x", "x", ColumnKind::Id};
 inline const Column kYColumn{"y", "y", ColumnKind::Id};
 inline const Column kCoreColumn{"p", "p", ColumnKind::Id};
+inline const Column kCoreNameColumn{"core_name", "Core"};
+inline const Column kCounterColumn{"name", "Counter"};
+inline const Column kPhaseColumn{"phase", "Phase"};
+
+/// Returns a table whose first columns say where a counter was read, and whose others are `more`.
+[[nodiscard]] Table placeTable(Scope scope, const std::vector<Column>& more);
+void addPlaceRow(Table& table, const Provenance& file, Scope scope, Place place,
+                 std::initializer_list<Value> more);
 
 } // namespace stallview::spinnaker

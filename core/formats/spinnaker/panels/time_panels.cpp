@@ -15,6 +15,9 @@ const Column kUsesColumn{"count", "Count", ColumnKind::Integer};
 const Column kTotalColumn{"total_ns", "Total", ColumnKind::Duration};
 const Column kTimedColumn{"algorithms_ns", "In algorithms", ColumnKind::Duration};
 const Column kUnaccountedColumn{"unaccounted_ns", "Unaccounted", ColumnKind::Duration};
+const Column kSimulatingColumn{"simulation_ns", "Simulating", ColumnKind::Duration};
+const Column kExtractingColumn{"extraction_ns", "Extracting buffers", ColumnKind::Duration};
+const Column kMachineOnColumn{"machine_on_ns", "Machine on", ColumnKind::Duration};
 const Column kRunColumn{"n_run", "Run", ColumnKind::Id};
 const Column kLoopColumn{"n_loop", "Loop", ColumnKind::Id};
 
@@ -168,10 +171,7 @@ void addTimerSums(PanelBuilder& panel, const ScriptView& view, const TimeSums& s
 }
 
 void addResetSums(PanelBuilder& panel, const TimeSums& sums) {
-    Table resets{{kResetColumn,
-                  kTotalColumn,
-                  kTimedColumn,
-                  {"machine_on_ns", "Machine on", ColumnKind::Duration}}};
+    Table resets{{kResetColumn, kTotalColumn, kTimedColumn, kMachineOnColumn}};
     for (const auto& [reset, sum] : sums.byReset)
         resets.rows.push_back({reset, valueOrNull(sum.recorded), sum.timed, sum.machineOnValue()});
     panel.addTable("by_reset", "By reset", std::move(resets),
@@ -249,9 +249,9 @@ void fillTime(PanelBuilder& panel, const ScriptView& view) {
     if (!whole.recorded && file->missing.contains(Part::Stages))
         panel.addParagraph("note", view.whyNo(Part::Stages, ""));
     Facts facts{{{kTimedColumn, whole.timed},
-                 {{"simulation_ns", "Simulating", ColumnKind::Duration}, whole.simulation},
-                 {{"extraction_ns", "Extracting buffers", ColumnKind::Duration}, whole.extraction},
-                 {{"machine_on_ns", "Machine on", ColumnKind::Duration}, whole.machineOnValue()}}};
+                 {kSimulatingColumn, whole.simulation},
+                 {kExtractingColumn, whole.extraction},
+                 {kMachineOnColumn, whole.machineOnValue()}}};
     if (whole.recorded)
         facts.entries.insert(
             facts.entries.begin(),
@@ -291,11 +291,7 @@ void fillRuns(PanelBuilder& panel, const ScriptView& view) {
         run.range.end = stage.range.end;
     }
 
-    Table table{{kRunColumn,
-                 kResetColumn,
-                 kTotalColumn,
-                 {"simulation_ns", "Simulating", ColumnKind::Duration},
-                 {"extraction_ns", "Extracting buffers", ColumnKind::Duration},
+    Table table{{kRunColumn, kResetColumn, kTotalColumn, kSimulatingColumn, kExtractingColumn,
                  kUnaccountedColumn}};
     BarChart chart{.series = {{"Simulating", Hue::Green},
                               {"Extracting buffers", Hue::Blue},

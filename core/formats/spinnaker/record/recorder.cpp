@@ -165,7 +165,7 @@ public:
     }
 
     std::int64_t commit() {
-        if (m_data.empty() && !hasRunFolder())
+        if (m_data.empty() && runFolders().empty())
             dataOf(m_reset);
         for (auto& entry : m_data)
             entry.second.run("commit");
@@ -188,7 +188,6 @@ private:
                 folders[*number] = entry.path();
         return folders;
     }
-    [[nodiscard]] bool hasRunFolder() const { return !runFolders().empty(); }
 
     /// The reset's file in the latest run folder that has one, or else a new one in the latest.
     [[nodiscard]] fs::path dataPath(std::int64_t reset) const {
