@@ -54,6 +54,9 @@ public:
     }
 
     void option(const Option& option, TakeValue take);
+    void option(const Option& described, std::string& value) {
+        option(described, value, std::identity());
+    }
     void option(const Option& described, std::optional<std::string>& value) {
         option(described, value, std::identity());
     }

@@ -170,10 +170,8 @@ void addCompareCommand(Command& program) {
                            "  stallview compare main.json branch.json --fail-above 10\n"
                            "  stallview compare before.log after.log -o change.pdf");
     CompareOptions& options = command.runs(runCompare);
-    command.option({"A", "", "The baseline: a trace or a folder", Option::Once}, options.runs[0],
-                   std::identity());
-    command.option({"B", "", "The run to judge against it", Option::Once}, options.runs[1],
-                   std::identity());
+    command.option({"A", "", "The baseline: a trace or a folder", Option::Once}, options.runs[0]);
+    command.option({"B", "", "The run to judge against it", Option::Once}, options.runs[1]);
     command.option({"--fail-above", "PCT",
                     "Exit with 3 if B ended early, or if a step or a name\ngrew by over PCT "
                     "percent and beyond the noise"},

@@ -71,7 +71,7 @@ void addConvertCommand(Command& program) {
     command.option({"-o,--output", "OUT",
                     "A name that ends in .json or .sqlite, or - for\nJSON on standard output",
                     Option::Once},
-                   options.output, std::identity());
+                   options.output);
     addForceOption(command, options);
     addThresholdOption(command, options);
     addRangeOptions(command, options);

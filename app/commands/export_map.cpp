@@ -35,7 +35,9 @@ public:
 
     void writeOne(const std::string& counter) const {
         const std::string path = m_options.figure.path.value_or("Plot." + m_options.mapFormat);
-        Section section = mapOf(counter);
+        PanelSettings settings = m_options.mapSettings;
+        settings["counter"] = counter;
+        Section section = compute("map", settings).sections.front();
         requireMap(section);
         section.title = m_options.title.value_or(section.title);
         write(section, path);
@@ -73,13 +75,6 @@ private:
 
     [[nodiscard]] PanelContent compute(std::string_view key, const PanelSettings& settings) const {
         return panelOf(key).compute(settings, m_options.job);
-    }
-
-    /// The map, or a paragraph that says why there is none.
-    [[nodiscard]] Section mapOf(const std::string& counter) const {
-        PanelSettings settings = m_options.mapSettings;
-        settings["counter"] = counter;
-        return compute("map", settings).sections.front();
     }
 
     void write(const Section& section, const std::string& path) const {

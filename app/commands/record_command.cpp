@@ -183,7 +183,7 @@ Examples:
   stallview record report --time LOADING:OTHER:Build -- make)");
     RecordOptions& options = command.runs(runRecord);
     command.option({"FOLDER", "", "The report folder to create or add to", Option::Once},
-                   options.folder, std::identity());
+                   options.folder);
     command.list({"COMMAND", "", "With --time, the command to run; put -- before it"},
                  options.timedCommand);
     command.option(

@@ -126,9 +126,8 @@ int runReport(const ReportOptions& options) {
     if (options.panels.empty())
         dropRepeatedFindings(report);
     // Someone who names a panel wants all of it, unless that would print a book.
-    const std::size_t rowsOfForm = style == ReportStyle::Html  ? usualRows(ReportForm::Html)
-                                   : style == ReportStyle::Pdf ? usualRows(ReportForm::Pdf)
-                                                               : 25;
+    const ReportForm form = style == ReportStyle::Html ? ReportForm::Html : ReportForm::Pdf;
+    const std::size_t rowsOfForm = file ? usualRows(form) : 25;
     const std::size_t shown = options.rows.value_or(options.panels.empty() ? rowsOfForm
                                                     : file                 ? 2000
                                                                            : 0);
@@ -137,7 +136,6 @@ int runReport(const ReportOptions& options) {
     if (file) {
         addExampleChart(report, trace, options.job);
         startHeadlessQt();
-        const ReportForm form = style == ReportStyle::Html ? ReportForm::Html : ReportForm::Pdf;
         file->write(reportWriter(report, trace, form)(options.job));
         file->commit();
     }

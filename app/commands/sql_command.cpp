@@ -46,7 +46,7 @@ void addSqlCommand(Command& program) {
         "  stallview sql run.log -q 'select * from stall where name = ?' --param tracks --csv");
     SqlOptions& options = command.runs(runSql);
     command.option({"-q,--query", "SQL", "One SELECT statement, in SQLite's dialect", Option::Once},
-                   options.query, std::identity());
+                   options.query);
     command.list({"--param", "VALUE", "Fills the next ? in the query"}, options.parameters);
     addStyleOptions(command, options);
     addThresholdOption(command, options);

@@ -66,10 +66,7 @@ void WindowActions::makeFileMenu(QMenu* menu) {
         action->setIconText(text);
         action->setPriority(QAction::HighPriority);
     };
-    const auto hasFiles = [this] {
-        return m_workspace.currentTrace() != nullptr && m_workspace.currentState() != nullptr &&
-               m_workspace.currentTrace()->canReadAgain();
-    };
+    const auto hasFiles = [this] { return loadedTab() != nullptr && loadedTab()->canReadAgain(); };
 
     QAction* open = add(menu, "open", tr("&Open…"), {QKeySequence::Open}, [this] {
         m_workspace.openPaths(askForTraces(&m_window, tr("Open traces or a saved view")));
@@ -201,9 +198,7 @@ void WindowActions::addPanelExports(QMenu* menu) {
         });
     connect(menu, &QMenu::aboutToShow, this, [this, chart, maps, mapOf] {
         chart->setEnabled(chartOnScreen(m_window) != nullptr);
-        maps->setEnabled(m_workspace.currentTrace() != nullptr &&
-                         m_workspace.currentState() != nullptr &&
-                         mapOf(*m_workspace.currentTrace()));
+        maps->setEnabled(loadedTab() != nullptr && mapOf(*loadedTab()));
     });
 }
 

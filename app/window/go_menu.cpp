@@ -19,15 +19,11 @@ void WindowActions::makeGoMenu(QMenu* menu) {
     QAction* back =
         addForState(menu, "back", tr("&Back"), {QKeySequence("Alt+Left")}, &ViewState::goBack);
     back->setIcon(themedIcon(Icon::Back));
-    enableWhen(back, [this] {
-        return m_workspace.currentState() != nullptr && m_workspace.currentState()->canGoBack();
-    });
+    enableWhen(back, stateIs(&ViewState::canGoBack));
     QAction* forward = addForState(menu, "forward", tr("&Forward"), {QKeySequence("Alt+Right")},
                                    &ViewState::goForward);
     forward->setIcon(themedIcon(Icon::Forward));
-    enableWhen(forward, [this] {
-        return m_workspace.currentState() != nullptr && m_workspace.currentState()->canGoForward();
-    });
+    enableWhen(forward, stateIs(&ViewState::canGoForward));
 
     const auto addStep = [&](const char* name, const QString& text, const char* key,
                              void (*step)(ViewState&, bool), bool onward) {

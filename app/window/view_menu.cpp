@@ -15,16 +15,13 @@ namespace stallview {
 
 void WindowActions::addDisplayToggle(QMenu* menu, const char* name, const QString& text,
                                      bool DisplayOptions::*option) {
-    checkWhen(addForState(menu, name, text, {},
-                          [option](ViewState& state) {
-                              DisplayOptions display = state.display();
-                              display.*option = !(display.*option);
-                              state.setDisplay(display);
-                          }),
-              [this, option] {
-                  return m_workspace.currentState() != nullptr &&
-                         m_workspace.currentState()->display().*option;
-              });
+    QAction* action = addForState(menu, name, text, {}, [option](ViewState& state) {
+        DisplayOptions display = state.display();
+        display.*option = !(display.*option);
+        state.setDisplay(display);
+    });
+    checkWhen(action,
+              stateIs([option](const ViewState& state) { return state.display().*option; }));
 }
 
 void WindowActions::makeViewMenu(QMenu* menu) {
@@ -46,10 +43,9 @@ void WindowActions::makeViewMenu(QMenu* menu) {
     addDisplayToggle(menu, "showExternal", tr("Count e&xternal work"),
                      &DisplayOptions::showOffloaded);
     addDisplayToggle(menu, "wallClock", tr("Wall-clock &time"), &DisplayOptions::wallClock);
-    enableWhen(named("wallClock"), [this] {
-        return m_workspace.currentState() != nullptr &&
-               m_workspace.currentState()->trace().sources.front().wallClock;
-    });
+    enableWhen(named("wallClock"), stateIs([](const ViewState& state) {
+                   return state.trace().sources.front().wallClock;
+               }));
     checkWhen(add(menu, "wheelZooms", tr("W&heel zooms without Ctrl"), {},
                   [this] {
                       m_preferences.wheelZooms = !m_preferences.wheelZooms;
@@ -85,20 +81,20 @@ void WindowActions::makeLanesMenu(QMenu* menu) {
         return addForState(menu, name, text, keys,
                            [change](ViewState& state) { state.rearrange(change); });
     };
-    const auto arrangement = [this]() -> const Arrangement* {
-        return m_workspace.currentState() != nullptr ? &m_workspace.currentState()->arrangement()
-                                                     : nullptr;
+    const auto addToggle = [&](const char* name, const QString& text, Qt::Key key,
+                               bool Arrangement::*choice) {
+        checkWhen(
+            addChange(name, text, {key},
+                      [choice](Arrangement& chosen) { chosen.*choice = !(chosen.*choice); }),
+            stateIs([choice](const ViewState& state) { return state.arrangement().*choice; }));
     };
     addForTab(menu, "findLane", tr("&Filter"), {QKeySequence("Ctrl+P")}, [](TraceTab& tab) {
         tab.timeline().axis().laneFilter().setFocus();
         tab.timeline().axis().laneFilter().selectAll();
     });
-    checkWhen(addChange("fitLanes", tr("Fit &all lanes"), {Qt::Key_L},
-                        [](Arrangement& chosen) { chosen.fitAll = !chosen.fitAll; }),
-              [=] { return arrangement() != nullptr && arrangement()->fitAll; });
-    checkWhen(addChange("foldFrames", tr("Fo&ld frames that span the view"), {Qt::Key_O},
-                        [](Arrangement& chosen) { chosen.foldFrames = !chosen.foldFrames; }),
-              [=] { return arrangement() != nullptr && arrangement()->foldFrames; });
+    addToggle("fitLanes", tr("Fit &all lanes"), Qt::Key_L, &Arrangement::fitAll);
+    addToggle("foldFrames", tr("Fo&ld frames that span the view"), Qt::Key_O,
+              &Arrangement::foldFrames);
     for (const bool open : {true, false}) {
         addChange(open ? "expandLanes" : "collapseLanes",
                   open ? tr("Show &every row") : tr("Show each lane as one &band"),
@@ -126,7 +122,9 @@ void WindowActions::makeLanesMenu(QMenu* menu) {
                                 chosen.order = order;
                                 chosen.moved.clear();
                             }),
-                  [=] { return arrangement() != nullptr && arrangement()->order == order; });
+                  stateIs([order](const ViewState& state) {
+                      return state.arrangement().order == order;
+                  }));
     }
     menu->addSeparator();
     addChange("showHidden", tr("Show &hidden lanes"), {QKeySequence("Shift+H")},

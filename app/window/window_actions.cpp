@@ -71,15 +71,23 @@ QAction* WindowActions::addForState(QMenu* menu, const char* name, const QString
 
 QAction* WindowActions::addForTab(QMenu* menu, const char* name, const QString& text,
                                   const Keys& keys, const std::function<void(TraceTab&)>& run) {
-    const auto isPossible = [this] {
-        return m_workspace.currentTrace() != nullptr && m_workspace.currentState() != nullptr;
-    };
-    QAction* action = add(menu, name, text, keys, [this, run, isPossible] {
-        if (isPossible())
-            run(*m_workspace.currentTrace());
+    QAction* action = add(menu, name, text, keys, [this, run] {
+        if (TraceTab* tab = loadedTab())
+            run(*tab);
     });
-    enableWhen(action, isPossible);
+    enableWhen(action, [this] { return loadedTab() != nullptr; });
     return action;
+}
+
+TraceTab* WindowActions::loadedTab() const {
+    return m_workspace.currentState() != nullptr ? m_workspace.currentTrace() : nullptr;
+}
+
+std::function<bool()> WindowActions::stateIs(std::function<bool(const ViewState&)> test) const {
+    return [this, holds = std::move(test)] {
+        const ViewState* state = m_workspace.currentState();
+        return state != nullptr && holds(*state);
+    };
 }
 
 void WindowActions::checkWhen(QAction* action, const std::function<bool()>& isOn) {

@@ -42,6 +42,10 @@ private:
     void addDisplayToggle(QMenu* menu, const char* name, const QString& text,
                           bool DisplayOptions::*option);
 
+    /// Returns a test that holds while the current tab has a state of which `test` is true.
+    [[nodiscard]] std::function<bool()> stateIs(std::function<bool(const ViewState&)> test) const;
+    /// Null unless the current tab is a timeline that has something to show.
+    [[nodiscard]] TraceTab* loadedTab() const;
     void applyDisplayPreferences();
 
     void makeFileMenu(QMenu* menu);
