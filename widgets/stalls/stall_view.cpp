@@ -1,11 +1,8 @@
 #include "widgets/stalls/stall_view.h"
 
 #include "core/analysis/stall_tables.h"
-#include "core/io/output_file.h"
 #include "core/model/source_paths.h"
-#include "core/write/table_writer.h"
 #include "widgets/common/file_dialogs.h"
-#include "widgets/common/qt_text.h"
 #include "widgets/paint/chevron.h"
 #include "widgets/paint/slice_colours.h"
 #include "widgets/tables/flat_items.h"
@@ -58,30 +55,22 @@ public:
     }
 };
 
-std::string namesAsCsv(const StallListing& listing, char separator, const Job& job) {
-    const Table table = stallSummaryTable(*listing.trace, *listing.set);
-    std::string text;
-    appendCsvHeader(text, table.columns, separator);
-    for (const std::uint32_t group : listing.order) {
-        job.checkpoint();
-        appendCsvRow(text, table.rows[group], separator);
-    }
-    return text;
+RowSource rowsOfNames(const StallListing& listing) {
+    return [listing](RowSink& sink) {
+        const Table table = stallSummaryTable(*listing.trace, *listing.set);
+        sink.addHeader(table.columns);
+        for (const std::uint32_t group : listing.order)
+            sink.add(table.rows[group]);
+    };
 }
 
-void writeEveryStall(const StallListing& listing, OutputFile& file, const Job& job) {
-    constexpr std::size_t kPieceBytes = 1 << 20;
-    std::string text;
-    appendCsvHeader(text, stallColumns());
-    for (const Stall& stall : listing.set->stalls) {
-        job.checkpoint();
-        appendCsvRow(text, stallCells(*listing.trace, stall));
-        if (text.size() >= kPieceBytes) {
-            file.write(text);
-            text.clear();
-        }
-    }
-    file.write(text);
+/// Without `members`, every stall.
+RowSource rowsOfStalls(const StallListing& listing, std::vector<std::uint32_t> members = {}) {
+    return [trace = listing.trace, set = listing.set, members = std::move(members)](RowSink& sink) {
+        sink.addHeader(stallColumns());
+        for (std::size_t i = 0; i < (members.empty() ? set->stalls.size() : members.size()); ++i)
+            sink.add(stallCells(*trace, set->stalls[members.empty() ? i : members[i]]));
+    };
 }
 
 } // namespace
@@ -130,39 +119,18 @@ void StallView::copyRows() {
     else
         members = entry.group->members;
     const std::size_t rows = members.size();
-    m_copier.copy(rows, [trace = listing.trace, set = listing.set,
-                         members = std::move(members)](const Job& job) {
-        std::string text;
-        appendCsvHeader(text, stallColumns(), '\t');
-        for (const std::uint32_t member : members) {
-            job.checkpoint();
-            appendCsvRow(text, stallCells(*trace, set->stalls[member]), '\t');
-        }
-        return toQt(text);
-    });
+    m_copier.copy(rows, rowsOfStalls(listing, std::move(members)));
 }
 
 void StallView::copyTable() {
-    if (!m_model.listing().set)
-        return;
-    m_copier.copy(m_model.listing().order.size(), [listing = m_model.listing()](const Job& job) {
-        return toQt(namesAsCsv(listing, '\t', job));
-    });
+    if (const StallListing& listing = m_model.listing(); listing.set)
+        m_copier.copy(listing.order.size(), rowsOfNames(listing));
 }
 
 void StallView::saveCsv(const QString& path, bool everyStall) {
-    if (!m_model.listing().set)
-        return;
-    saveInBackground(
-        this, path,
-        [listing = m_model.listing(), everyStall](const std::string& target, const Job& job) {
-            OutputFile file(target, sourcePaths(*listing.trace));
-            if (everyStall)
-                writeEveryStall(listing, file, job);
-            else
-                file.write(namesAsCsv(listing, ',', job));
-            file.commit();
-        });
+    if (const StallListing& listing = m_model.listing(); listing.set)
+        saveRowsAsCsv(this, path, everyStall ? rowsOfStalls(listing) : rowsOfNames(listing),
+                      sourcePaths(*listing.trace));
 }
 
 void StallView::keyPressEvent(QKeyEvent* event) {

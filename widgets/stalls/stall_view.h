@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/common/row_copier.h"
+#include "widgets/common/row_export.h"
 #include "widgets/stalls/stall_model.h"
 
 #include <QTableView>

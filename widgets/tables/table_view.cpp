@@ -1,7 +1,5 @@
 #include "widgets/tables/table_view.h"
 
-#include "core/io/output_file.h"
-#include "core/write/table_writer.h"
 #include "widgets/common/file_dialogs.h"
 #include "widgets/common/links.h"
 #include "widgets/common/qt_text.h"
@@ -32,20 +30,12 @@ bool haveSameColumns(const Table& a, const Table& b) {
                       [](const Column& x, const Column& y) { return x.key == y.key; });
 }
 
-/// Passes the header and `rows` to `drain` in large pieces.
-void writeSeparated(const Table& table, const RowOrder& rows, char separator, const Job& job,
-                    const std::function<void(std::string_view)>& drain) {
-    std::string text;
-    appendCsvHeader(text, table.columns, separator);
-    for (const std::uint32_t row : rows) {
-        appendCsvRow(text, table.rows[row], separator);
-        if (text.size() > std::size_t{1} << 20) {
-            job.checkpoint();
-            drain(text);
-            text.clear();
-        }
-    }
-    drain(text);
+RowSource rowsOfTable(std::shared_ptr<const Table> table, RowOrder rows) {
+    return [table = std::move(table), rows = std::move(rows)](RowSink& sink) {
+        sink.addHeader(table->columns);
+        for (const std::uint32_t row : rows)
+            sink.add(table->rows[row]);
+    };
 }
 
 } // namespace
@@ -150,22 +140,11 @@ int TableView::slack() const {
 void TableView::copyRows() {
     RowOrder rows = selectionModel()->hasSelection() ? selectedTableRows() : allTableRows();
     const std::size_t count = rows.size();
-    m_copier.copy(count, [source = table(), rows = std::move(rows)](const Job& job) {
-        QString text;
-        writeSeparated(*source, rows, '\t', job,
-                       [&text](std::string_view piece) { text += toQt(piece); });
-        return text;
-    });
+    m_copier.copy(count, rowsOfTable(table(), std::move(rows)));
 }
 
 void TableView::saveCsv(const QString& path) {
-    saveInBackground(this, path,
-                     [source = table(), rows = allTableRows()](const auto& name, const Job& job) {
-                         OutputFile file(name);
-                         writeSeparated(*source, rows, ',', job,
-                                        [&file](std::string_view piece) { file.write(piece); });
-                         file.commit();
-                     });
+    saveRowsAsCsv(this, path, rowsOfTable(table(), allTableRows()));
 }
 
 void TableView::chooseSort(int column) {

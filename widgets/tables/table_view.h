@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/background_task.h"
-#include "widgets/common/row_copier.h"
+#include "widgets/common/row_export.h"
 #include "widgets/tables/table_model.h"
 
 #include <QTableView>
