@@ -31,8 +31,7 @@ std::optional<Section> chartOfChosenFinding(TraceTab& tab) {
     const PanelBrowser& report = tab.dock().report();
     const PanelContent* content = report.view().content();
     if (!state.topic() || state.diagnosis() == nullptr || content == nullptr ||
-        tab.dock().page() != LowerDock::Report ||
-        !std::holds_alternative<std::monostate>(state.selection()))
+        tab.dock().page() != LowerDock::Report || !isNothing(state.selection()))
         return {};
     const auto hasLedHere = [&](const Finding& finding) {
         return finding.title == state.topic()->title && finding.link &&

@@ -69,8 +69,7 @@ void WindowActions::makeGoMenu(QMenu* menu) {
                 });
     addForState(menu, "clear", tr("C&lear the selection, then the search\tEsc"), {},
                 [](ViewState& state) {
-                    if (!state.highlight() && !state.topic() &&
-                        std::holds_alternative<std::monostate>(state.selection()))
+                    if (!state.highlight() && !state.topic() && isNothing(state.selection()))
                         state.setSearch({});
                     clearSelection(state);
                 });

@@ -45,10 +45,6 @@ std::optional<LowerDock::Page> pageOfPanel(std::string_view key) {
                : std::nullopt;
 }
 
-bool hasSelection(const ViewState& state) {
-    return !std::holds_alternative<std::monostate>(state.selection());
-}
-
 } // namespace
 
 LowerDock::LowerDock(ViewState& state, QWidget* parent)
@@ -90,7 +86,7 @@ LowerDock::LowerDock(ViewState& state, QWidget* parent)
         connect(&state, signal, this, &LowerDock::chooseSide);
     connect(m_pages, &QTabWidget::currentChanged, this, [this] {
         m_side->setVisible(!kDockPages[page()].isWide ||
-                           (page() == Statistics && hasSelection(m_state)));
+                           (page() == Statistics && !isNothing(m_state.selection())));
         // Beside a chart there are only a finding's few lines.
         m_side->setMaximumWidth(page() == Report ? kSideWidthInLines * fontMetrics().height()
                                                  : QWIDGETSIZE_MAX);
@@ -212,7 +208,7 @@ void LowerDock::followSelection() {
     const auto* area = std::get_if<Area>(&selection);
     const bool isMeasured = area != nullptr && !area->isExample;
     // Going to one of the range's slices keeps the range; clearing the selection ends it.
-    if (isMeasured || (m_measured && !hasSelection(m_state))) {
+    if (isMeasured || (m_measured && isNothing(selection))) {
         m_measured = isMeasured ? std::optional(*area) : std::nullopt;
         refreshPanels(false);
     }
@@ -224,7 +220,7 @@ void LowerDock::followSelection() {
 }
 
 void LowerDock::chooseSide() {
-    const bool isAsked = hasSelection(m_state) || m_state.topic();
+    const bool isAsked = !isNothing(m_state.selection()) || m_state.topic();
     const bool hadFocus = m_side->currentWidget()->hasFocus();
     m_side->setCurrentWidget(isAsked || m_state.highlight() ? static_cast<QWidget*>(m_details)
                                                             : m_verdict);

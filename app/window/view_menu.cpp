@@ -16,9 +16,7 @@ namespace stallview {
 void WindowActions::addDisplayToggle(QMenu* menu, const char* name, const QString& text,
                                      bool DisplayOptions::*option) {
     QAction* action = addForState(menu, name, text, {}, [option](ViewState& state) {
-        DisplayOptions display = state.display();
-        display.*option = !(display.*option);
-        state.setDisplay(display);
+        state.setDisplayOption(option, !(state.display().*option));
     });
     checkWhen(action,
               stateIs([option](const ViewState& state) { return state.display().*option; }));

@@ -167,11 +167,8 @@ QWidget* CompareView::makeToolBar() {
     m_normalise->hide();
 
     const auto showStacks = [this](bool shown) {
-        for (std::size_t run = 0; run < 2; ++run) {
-            DisplayOptions display = m_views.state(run).display();
-            display.showStack = shown;
-            m_views.state(run).setDisplay(display);
-        }
+        for (std::size_t run = 0; run < 2; ++run)
+            m_views.state(run).setDisplayOption(&DisplayOptions::showStack, shown);
     };
     showStacks(false);
     connect(stacks, &QCheckBox::toggled, this, showStacks);

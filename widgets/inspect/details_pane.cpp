@@ -196,7 +196,7 @@ void DetailsPane::addLines(QTreeWidgetItem* parent, const std::vector<Details::L
         item->setForeground(0, theme.mutedText);
         if (line.value.size() > 30)
             item->setToolTip(1, plainToolTip(item->text(1)));
-        if (!std::holds_alternative<std::monostate>(line.target)) {
+        if (!isNothing(line.target)) {
             item->setForeground(1, theme.accent);
             item->setData(0, Qt::UserRole, static_cast<int>(m_targets.size()));
             m_targets.push_back(line.target);

@@ -42,11 +42,8 @@ SearchBar::SearchBar(QWidget* parent)
     connect(m_text, &QLineEdit::textEdited, this, &SearchBar::search);
     connect(m_regex, &QToolButton::clicked, this, &SearchBar::search);
     connect(m_arguments, &QToolButton::clicked, this, &SearchBar::search);
-    connect(m_only, &QToolButton::clicked, this, [this](bool only) {
-        DisplayOptions display = m_state->display();
-        display.onlyMatches = only;
-        m_state->setDisplay(display);
-    });
+    connect(m_only, &QToolButton::clicked, this,
+            [this](bool only) { m_state->setDisplayOption(&DisplayOptions::onlyMatches, only); });
     setState(nullptr);
 }
 

@@ -128,8 +128,7 @@ QueryResult collectResult(QueryRequest request, const Job& job) {
 Link confirmedLink(Link link, const Trace& trace) {
     if (link.lane && *link.lane >= trace.lanes.size())
         link.lane.reset();
-    const std::optional<SliceRef> ref =
-        link.slice != 0 ? trace.findSlice(link.slice) : std::nullopt;
+    const std::optional<SliceRef> ref = trace.findSlice(link.slice);
     if (!ref || (link.range && trace.slice(*ref).start != link.range->begin) ||
         (link.lane && ref->lane != *link.lane))
         link.slice = 0;

@@ -171,7 +171,10 @@ void StallPanel::followSelection() {
     }
 }
 
-std::optional<Stall> StallPanel::currentFormOf(const Stall& stall) const {
+std::optional<Stall> StallPanel::stallOf(StallModel::Entry entry) const {
+    const Stall& stall = entry.stall != nullptr
+                             ? *entry.stall
+                             : m_model.listing().set->stalls[entry.group->members.front()];
     const StallSet& set = *m_state.data()->stalls;
     const std::optional<std::uint32_t> index = indexOf(set, stall);
     return index ? std::optional(set.stalls[*index]) : std::nullopt;
@@ -182,25 +185,20 @@ void StallPanel::chooseRow(int row) {
         return;
     const QScopedValueRollback syncing(m_syncing, true);
     const StallModel::Entry entry = m_model.entryAt(row);
-    const StallListing& listing = m_model.listing();
-    const std::optional<Stall> stall = currentFormOf(
-        entry.stall != nullptr ? *entry.stall : listing.set->stalls[entry.group->members.front()]);
+    const std::optional<Stall> stall = stallOf(entry);
     if (stall && entry.stall != nullptr) {
         stallview::show(m_state, *stall);
         return;
     }
     m_state.select({});
     m_state.setTopic({});
-    m_state.setHighlight(std::string(listing.trace->strings[entry.group->name]));
+    m_state.setHighlight(std::string(m_model.listing().trace->strings[entry.group->name]));
     if (stall)
         m_state.reveal(stall->lane);
 }
 
 void StallPanel::activateRow(int row) {
-    const StallModel::Entry entry = m_model.entryAt(row);
-    if (const std::optional<Stall> stall = currentFormOf(
-            entry.stall != nullptr ? *entry.stall
-                                   : m_model.listing().set->stalls[entry.group->members.front()]))
+    if (const std::optional<Stall> stall = stallOf(m_model.entryAt(row)))
         landOn(m_state, *stall);
 }
 

@@ -31,8 +31,10 @@ private:
     void followSelection();
     void chooseRow(int row);
     void activateRow(int row);
-    /// The table may still list an earlier snapshot or threshold than the lanes show.
-    [[nodiscard]] std::optional<Stall> currentFormOf(const Stall& stall) const;
+    /// The row's stall, or the longest of its name, as the lanes have it. The table may still list
+    /// an
+    /// earlier snapshot or threshold than they show.
+    [[nodiscard]] std::optional<Stall> stallOf(StallModel::Entry entry) const;
 
     ViewState& m_state;
     StallModel m_model;

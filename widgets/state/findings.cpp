@@ -12,8 +12,8 @@ namespace {
 
 /// The stall on `lane` that is most of `range`, or of which `range` is a part.
 std::optional<Stall> stallAround(const AnalysedTrace& data, LaneId lane, TimeRange range) {
-    if (const auto exact = indexOf(*data.stalls, {{range.begin, range.length()}, lane}))
-        return data.stalls->stalls[*exact];
+    if (const std::optional<Stall> exact = stallAt(*data.stalls, lane, range))
+        return exact;
     const Nanos middle = range.begin + range.length() / 2;
     const auto index = longestStallIn(*data.stalls, data.marks.lanes[lane], {middle, middle});
     if (!index || 2 * data.stalls->stalls[*index].range().overlap(range) < range.length())
@@ -76,7 +76,7 @@ void landOnExample(ViewState& state, const Selection& example, const std::option
         zoomTo(state, area->range);
         if (!area->lanes.empty())
             state.reveal(area->lanes.front());
-    } else if (!std::holds_alternative<std::monostate>(example)) {
+    } else if (!isNothing(example)) {
         landOn(state, example);
     } else if (link && link->panel.empty()) {
         follow(state, *link);
@@ -112,8 +112,7 @@ TimeRange rangeOfWork(const Trace& trace, const Diagnosis& diagnosis) {
 
 Selection exampleOf(const AnalysedTrace& data, const Link& link) {
     const Trace& trace = *data.trace;
-    if (const std::optional<SliceRef> ref =
-            link.slice != 0 ? trace.findSlice(link.slice) : std::nullopt) {
+    if (const std::optional<SliceRef> ref = trace.findSlice(link.slice)) {
         const std::optional<Stall> stall = longestStallThat(*data.stalls, [&](const Stall& each) {
             return each.slice == link.slice || each.cause == link.slice;
         });
@@ -175,7 +174,7 @@ void goToBudgetPart(ViewState& state, std::size_t number) {
 
 void goToTopStall(ViewState& state) {
     Selection example = state.diagnosis() != nullptr ? topExample(state) : Selection();
-    if (std::holds_alternative<std::monostate>(example)) {
+    if (isNothing(example)) {
         goToWorstStall(state);
         if (!state.data()->stalls->stalls.empty())
             state.setTopic(Topic{"The longest stall of the name that stalled most"});

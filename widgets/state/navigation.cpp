@@ -29,13 +29,6 @@ std::optional<SliceRef> firstSliceInView(const ViewState& state) {
     return {};
 }
 
-/// The stall that a link to a time on a lane means, if it means one.
-std::optional<Stall> stallAt(const AnalysedTrace& data, LaneId lane, TimeRange range) {
-    const std::optional<std::uint32_t> index =
-        indexOf(*data.stalls, {{range.begin, range.length()}, lane});
-    return index ? std::optional(data.stalls->stalls[*index]) : std::nullopt;
-}
-
 } // namespace
 
 void zoomAround(ViewState& state, Nanos anchor, double factor) {
@@ -54,7 +47,7 @@ void zoomBy(ViewState& state, double factor) {
     TimeRange around = view;
     if (const std::optional<TimeRange> selected = rangeOf(state.trace(), state.selection());
         selected && selected->touches(view))
-        around = {std::max(selected->begin, view.begin), std::min(selected->end, view.end)};
+        around = selected->clipped(view);
     const std::optional<Nanos> pointer = state.hoverTime();
     zoomAround(state,
                pointer && view.contains(*pointer) ? *pointer : around.begin + around.length() / 2,
@@ -151,10 +144,7 @@ void stepStall(ViewState& state, bool forward) {
     const std::optional<StringId> name =
         state.highlight() ? state.trace().strings.find(*state.highlight()) : std::nullopt;
     const Nanos edge = forward ? state.range().begin : state.range().end;
-    const std::size_t firstAfter =
-        std::partition_point(set.stalls.begin(), set.stalls.end(),
-                             [edge](const Stall& stall) { return stall.start < edge; }) -
-        set.stalls.begin();
+    const std::size_t firstAfter = set.firstFrom(edge);
     const std::size_t start = from ? *from : forward ? firstAfter + count - 1 : firstAfter;
     // A name with no other stall would be a dead end, so then any name will do.
     for (const bool anyName : {!name, true}) {
@@ -223,13 +213,12 @@ void follow(ViewState& state, const Link& link) {
     const Trace& trace = state.trace();
     const std::optional<LaneId> lane =
         link.lane && *link.lane < trace.lanes.size() ? link.lane : std::nullopt;
-    if (const std::optional<SliceRef> ref =
-            link.slice != 0 ? trace.findSlice(link.slice) : std::nullopt) {
+    if (const std::optional<SliceRef> ref = trace.findSlice(link.slice)) {
         state.setHighlight({});
         landOn(state, *ref);
     } else if (link.range && isValidTime(link.range->begin) && isValidTime(link.range->end)) {
         if (const std::optional<Stall> stall =
-                lane ? stallAt(*state.data(), *lane, *link.range) : std::nullopt) {
+                lane ? stallAt(*state.data()->stalls, *lane, *link.range) : std::nullopt) {
             landOn(state, *stall);
             return;
         }

@@ -78,6 +78,11 @@ std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall) {
     return alike;
 }
 
+std::optional<Stall> stallAt(const StallSet& set, LaneId lane, TimeRange range) {
+    const std::optional<std::uint32_t> index = indexOf(set, {{range.begin, range.length()}, lane});
+    return index ? std::optional(set.stalls[*index]) : std::nullopt;
+}
+
 SnapshotMap::SnapshotMap(const Trace& from, const Trace& to, const StallSet& stalls)
     : m_from(from), m_to(to), m_stalls(stalls), m_lanes(matchLanes(from, to)) {}
 
@@ -112,11 +117,9 @@ std::optional<SliceRef> SnapshotMap::slice(SliceRef old) const {
 Link SnapshotMap::link(Link old) const {
     if (old.lane)
         old.lane = lane(*old.lane);
-    if (old.slice != 0) {
-        const std::optional<SliceRef> was = m_from.findSlice(old.slice);
-        const std::optional<SliceRef> now = was ? slice(*was) : std::nullopt;
-        old.slice = now ? m_to.slice(*now).id : 0;
-    }
+    const std::optional<SliceRef> was = m_from.findSlice(old.slice);
+    const std::optional<SliceRef> now = was ? slice(*was) : std::nullopt;
+    old.slice = now ? m_to.slice(*now).id : 0;
     return old;
 }
 

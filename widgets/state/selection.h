@@ -25,6 +25,10 @@ struct Moment {
 /// A SliceRef may be an instant: see kInstantRow.
 using Selection = std::variant<std::monostate, SliceRef, Stall, Area, Moment>;
 
+[[nodiscard]] inline bool isNothing(const Selection& selection) noexcept {
+    return std::holds_alternative<std::monostate>(selection);
+}
+
 /// An Area, or a Moment if the range has no length.
 [[nodiscard]] Selection selectionOf(TimeRange range, std::vector<LaneId> lanes = {},
                                     bool isExample = false);
@@ -57,5 +61,7 @@ private:
 
 /// The index of a stall in a set, if it is there.
 [[nodiscard]] std::optional<std::uint32_t> indexOf(const StallSet& set, const Stall& stall);
+/// The set's own stall of that lane and time, if it has one.
+[[nodiscard]] std::optional<Stall> stallAt(const StallSet& set, LaneId lane, TimeRange range);
 
 } // namespace stallview

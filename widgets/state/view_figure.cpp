@@ -142,8 +142,7 @@ Selection areaOfCulprit(const AnalysedTrace& data, const Finding& finding, const
 
 /// What the window has selected, or else the culprit of a finding that has led to a table.
 Selection subjectOfView(const ViewState& state) {
-    if (!std::holds_alternative<std::monostate>(state.selection()) || !state.topic() ||
-        state.diagnosis() == nullptr)
+    if (!isNothing(state.selection()) || !state.topic() || state.diagnosis() == nullptr)
         return state.selection();
     const std::vector<Finding>& findings = state.diagnosis()->findings;
     const auto chosen = std::ranges::find(findings, state.topic()->title, &Finding::title);

@@ -312,4 +312,10 @@ void ViewState::setDisplay(const DisplayOptions& display) {
         emit displayChanged();
 }
 
+void ViewState::setDisplayOption(bool DisplayOptions::*option, bool isOn) {
+    DisplayOptions changed = m_display;
+    changed.*option = isOn;
+    setDisplay(changed);
+}
+
 } // namespace stallview

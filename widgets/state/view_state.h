@@ -138,6 +138,7 @@ public:
 
     [[nodiscard]] const DisplayOptions& display() const noexcept { return m_display; }
     void setDisplay(const DisplayOptions& display);
+    void setDisplayOption(bool DisplayOptions::*option, bool isOn);
 
 signals:
     void dataChanged();

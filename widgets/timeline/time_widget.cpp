@@ -44,8 +44,7 @@ Scene TimeWidget::scene() const {
     Emphasis emphasis{m_state.hits().get(), m_state.hits() && m_state.display().onlyMatches,
                       m_state.highlightMarks().get()};
     // Around a single stall, what the other slices are is the point.
-    if (emphasis.stalls != nullptr && m_state.highlight() &&
-        std::holds_alternative<std::monostate>(m_state.selection()))
+    if (emphasis.stalls != nullptr && m_state.highlight() && isNothing(m_state.selection()))
         emphasis.name = m_state.trace().strings.find(*m_state.highlight());
     return {*m_state.data(), CurrentTheme::get(), grid(), m_state.display().colourMode, true,
             emphasis,        m_state.results()};
