@@ -33,21 +33,15 @@ void giveWayToTheWindow() {
 
 } // namespace
 
-/// Stopped on the GUI thread when it is dropped. What it posts checks that there, so nothing
-/// reaches a task that has gone.
-struct BackgroundTask::Run {
-    std::stop_source stop;
-};
-
 BackgroundTask::~BackgroundTask() {
     if (m_run)
-        m_run->stop.request_stop();
+        m_run->request_stop();
 }
 
 void BackgroundTask::cancel() {
     if (!m_run)
         return;
-    m_run->stop.request_stop();
+    m_run->request_stop();
     m_run.reset();
     emit runningChanged(false);
 }
@@ -56,10 +50,10 @@ void BackgroundTask::launch(std::function<void(const Job&, const Post&)> work,
                             std::function<void()> done) {
     const bool wasRunning = isRunning();
     if (wasRunning)
-        m_run->stop.request_stop();
-    m_run = std::make_shared<Run>();
+        m_run->request_stop();
+    m_run.emplace();
     Job job = taskLimits;
-    job.stop = m_run->stop.get_token();
+    job.stop = m_run->get_token();
 
     const Post post = [stop = job.stop](std::function<void()> action) {
         if (stop.stop_requested())

@@ -5,6 +5,7 @@
 #include <QObject>
 #include <memory>
 #include <optional>
+#include <stop_token>
 
 namespace stallview {
 
@@ -39,7 +40,7 @@ public:
     }
 
     void cancel();
-    [[nodiscard]] bool isRunning() const noexcept { return m_run != nullptr; }
+    [[nodiscard]] bool isRunning() const noexcept { return m_run.has_value(); }
 
     /// The threads and memory limit of every task's Job.
     static void setLimits(unsigned threads, std::uint64_t memoryLimit);
@@ -54,10 +55,12 @@ signals:
     void runningChanged(bool running);
 
 private:
-    struct Run;
     void launch(std::function<void(const Job&, const Post&)> work, std::function<void()> done);
 
-    std::shared_ptr<Run> m_run;
+    /// Stopped on the GUI thread when the work is dropped. What the work posts checks that there,
+    /// so
+    /// nothing reaches a task that has gone.
+    std::optional<std::stop_source> m_run;
 };
 
 } // namespace stallview

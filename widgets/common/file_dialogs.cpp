@@ -69,6 +69,13 @@ QString askSaveFigurePath(QWidget* parent, const QString& name) {
                        {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)"});
 }
 
+void showWarning(QWidget* parent, const QString& title, const QString& message) {
+    auto* box = new QMessageBox(QMessageBox::Warning, title, message, QMessageBox::Ok, parent);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+}
+
 void addDialogAction(QMenu& menu, const QString& text, QWidget* context,
                      std::function<void()> run) {
     QObject::connect(menu.addAction(text), &QAction::triggered, context, std::move(run),
@@ -90,11 +97,7 @@ void saveInBackground(QWidget* parent, const QString& path,
     QObject::connect(progress, &QProgressDialog::canceled, progress, &QObject::deleteLater);
     QObject::connect(task, &BackgroundTask::failed, window, [=](const QString& message) {
         progress->deleteLater();
-        auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Not saved"), message,
-                                    QMessageBox::Ok, window);
-        box->setTextFormat(Qt::PlainText);
-        box->setAttribute(Qt::WA_DeleteOnClose);
-        box->open();
+        showWarning(window, QObject::tr("Not saved"), message);
     });
     const auto* open = dynamic_cast<const OpenInputs*>(window);
     task->start(

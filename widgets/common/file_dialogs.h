@@ -31,6 +31,9 @@ public:
 /// Asks where to save a PDF, SVG or PNG.
 [[nodiscard]] QString askSaveFigurePath(QWidget* parent, const QString& name);
 
+/// Shows plain text in a message box, and does not wait for it.
+void showWarning(QWidget* parent, const QString& title, const QString& message);
+
 /// An action whose `run` opens a dialog, once the menu has gone and only if `context` has not.
 void addDialogAction(QMenu& menu, const QString& text, QWidget* context, std::function<void()> run);
 

@@ -92,9 +92,9 @@ void StallPainter::paintNames(LaneId lane, Part where, const Row* occupied) {
     cover(marks.covered);
     const int padding = m_canvas.pixels(4);
     for (const std::uint32_t index : m_coverage.wideSlices()) {
-        const TimeRange view = m_scene.grid.range();
-        const TimeRange shown{std::max(view.begin, marks.covered.start(index)),
-                              std::min(view.end, marks.covered.end(index))};
+        const TimeRange shown =
+            TimeRange{marks.covered.start(index), marks.covered.end(index)}.clipped(
+                m_scene.grid.range());
         if (rectOf(shown, where).width() < 15 * padding)
             continue;
         // The idle stretch around the middle, if there is one.

@@ -9,7 +9,7 @@
 #include "widgets/print/report_document.h"
 #include "widgets/print/section_figure.h"
 
-#include <QMessageBox>
+#include <QWidget>
 #include <algorithm>
 
 namespace stallview {
@@ -24,15 +24,11 @@ void prepareExport(QWidget* parent, Work work, Done done) {
         parent->unsetCursor();
         task->deleteLater();
     };
-    QObject::connect(
-        task, &BackgroundTask::failed, parent, [parent, finish](const QString& message) {
-            finish();
-            auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Cannot export"), message,
-                                        QMessageBox::Ok, parent);
-            box->setTextFormat(Qt::PlainText);
-            box->setAttribute(Qt::WA_DeleteOnClose);
-            box->open();
-        });
+    QObject::connect(task, &BackgroundTask::failed, parent,
+                     [parent, finish](const QString& message) {
+                         finish();
+                         showWarning(parent, QObject::tr("Cannot export"), message);
+                     });
     task->start(std::move(work), [finish, use = std::move(done)](auto result) {
         finish();
         use(std::move(result));
