@@ -65,8 +65,7 @@ private:
     }
 
     [[nodiscard]] const Panel& panelOf(std::string_view key) const {
-        const auto panel = std::find_if(m_panels.begin(), m_panels.end(),
-                                        [&](const Panel& each) { return each.key == key; });
+        const auto panel = std::ranges::find(m_panels, key, &Panel::key);
         if (m_trace->format != "spinnaker" || panel == m_panels.end())
             throw UsageError("--map draws the counters of SpiNNaker provenance, and this is " +
                              std::string(formatOf(*m_trace).title()));

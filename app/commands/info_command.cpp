@@ -13,8 +13,7 @@ namespace stallview {
 namespace {
 
 std::int64_t lanesWithSlices(const Trace& trace) {
-    return std::count_if(trace.lanes.begin(), trace.lanes.end(),
-                         [](const Lane& lane) { return !lane.rows.empty(); });
+    return std::ranges::count_if(trace.lanes, [](const Lane& lane) { return !lane.rows.empty(); });
 }
 
 /// The first source to have a key gives its value.

@@ -11,8 +11,7 @@
 namespace stallview {
 
 bool TraceOrigin::hasFiles() const {
-    return demo.empty() &&
-           std::all_of(request.paths.begin(), request.paths.end(), [](const std::string& path) {
+    return demo.empty() && std::ranges::all_of(request.paths, [](const std::string& path) {
                const QFileInfo file(toQt(path));
                return path != "-" && (file.isFile() || file.isDir());
            });

@@ -107,9 +107,7 @@ RangeStatistics rangeStatistics(const Trace& trace, TimeRange range, std::span<c
         result.names[name] = summarise(static_cast<StringId>(name), parts);
     });
     std::erase_if(result.names, [](const NameStatistics& entry) { return entry.count == 0; });
-    std::stable_sort(
-        result.names.begin(), result.names.end(),
-        [](const NameStatistics& a, const NameStatistics& b) { return a.total > b.total; });
+    std::ranges::stable_sort(result.names, std::greater(), &NameStatistics::total);
 
     for (std::size_t bin = 0; bin < ladder.size(); ++bin) {
         std::uint64_t count = 0;

@@ -147,7 +147,7 @@ private:
         if (anyTrace)
             return;
         const bool hopeless =
-            !m_files.empty() && std::none_of(m_files.begin(), m_files.end(), [](const auto& file) {
+            !m_files.empty() && std::ranges::none_of(m_files, [](const auto& file) {
                 return file->isOpen() || file->listed().inFolder;
             });
         if (hopeless)
@@ -172,9 +172,8 @@ private:
         if (!m_hasLoaded)
             refuseCorruptFiles();
         m_lostFile = false;
-        const bool anyTrace = std::any_of(m_files.begin(), m_files.end(), [](const auto& file) {
-            return !file->result().traces.empty();
-        });
+        const bool anyTrace = std::ranges::any_of(
+            m_files, [](const auto& file) { return !file->result().traces.empty(); });
         if (anyTrace) {
             auto trace = std::make_shared<Trace>(assembleTrace(results(), m_request, m_job));
             trace->partial = !m_caughtUp;

@@ -35,8 +35,7 @@ LineChart stepChart(const std::vector<RankSteps>& ranks) {
         for (const RankSteps& rank : ranks)
             times.push_back(static_cast<double>(rank.steps[step].duration));
         if (!eachRank)
-            times = {*std::min_element(times.begin(), times.end()),
-                     *std::max_element(times.begin(), times.end())};
+            times = {*std::ranges::min_element(times), *std::ranges::max_element(times)};
         for (std::size_t i = 0; i < times.size(); ++i)
             chart.series[i].values.push_back(times[i]);
     }

@@ -178,9 +178,8 @@ void addFormatTables(const TracePtr& trace, SqlTables& tables) {
     for (const auto& table : tables)
         names.push_back(table->name);
     const auto formats = allFormats();
-    const auto format = std::find_if(formats.begin(), formats.end(), [&](const Format* candidate) {
-        return candidate->id() == trace->format;
-    });
+    const auto format = std::ranges::find_if(
+        formats, [&](const Format* candidate) { return candidate->id() == trace->format; });
     if (format == formats.end())
         return;
 

@@ -128,8 +128,7 @@ DatabaseOutline DatabaseOutline::of(Database& database) {
 }
 
 bool DatabaseOutline::hasAll(std::initializer_list<std::string_view> names) const {
-    return std::all_of(names.begin(), names.end(),
-                       [this](std::string_view name) { return hasAny({name}); });
+    return std::ranges::all_of(names, [this](std::string_view name) { return hasAny({name}); });
 }
 
 bool DatabaseOutline::hasAny(std::initializer_list<std::string_view> names) const {

@@ -107,8 +107,7 @@ private:
             result = readStored({.path = path, .inFolder = true}, stored, m_options, m_job);
         });
         return !failure && result.traces.empty() &&
-               std::all_of(result.skipped.begin(), result.skipped.end(),
-                           [](const SkippedFile& file) { return file.isHarmless; });
+               std::ranges::all_of(result.skipped, &SkippedFile::isHarmless);
     }
 
     /// Reads each file by itself, and parts those that were written far apart in time.

@@ -127,10 +127,9 @@ private:
 } // namespace
 
 std::unique_ptr<Chart> makeChart(const ScatterChart& content, const ChartLook& look) {
-    const bool hasMarks =
-        std::any_of(content.series.begin(), content.series.end(), [](const auto& one) {
-            return std::any_of(one.marks.begin(), one.marks.end(), isFiniteMark);
-        });
+    const bool hasMarks = std::ranges::any_of(content.series, [](const auto& one) {
+        return std::ranges::any_of(one.marks, isFiniteMark);
+    });
     return hasMarks ? std::make_unique<ScatterPlot>(content, look) : nullptr;
 }
 

@@ -60,7 +60,7 @@ std::vector<Track> figureTracks(const Trace& trace, const FigureOptions& options
     std::erase_if(lanes, [&](FigureLane lane) {
         return trace.lanes[lane.lane].kind == LaneKind::PlotCounter;
     });
-    const bool severalGroups = std::any_of(lanes.begin(), lanes.end(), [&](FigureLane lane) {
+    const bool severalGroups = std::ranges::any_of(lanes, [&](FigureLane lane) {
         return trace.lanes[lane.lane].group != trace.lanes[lanes.front().lane].group;
     });
     std::vector<Track> tracks;
@@ -103,8 +103,7 @@ std::size_t dropCrowdingSummaries(const Trace& trace, std::vector<FigureLane>& l
         const Lane& lane = trace.lanes[shown.lane];
         return lane.kind == LaneKind::Outline && lane.waits.empty() && lane.sliceCount() == 1;
     };
-    const auto count =
-        static_cast<std::size_t>(std::count_if(lanes.begin(), lanes.end(), isSummary));
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(lanes, isSummary));
     const std::size_t others = lanes.size() - count;
     return others > 0 && count > std::max(kFew, others) ? std::erase_if(lanes, isSummary) : 0;
 }
@@ -220,8 +219,8 @@ FigureFrame::FigureFrame(AnalysedPtr analysed, FigureOptions chosen, const Page&
                             legend->height(metrics, width - kMargin - from));
         top = legendArea.bottom() + 0.6 * em;
     }
-    if (std::any_of(options.markers.begin(), options.markers.end(),
-                    [](const Marker& marker) { return !marker.note.empty(); }))
+    if (std::ranges::any_of(options.markers,
+                            [](const Marker& marker) { return !marker.note.empty(); }))
         top += 1.1 * em;
     // The labels of the focus may stand over the first lane and under the last.
     const double forLabel = options.focus && options.showLanes ? 0.8 * em : 0;

@@ -18,9 +18,7 @@ Legend::Legend(const AnalysedTrace& data, const Theme& theme, unsigned states, b
             continue;
         const Entry entry{displayName(trace.states[state].name),
                           theme.colour(trace.states[state].hue)};
-        const auto alike =
-            std::find_if(m_entries.begin(), m_entries.end(),
-                         [&](const Entry& other) { return other.colour == entry.colour; });
+        const auto alike = std::ranges::find(m_entries, entry.colour, &Entry::colour);
         if (alike != m_entries.end())
             alike->text += ", " + entry.text;
         else

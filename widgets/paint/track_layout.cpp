@@ -155,7 +155,7 @@ TrackLayout TrackLayout::stretched(const AnalysedTrace& data, int height) const 
         return track.kind == Track::Kind::Lane && !track.expanded;
     };
     std::vector<Track> tracks = m_tracks;
-    auto bandsLeft = static_cast<int>(std::count_if(tracks.begin(), tracks.end(), isBand));
+    auto bandsLeft = static_cast<int>(std::ranges::count_if(tracks, isBand));
     int spare = std::max(0, height - this->height());
     for (Track& track : tracks) {
         if (isBand(track)) {
@@ -168,8 +168,7 @@ TrackLayout TrackLayout::stretched(const AnalysedTrace& data, int height) const 
 
 TrackLayout TrackLayout::squeezed(const AnalysedTrace& data, std::vector<Track> tracks,
                                   TrackMetrics most, int height) {
-    const bool needsNames = std::any_of(tracks.begin(), tracks.end(),
-                                        [](const Track& track) { return track.essential; });
+    const bool needsNames = std::ranges::any_of(tracks, &Track::essential);
     const int lowest = needsNames
                            ? legibleRow(most)
                            : std::min(most.row, std::max(6 * most.hairline, most.header / 2));
@@ -187,10 +186,9 @@ TrackLayout TrackLayout::squeezed(const AnalysedTrace& data, std::vector<Track> 
             return layout;
     }
     const auto isHeader = [](const Track& track) { return track.kind != Track::Kind::Lane; };
-    if (std::count_if(tracks.begin(), tracks.end(), isHeader) * most.header > height / 4)
+    if (std::ranges::count_if(tracks, isHeader) * most.header > height / 4)
         std::erase_if(tracks, isHeader);
-    const auto headers =
-        static_cast<std::size_t>(std::count_if(tracks.begin(), tracks.end(), isHeader));
+    const auto headers = static_cast<std::size_t>(std::ranges::count_if(tracks, isHeader));
     // Each header may split one line's lanes in two.
     const auto lines = static_cast<std::size_t>(std::max(
         1, (height - static_cast<int>(headers) * (most.header + most.hairline)) / most.hairline));
@@ -214,9 +212,8 @@ TrackLayout TrackLayout::squeezed(const AnalysedTrace& data, std::vector<Track> 
 }
 
 std::span<const Track> TrackLayout::between(int top, int bottom) const noexcept {
-    const auto first =
-        std::partition_point(m_tracks.begin(), m_tracks.end(),
-                             [top](const Track& track) { return track.bottom() <= top; });
+    const auto first = std::ranges::partition_point(
+        m_tracks, [top](const Track& track) { return track.bottom() <= top; });
     return {first, std::partition_point(first, m_tracks.end(), [bottom](const Track& track) {
                 return track.top < bottom;
             })};

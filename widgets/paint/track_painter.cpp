@@ -44,7 +44,7 @@ std::string usualCallees(const Trace& trace, const Lane& lane, LabelId outer, Ti
             continue;
         std::sort(names.begin(), names.end());
         const StringId usual = names[names.size() / 2];
-        if (std::count(names.begin(), names.end(), usual) > static_cast<int>(kSamples / 2) &&
+        if (std::ranges::count(names, usual) > static_cast<int>(kSamples / 2) &&
             (!path.empty() || usual == trace.labels[outer].name))
             path.push_back(usual);
     }
@@ -145,9 +145,8 @@ void TrackPainter::paintLane(LaneId id, const LaneParts& parts, Part visible) {
     if (stalls) {
         isStall = [&](const Slice& slice) {
             const std::vector<Stall>& all = m_scene.data.stalls->stalls;
-            const auto found = std::partition_point(
-                marks.stalls.begin(), marks.stalls.end(),
-                [&](std::uint32_t index) { return all[index].start < slice.start; });
+            const auto found = std::ranges::partition_point(
+                marks.stalls, [&](std::uint32_t index) { return all[index].start < slice.start; });
             return found != marks.stalls.end() && all[*found].range() == slice.range() &&
                    m_scene.data.trace->state(slice.label).role != StateRole::Span;
         };

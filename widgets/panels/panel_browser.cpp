@@ -66,8 +66,7 @@ bool PanelBrowser::showPanel(const std::string& key, const PanelSettings& settin
 }
 
 int PanelBrowser::rowOf(const std::string& key) const {
-    const auto found = std::find_if(m_panels.begin(), m_panels.end(),
-                                    [&](const Panel& panel) { return panel.key == key; });
+    const auto found = std::ranges::find(m_panels, key, &Panel::key);
     return found == m_panels.end() ? -1 : static_cast<int>(found - m_panels.begin());
 }
 

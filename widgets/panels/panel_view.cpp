@@ -117,8 +117,7 @@ int PanelView::usefulHeight() const {
 }
 
 void PanelView::changeSetting(const std::string& key, const std::string& value) {
-    const auto changed = std::find_if(m_controls.begin(), m_controls.end(),
-                                      [&](const Control& control) { return control.key == key; });
+    const auto changed = std::ranges::find(m_controls, key, &Control::key);
     if (changed == m_controls.end())
         return;
     if (changed->kind == Control::Kind::Text && value.empty())

@@ -44,10 +44,9 @@ std::vector<ReportTimeline> reportTimelines(const Report& report, const ReportCh
     FigureOptions whole{.threshold = report.threshold, .lanes = figureLanes(*data, {})};
     std::vector<FigureLane>& lanes = *whole.lanes;
     const auto isMinor = [&](FigureLane lane) { return isMinorLane(trace->lanes[lane.lane]); };
-    const bool hasSummary = std::any_of(lanes.begin(), lanes.end(), [&](FigureLane lane) {
-        return trace->lanes[lane.lane].role == LaneRole::Summary;
-    });
-    if (!std::all_of(lanes.begin(), lanes.end(), isMinor))
+    const bool hasSummary = std::ranges::any_of(
+        lanes, [&](FigureLane lane) { return trace->lanes[lane.lane].role == LaneRole::Summary; });
+    if (!std::ranges::all_of(lanes, isMinor))
         std::erase_if(lanes, isMinor);
     // A profiler's own span, which is not drawn, can be much longer than the work inside it.
     if (hasSummary)

@@ -153,8 +153,7 @@ int StallModel::revealStall(const Stall& stall) {
     const int row =
         setOpen(rowOf(m_listing.trace->name(m_listing.set->stalls[*index].label)), true);
     const std::vector<std::uint32_t>& members = entryAt(row).group->members;
-    return row + 1 +
-           static_cast<int>(std::find(members.begin(), members.end(), *index) - members.begin());
+    return row + 1 + static_cast<int>(std::ranges::find(members, *index) - members.begin());
 }
 
 int StallModel::setOpen(int row, bool open) {

@@ -138,8 +138,7 @@ void StallPanel::showListing(StallListing listing) {
     m_rule->setText(displayName(describeRule(trace.rule, set.threshold)));
     const QString limit = (trace.rule.inclusive ? tr("of at least %1") : tr("over %1"))
                               .arg(toQt(formatExactDuration(set.threshold)));
-    if (std::all_of(trace.lanes.begin(), trace.lanes.end(),
-                    [](const Lane& lane) { return lane.waits.empty(); }))
+    if (std::ranges::all_of(trace.lanes, [](const Lane& lane) { return lane.waits.empty(); }))
         m_table->setEmptyText(tr("The trace records no waits of any length."));
     else
         m_table->setEmptyText(tr("No stalls %1 %2. Lower the threshold to see shorter waits.")

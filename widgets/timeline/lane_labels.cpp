@@ -25,9 +25,8 @@ QString laneCountText(const Trace& trace, const Group& group) {
     constexpr std::size_t kMostCountedApart = 1000;
     if (group.lanes.size() > kMostCountedApart)
         return toQt(formatCount(std::ssize(group.lanes)));
-    const std::int64_t background =
-        std::count_if(group.lanes.begin(), group.lanes.end(),
-                      [&](LaneId lane) { return trace.lanes[lane].role == LaneRole::Background; });
+    const std::int64_t background = std::ranges::count_if(
+        group.lanes, [&](LaneId lane) { return trace.lanes[lane].role == LaneRole::Background; });
     const std::int64_t others = std::ssize(group.lanes) - background;
     return toQt(background == 0 || others == 0
                     ? formatCount(others + background)

@@ -164,9 +164,8 @@ RowSum::RowSum(std::vector<Row> rows, TimeRange extent, std::size_t cells, const
 /// Takes none if the sums would be too coarse, or all of them too fine.
 void RowSum::keepLevelsOf(const RowSum& earlier, TimeRange extent, std::size_t cells) {
     const double wanted = static_cast<double>(extent.length()) / static_cast<double>(cells);
-    const auto finest =
-        std::find_if(earlier.m_levels.begin(), earlier.m_levels.end(),
-                     [&](const Level& level) { return level.cellWidth >= wanted / 2; });
+    const auto finest = std::ranges::find_if(
+        earlier.m_levels, [&](const Level& level) { return level.cellWidth >= wanted / 2; });
     if (finest == earlier.m_levels.end() || finest->cellWidth > 2 * wanted ||
         earlier.m_origin != m_origin)
         return;

@@ -160,9 +160,8 @@ std::optional<std::uint32_t> longestStallIn(const StallSet& set, const StallMark
         return {};
     // No stall that starts before its stretch of the union can reach into the range.
     const Nanos from = lane.covered.start(covering.first);
-    auto next =
-        std::partition_point(lane.stalls.begin(), lane.stalls.end(),
-                             [&](std::uint32_t index) { return set.stalls[index].start < from; });
+    auto next = std::ranges::partition_point(
+        lane.stalls, [&](std::uint32_t index) { return set.stalls[index].start < from; });
     std::optional<std::uint32_t> longest;
     for (int found = 0;
          next != lane.stalls.end() && set.stalls[*next].start <= range.end && found < 4096;

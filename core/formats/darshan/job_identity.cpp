@@ -149,9 +149,8 @@ std::vector<Trace> withoutCopiedLogs(std::vector<Trace> traces, const Job& job) 
         if (const Log* log = onlyLogOf(trace)) {
             auto& alike =
                 keptOfJob[{log->job.id, log->job.uid, log->job.ranks, log->job.start / kSecond}];
-            const auto same = std::find_if(alike.begin(), alike.end(), [&](std::size_t i) {
-                return isSameLog(*log, *onlyLogOf(kept[i]));
-            });
+            const auto same = std::ranges::find_if(
+                alike, [&](std::size_t i) { return isSameLog(*log, *onlyLogOf(kept[i])); });
             if (same != alike.end()) {
                 absorbCopy(kept[*same], std::move(trace), job);
                 continue;

@@ -36,10 +36,8 @@ SqlTable tableOfParts(const TracePtr& trace, std::string name, std::string_view 
     }
     return {std::move(name), expandNames("source " + std::string(columns)), [rows] { return rows; },
             [trace, parts = std::move(parts), cell](std::size_t row, std::size_t column) -> Value {
-                const TablePart& part = *std::prev(
-                    std::partition_point(parts.begin(), parts.end(), [&](const TablePart& one) {
-                        return one.firstRow <= row;
-                    }));
+                const TablePart& part = *std::prev(std::ranges::partition_point(
+                    parts, [&](const TablePart& one) { return one.firstRow <= row; }));
                 if (column == 0)
                     return trace->sources[part.ref.source].path;
                 return cell(part, row - part.firstRow, column - 1);
@@ -75,9 +73,8 @@ Value counterCell(const TablePart& part, std::size_t row, std::size_t column) {
     const Module& module = *part.module;
     if (column == 0)
         return std::string(module.name());
-    const Record& record =
-        *std::prev(std::partition_point(module.entries.begin(), module.entries.end(),
-                                        [&](const Record& one) { return one.firstCell <= row; }));
+    const Record& record = *std::prev(std::ranges::partition_point(
+        module.entries, [&](const Record& one) { return one.firstCell <= row; }));
     const std::size_t position = row - record.firstCell;
     if (column < 4)
         return keyCell(part, record, column);

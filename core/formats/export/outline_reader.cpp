@@ -103,8 +103,7 @@ void readLanes(ExportFile& file, Trace& trace) {
         trace.groups[lane.group].lanes.push_back(static_cast<LaneId>(trace.lanes.size()));
         trace.lanes.push_back(std::move(lane));
     }
-    if (std::any_of(trace.groups.begin(), trace.groups.end(),
-                    [](const Group& group) { return group.lanes.empty(); }))
+    if (std::ranges::any_of(trace.groups, [](const Group& group) { return group.lanes.empty(); }))
         throw Error("the export is damaged: table stallview_group has a group without lanes");
 }
 

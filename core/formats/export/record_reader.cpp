@@ -73,8 +73,7 @@ private:
     StateId stateByName(StoredRows& row) const {
         const std::string_view name = row.bytes();
         const std::vector<State>& states = m_outline.states;
-        const auto found = std::find_if(states.begin(), states.end(),
-                                        [name](const State& state) { return state.name == name; });
+        const auto found = std::ranges::find(states, name, &State::name);
         if (found == states.end())
             row.fail("is not in table stallview_state");
         return static_cast<StateId>(found - states.begin());

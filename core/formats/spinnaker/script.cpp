@@ -72,8 +72,7 @@ std::vector<Script> scriptsOf(const std::vector<Source>& sources) {
     for (const Source& source : sources) {
         const ProvenancePtr file = provenanceOf(source);
         if (file && !file->isGlobal &&
-            std::none_of(scripts.begin(), scripts.end(),
-                         [&](Script& script) { return adopt(script, file); }))
+            std::ranges::none_of(scripts, [&](Script& script) { return adopt(script, file); }))
             scripts.push_back({.data = {file}});
     }
     for (Script& script : scripts)

@@ -169,9 +169,7 @@ private:
             while (components.size() < count)
                 components.push_back({m_in.i64(), m_in.i64(), m_in.i64(), m_in.i64(), m_in.i64(),
                                       m_in.i64(), m_in.i64(), std::string(m_in.text(16))});
-            components.erase(std::find_if(components.begin(), components.end(),
-                                          [](const Component& one) { return one.size == -1; }),
-                             components.end());
+            components.erase(std::ranges::find(components, -1, &Component::size), components.end());
         }
         const std::vector<std::int64_t> targets = readList(m_in, targetCount);
 

@@ -151,10 +151,9 @@ void OperationIndex::indexConcurrency(const Job& job) {
     });
     for (SharedFile& file : m_files) {
         for (const Direction direction : kDirections) {
-            const auto takingPart =
-                std::count_if(file.users.begin(), file.users.end(), [&](const auto& user) {
-                    return user.record->segmentsOf(direction).size() > 0;
-                });
+            const auto takingPart = std::ranges::count_if(file.users, [&](const auto& user) {
+                return user.record->segmentsOf(direction).size() > 0;
+            });
             if (takingPart > 1 && file.collectives[indexOf(direction)] != Collectives::None)
                 file.concurrency[indexOf(direction)].findLastArrivals(takingPart);
         }
@@ -196,8 +195,8 @@ void OperationIndex::measureDurations(const LogRef& log, const Module& module, c
 }
 
 const LogRef* OperationIndex::logOf(SourceId source) const noexcept {
-    const auto found = std::partition_point(m_logs.begin(), m_logs.end(),
-                                            [&](const LogRef& log) { return log.source < source; });
+    const auto found = std::ranges::partition_point(
+        m_logs, [&](const LogRef& log) { return log.source < source; });
     return found != m_logs.end() && found->source == source ? &*found : nullptr;
 }
 

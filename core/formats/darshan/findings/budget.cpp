@@ -82,9 +82,7 @@ std::vector<FileFamily> familiesByTime(const RunIo& run, Timer timer) {
     families.reserve(byPattern.size());
     for (auto& entry : byPattern)
         families.push_back(std::move(entry.second));
-    std::stable_sort(
-        families.begin(), families.end(),
-        [](const FileFamily& a, const FileFamily& b) { return a.seconds > b.seconds; });
+    std::ranges::stable_sort(families, std::greater(), &FileFamily::seconds);
     return families;
 }
 

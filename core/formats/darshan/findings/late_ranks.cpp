@@ -48,11 +48,10 @@ Nanos measureLateness(const Review& review, const FileUse& file, Direction direc
             traces.push_back(&trace);
     if (traces.size() < 2)
         return 0;
-    const RankTrace& pivot = **std::min_element(traces.begin(), traces.end(),
-                                                [&](const RankTrace* a, const RankTrace* b) {
-                                                    return a->record->segmentsOf(direction).size() <
-                                                           b->record->segmentsOf(direction).size();
-                                                });
+    const RankTrace& pivot = **std::ranges::min_element(traces, [&](const RankTrace* a,
+                                                                    const RankTrace* b) {
+        return a->record->segmentsOf(direction).size() < b->record->segmentsOf(direction).size();
+    });
     const IndexRange pivotCalls = pivot.record->segmentsOf(direction);
     const Nanos before = lateness.total;
     std::vector<std::pair<TimeRange, std::size_t>> calls(traces.size()); // with the trace's index
@@ -134,9 +133,8 @@ void findLateRanksInTrace(Review& review) {
     if (!review.matters(saving.time) || lateness.byRank.empty())
         return;
     const auto ranked = lateness.byRank.ranked();
-    const auto usual = std::count_if(ranked.begin(), ranked.end(), [&](const auto& one) {
-        return one.total > lateness.total / 2;
-    });
+    const auto usual = std::ranges::count_if(
+        ranked, [&](const auto& one) { return one.total > lateness.total / 2; });
     std::vector<std::int64_t> ranks;
     for (std::size_t i = 0;
          i < std::min(usual > 0 ? static_cast<std::size_t>(usual) : ranked.size(), kMostNamedRanks);
@@ -147,10 +145,9 @@ void findLateRanksInTrace(Review& review) {
         : usual == 1 ? fmt::format("Rank {} is", ranks[0])
                      : fmt::format("Rank {} and {} are", ranks[0],
                                    formatCount(static_cast<std::uint64_t>(usual - 1), "other"));
-    const auto last = std::max_element(
-        lateness.delays.begin(), lateness.delays.end(), [&](const auto& a, const auto& b) {
-            return lateness.byRank.totalOf(a.first) < lateness.byRank.totalOf(b.first);
-        });
+    const auto last = std::ranges::max_element(lateness.delays, [&](const auto& a, const auto& b) {
+        return lateness.byRank.totalOf(a.first) < lateness.byRank.totalOf(b.first);
+    });
     const auto busyWith = fileBusyWith(review, last->first, IntervalSet(last->second));
     CauseText cause = lateRankCause(
         fmt::format("{} late to the collective calls on {}", who, saving.label()),

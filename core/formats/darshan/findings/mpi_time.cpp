@@ -88,8 +88,7 @@ std::vector<MpiCall> mpiCallsOf(const RunIo& run) {
     if (!calls.empty())
         removeCallsInsideMpiIo(run, calls);
     std::erase_if(calls, [](const MpiCall& call) { return call.seconds <= 0; });
-    std::stable_sort(calls.begin(), calls.end(),
-                     [](const MpiCall& a, const MpiCall& b) { return a.seconds > b.seconds; });
+    std::ranges::stable_sort(calls, std::greater(), &MpiCall::seconds);
     return calls;
 }
 

@@ -122,9 +122,7 @@ std::vector<TargetLoad> loadsByTarget(const RunIo& run, const Job& job) {
     loads.reserve(byTarget.size());
     for (const auto& [target, sums] : byTarget)
         loads.push_back(sums.load);
-    std::stable_sort(loads.begin(), loads.end(), [](const TargetLoad& a, const TargetLoad& b) {
-        return a.totalSeconds() > b.totalSeconds();
-    });
+    std::ranges::stable_sort(loads, std::greater(), &TargetLoad::totalSeconds);
     return loads;
 }
 

@@ -64,9 +64,8 @@ void findStragglerOnOwnFiles(Review& review) {
     for (const FileUse& file : review.run.files)
         if (isCounted(file))
             time.add(file.chiefLayer(), review.unexplained(file));
-    const auto slowest =
-        std::max_element(time.own.begin(), time.own.end(),
-                         [](const auto& a, const auto& b) { return a.second < b.second; });
+    const auto slowest = std::ranges::max_element(
+        time.own, [](const auto& a, const auto& b) { return a.second < b.second; });
     if (slowest == time.own.end())
         return;
     const auto ranks = static_cast<double>(review.run.ranks);

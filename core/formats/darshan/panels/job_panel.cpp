@@ -50,8 +50,8 @@ Facts factsOfJob(const Log& log) {
         const std::string title = key == "lib_ver" ? "Darshan release"
                                   : key == "h"     ? "Hints for writing the log"
                                                    : key;
-        if (std::none_of(facts.entries.begin(), facts.entries.end(),
-                         [&](const auto& known) { return known.first.key == key; }))
+        if (std::ranges::none_of(facts.entries,
+                                 [&](const auto& known) { return known.first.key == key; }))
             facts.entries.emplace_back(Column{key, title}, entry.second);
     }
     return facts;
@@ -83,8 +83,7 @@ Table tableOfModules(const LogRef& log) {
             const auto total = recordedTotal(module, {&bytes, 1});
             row.push_back(total ? Value(clampedInteger(*total)) : Value());
         }
-        if (io.slowestTime != 0 &&
-            std::count(kRatedModules.begin(), kRatedModules.end(), module.id) > 0) {
+        if (io.slowestTime != 0 && std::ranges::count(kRatedModules, module.id) > 0) {
             row.emplace_back(estimateRate(module).mebibytesPerSecond());
             for (const Direction direction : kDirections) {
                 const IoRate rate = estimateRate(module, direction);

@@ -65,8 +65,8 @@ ScatterChart chartOfCalls(const CallSample& sample, Axis x, MarkOf markOf) {
 
 /// Returns the traced file with the most time among those that the name matches, or null.
 const FileUse* slowestTracedFile(const std::deque<FileUse>& files, const std::string& typed) {
-    const bool isExact = std::any_of(files.begin(), files.end(),
-                                     [&](const FileUse& file) { return file.name == typed; });
+    const bool isExact =
+        std::ranges::any_of(files, [&](const FileUse& file) { return file.name == typed; });
     const NameFilter names(typed, isExact);
     const FileUse* slowest = nullptr;
     for (const FileUse& file : files)
@@ -81,8 +81,7 @@ const FileUse* slowestTracedFile(const std::deque<FileUse>& files, const std::st
 
 void fillOffsetPanel(PanelBuilder& panel, const TracePtr& trace, TimeRange range) {
     const std::vector<LogRef> logs = chooseRun(panel, *trace);
-    if (std::none_of(logs.begin(), logs.end(),
-                     [](const LogRef& log) { return log.log->segmentCount() > 0; }))
+    if (std::ranges::none_of(logs, [](const LogRef& log) { return log.log->segmentCount() > 0; }))
         return panel.addParagraph("offsets_note", adviceOnDxt(*logs.front().log));
     const std::deque<FileUse> files = collectFiles(logs, range, panel.job());
     const FileUse* file = slowestTracedFile(files, panel.text("name", "File", "the slowest"));

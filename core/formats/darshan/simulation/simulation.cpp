@@ -46,9 +46,7 @@ private:
         return low + (high - low) * static_cast<double>(m_random() >> 11) / (1ULL << 53);
     }
     Nanos about(Nanos time) { return static_cast<Nanos>(between(0.85, 1.15) * time); }
-    [[nodiscard]] Nanos latestClock() const {
-        return *std::max_element(m_clocks.begin(), m_clocks.end());
-    }
+    [[nodiscard]] Nanos latestClock() const { return *std::ranges::max_element(m_clocks); }
 
     void readInput(bool troubled) {
         const auto unlucky = static_cast<int>(m_random() % m_settings.ranks);

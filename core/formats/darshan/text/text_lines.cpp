@@ -43,7 +43,7 @@ std::pair<std::string_view, std::string_view> splitAt(std::string_view text,
 }
 
 std::string_view takeWord(std::string_view& text) noexcept {
-    const auto begin = std::find_if_not(text.begin(), text.end(), isBlank);
+    const auto begin = std::ranges::find_if_not(text, isBlank);
     const auto end = std::find_if(begin, text.end(), isBlank);
     const std::string_view word(begin, end);
     text = {end, text.end()};
@@ -75,8 +75,7 @@ std::optional<CounterLine> parseCounterLine(std::string_view line) {
     // The name may hold any character, so the fields after it are taken from the end.
     const char separator = line.starts_with('\t') ? '\t' : ' ';
     line = separator == '\t' ? line.substr(1) : trimmed(line);
-    while (separator == '\t' && line.ends_with('\t') &&
-           std::count(line.begin(), line.end(), '\t') > 2)
+    while (separator == '\t' && line.ends_with('\t') && std::ranges::count(line, '\t') > 2)
         line.remove_suffix(1);
     parsed.fsType = trimmed(takeLastField(line, separator));
     parsed.mount = takeLastField(line, separator);

@@ -11,8 +11,7 @@ namespace {
 
 /// Removes the first line with its LF, CRLF or lone CR, and returns it without them.
 std::string_view takeLine(std::string_view& text) noexcept {
-    const auto end =
-        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
     const std::string_view line(text.begin(), end);
     text.remove_prefix(line.size());
     dropPrefix(text, "\r");

@@ -24,8 +24,7 @@ void copyTable(Database& source, const Schema::Entry& table, bool masks) {
     std::vector<std::string> columns;
     std::vector<std::string> cells;
     for (const std::string& column : table.columns) {
-        const bool dropped =
-            std::count(table.blobColumns.begin(), table.blobColumns.end(), column) > 0;
+        const bool dropped = std::ranges::count(table.blobColumns, column) > 0;
         columns.push_back(quotedName(column));
         cells.push_back(dropped ? "null"
                         : masks ? maskedCell(source, table, column)
@@ -50,10 +49,9 @@ DatabaseImage DatabaseImage::of(Database& source, const Schema& schema) {
     const std::int64_t size = source.sizeInBytes();
     const bool isMostlyFree =
         2 * source.firstInteger("pragma freelist_count") > source.firstInteger("pragma page_count");
-    const bool hasRecordings =
-        std::any_of(schema.entries.begin(), schema.entries.end(), [&](const Schema::Entry& entry) {
-            return !entry.blobColumns.empty() && hasRows(source, entry.name);
-        });
+    const bool hasRecordings = std::ranges::any_of(schema.entries, [&](const Schema::Entry& entry) {
+        return !entry.blobColumns.empty() && hasRows(source, entry.name);
+    });
     if (size > kLargestWholeCopy || isMostlyFree || hasRecordings ||
         (schema.hasSecrets && hasRows(source, kSecretTable)))
         return rebuilt(source, schema);

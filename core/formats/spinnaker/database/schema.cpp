@@ -37,15 +37,14 @@ Schema Schema::of(Database& database) {
 }
 
 const Schema::Entry* Schema::table(std::string_view name) const {
-    const auto found = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
-        return !entry.isView && entry.name == name;
-    });
+    const auto found = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return !entry.isView && entry.name == name; });
     return found == entries.end() ? nullptr : &*found;
 }
 
 bool Schema::hasColumn(std::string_view tableName, std::string_view column) const {
     const Entry* entry = table(tableName);
-    return entry && std::count(entry->columns.begin(), entry->columns.end(), column) > 0;
+    return entry && std::ranges::count(entry->columns, column) > 0;
 }
 
 } // namespace stallview::spinnaker

@@ -39,7 +39,7 @@ std::string placeName(const TroubleSpot& spot) {
 
 std::string keyOf(const TroubleSign& sign) {
     std::string key = asciiLower(sign.counter);
-    std::replace(key.begin(), key.end(), ' ', '_');
+    std::ranges::replace(key, ' ', '_');
     return key;
 }
 
@@ -92,8 +92,7 @@ private:
                     sightings.push_back(sightingOf(sign, *file, counter));
             }
         }
-        std::stable_sort(sightings.begin(), sightings.end(),
-                         [](const Sighting& a, const Sighting& b) { return a.amount > b.amount; });
+        std::ranges::stable_sort(sightings, std::greater(), &Sighting::amount);
         // A running total shows again in each later phase of its reset.
         std::set<const Provenance*> seen;
         std::erase_if(sightings, [&](const Sighting& sighting) {

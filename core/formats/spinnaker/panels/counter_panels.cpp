@@ -17,8 +17,7 @@ std::vector<const Counter*> countersByName(const CounterSet& set) {
     std::vector<const Counter*> counters;
     for (const Counter& counter : set.all())
         counters.push_back(&counter);
-    std::sort(counters.begin(), counters.end(),
-              [](const Counter* a, const Counter* b) { return a->storedName < b->storedName; });
+    std::ranges::sort(counters, {}, &Counter::storedName);
     return counters;
 }
 

@@ -303,9 +303,7 @@ void parseLine(std::vector<Insert>& inserts, simdjson::dom::object object, std::
     for (const simdjson::dom::key_value_pair entry : object) {
         if (entry.key == "insert")
             continue;
-        const auto parameter =
-            std::find_if(parameters.begin(), parameters.end(),
-                         [&](const Parameter& p) { return p.name == entry.key; });
+        const auto parameter = std::ranges::find(parameters, entry.key, &Parameter::name);
         if (parameter == parameters.end()) {
             std::vector<std::string_view> keys;
             keys.reserve(parameters.size());
