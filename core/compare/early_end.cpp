@@ -5,6 +5,7 @@
 #include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/thread_code.h"
+#include "core/import/producers/kindred_names.h"
 #include "core/model/roles.h"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "core/compare/name_matching.h"
 
 #include "core/analysis/canonical_name.h"
-#include "core/analysis/short_name.h"
 #include "core/base/sorting.h"
-#include "core/compare/kindred_names.h"
+#include "core/import/producers/kindred_names.h"
+#include "core/import/producers/short_name.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,13 +2,13 @@
 
 #include "core/analysis/canonical_name.h"
 #include "core/analysis/self_time.h"
-#include "core/analysis/short_name.h"
 #include "core/base/sorting.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/steps.h"
 #include "core/formats/darshan/findings/io_totals.h"
 #include "core/import/argument_facts.h"
+#include "core/import/producers/short_name.h"
 #include "core/model/slice_arguments.h"
 
 #include <unordered_map>

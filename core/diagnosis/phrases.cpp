@@ -1,7 +1,7 @@
 #include "core/diagnosis/phrases.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
+#include "core/import/producers/short_name.h"
 
 #include <fmt/format.h>
 

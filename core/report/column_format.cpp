@@ -1,8 +1,8 @@
 #include "core/report/column_format.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/quantile.h"
 #include "core/base/units.h"
+#include "core/import/producers/short_name.h"
 #include "core/report/section_table.h"
 #include "core/write/table_writer.h"
 

@@ -1,9 +1,9 @@
 #include "core/report/why.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/answers.h"
+#include "core/import/producers/short_name.h"
 #include "core/panels/verdict_panel.h"
 #include "core/report/report.h"
 #include "core/write/table_writer.h"

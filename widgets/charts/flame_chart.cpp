@@ -1,6 +1,6 @@
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/charts/chart.h"
 #include "widgets/common/qt_text.h"
 

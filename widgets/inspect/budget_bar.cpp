@@ -1,6 +1,6 @@
 #include "widgets/inspect/budget_bar.h"
 
-#include "core/analysis/short_name.h"
+#include "core/import/producers/short_name.h"
 #include "core/panels/verdict_panel.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/paint/vector_canvas.h"

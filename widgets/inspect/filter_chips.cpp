@@ -1,8 +1,8 @@
 #include "widgets/inspect/filter_chips.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/common/icons.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/state/navigation.h"

@@ -1,8 +1,8 @@
 #include "core/analysis/argument_tree.h"
-#include "core/analysis/short_name.h"
 #include "core/analysis/slice_relations.h"
 #include "core/base/units.h"
 #include "core/formats/slice_explanation.h"
+#include "core/import/producers/short_name.h"
 #include "core/model/slice_arguments.h"
 #include "widgets/inspect/details.h"
 

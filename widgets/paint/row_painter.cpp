@@ -1,5 +1,5 @@
 #include "widgets/paint/row_painter.h"
-#include "core/analysis/short_name.h"
+#include "core/import/producers/short_name.h"
 
 #include <map>
 #include <utility>

@@ -1,8 +1,8 @@
 #include "widgets/paint/stall_painter.h"
 
 #include "core/analysis/own_slice.h"
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
+#include "core/import/producers/short_name.h"
 
 #include <cmath>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "widgets/paint/track_painter.h"
 
-#include "core/analysis/short_name.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/paint/series_painter.h"
 #include "widgets/paint/stack_painter.h"
 

@@ -1,8 +1,8 @@
 #include "widgets/stalls/stall_model.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/common/background_task.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/time_text.h"

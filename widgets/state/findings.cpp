@@ -1,7 +1,7 @@
 #include "widgets/state/findings.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/units.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/state/navigation.h"
 
 #include <cassert>

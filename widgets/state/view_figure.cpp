@@ -1,8 +1,8 @@
 #include "widgets/state/view_figure.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/units.h"
 #include "core/formats/answers.h"
+#include "core/import/producers/short_name.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/figure/figure_frame.h"
 #include "widgets/state/findings.h"

@@ -2,7 +2,7 @@
 
 #include "core/analysis/canonical_name.h"
 #include "core/analysis/self_time.h"
-#include "core/analysis/short_name.h"
+#include "core/import/producers/short_name.h"
 #include "core/model/slice_arguments.h"
 
 #include <array>

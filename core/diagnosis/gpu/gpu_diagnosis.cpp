@@ -1,9 +1,9 @@
 #include "core/diagnosis/gpu/gpu_diagnosis.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/units.h"
 #include "core/diagnosis/gpu/loss_review.h"
 #include "core/diagnosis/phrases.h"
+#include "core/import/producers/short_name.h"
 #include "core/import/runs.h"
 
 #include <fmt/format.h>

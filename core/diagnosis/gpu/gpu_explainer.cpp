@@ -1,12 +1,12 @@
 #include "core/diagnosis/gpu/gpu_explainer.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/totals_by.h"
 #include "core/base/units.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/worker_explainer.h"
+#include "core/import/producers/short_name.h"
 #include "core/model/slice_arguments.h"
 
 #include <fmt/format.h>

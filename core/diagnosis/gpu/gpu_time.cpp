@@ -1,10 +1,10 @@
 #include "core/diagnosis/gpu/gpu_time.h"
 
 #include "core/analysis/canonical_name.h"
-#include "core/analysis/short_name.h"
 #include "core/base/sorting.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/cause_kinds.h"
+#include "core/import/producers/short_name.h"
 
 #include <map>
 #include <set>

@@ -1,10 +1,10 @@
 #include "core/analysis/canonical_name.h"
-#include "core/analysis/short_name.h"
 #include "core/base/quantile.h"
 #include "core/base/units.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/gpu/loss_review.h"
 #include "core/diagnosis/phrases.h"
+#include "core/import/producers/short_name.h"
 
 #include <fmt/format.h>
 #include <numeric>

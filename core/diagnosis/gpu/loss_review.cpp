@@ -1,9 +1,9 @@
 #include "core/diagnosis/gpu/loss_review.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/units.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/phrases.h"
+#include "core/import/producers/short_name.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,9 +1,9 @@
 #include "core/diagnosis/threads/suspects.h"
 
-#include "core/analysis/short_name.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/diagnosis/phrases.h"
+#include "core/import/producers/short_name.h"
 
 namespace stallview {
 

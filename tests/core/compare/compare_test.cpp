@@ -1,7 +1,7 @@
 #include "core/compare/compare_table.h"
 #include "core/compare/compare_text.h"
 #include "core/compare/gate.h"
-#include "core/compare/kindred_names.h"
+#include "core/import/producers/kindred_names.h"
 #include "core/load/loader.h"
 #include "tests/support/files.h"
 #include "tests/support/paths.h"

@@ -1,4 +1,4 @@
-#include "core/analysis/short_name.h"
+#include "core/import/producers/short_name.h"
 
 #include <charconv>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "core/compare/kindred_names.h"
+#include "core/import/producers/kindred_names.h"
 
 #include <re2/re2.h>
 #include <span>
