@@ -26,10 +26,9 @@ void printSpeedUp(const std::string& what, const Usage& ours, const Usage& their
         fmt::format("at least {}×", target), ratio >= target);
 }
 
-void compareWithScript() {
+void compareWithScript(const std::string& script) {
     const std::string log = longStallLog(20);
     const std::string program = buildPath("stallview");
-    const std::string script = sharedPath("reference/edmStreamStallGrapher.py");
     const Usage text = measure({kBenchPython, script, log}, 1);
     printSpeedUp("`stalls` against the CMSSW script, 20 MB", measure({program, "stalls", log}, 5),
                  text, 50);
@@ -161,10 +160,8 @@ int main() {
     measureGrowth("ready CMSSW modules", 5000,
                   [](int count) { return manyModulesLog(count, true); });
     measureGrowth("open CMSSW calls", 5000, [](int count) { return manyModulesLog(count, false); });
-    if (hasShared())
-        compareWithScript();
-    else
-        printSkipped("Against the CMSSW script", "needs edmStreamStallGrapher.py");
+    if (const auto script = realInput("reference/edmStreamStallGrapher.py", "The CMSSW script"))
+        compareWithScript(std::filesystem::absolute(*script));
     const std::string log = longStallLog(fullBench() ? 1000 : 200);
     measureLoading(fullBench() ? "1 GB" : "200 MB", log);
     measureExplaining(log);

@@ -73,7 +73,8 @@ std::string repeatedTo(int megabytes, const RepeatedSample& sample) {
     const std::string name =
         fmt::format("{}MB-{}", megabytes, std::filesystem::path(sample.path).stem().native());
     return benchInput(name, [&](const std::string& path) {
-        std::ofstream(path, std::ios::binary) << readGzipFile(sharedPath(sample.path));
+        std::ofstream(path, std::ios::binary)
+            << readGzipFile(realInput(sample.path, sample.title).value_or(sample.path));
         Database database(path, SQLITE_OPEN_READWRITE);
         // The first gives the session's end, and the second is large and never read.
         database.execute("pragma synchronous = off; drop table if exists ANALYSIS_DETAILS;"
@@ -140,12 +141,13 @@ void measureSample(const RepeatedSample& sample) {
 } // namespace
 
 int main(int count, char** arguments) {
-    if (!hasShared() || run("sqlite3", {"-version"}).status != 0) {
-        printSkipped("Opening the databases of GPU profilers", "needs the samples and sqlite3");
+    if (run("sqlite3", {"-version"}).status != 0) {
+        printSkipped("Opening the databases of GPU profilers", "needs sqlite3");
         return 0;
     }
     for (const RepeatedSample& sample : kSamples) {
-        if (count < 2 || sample.path.find(arguments[1]) != std::string::npos)
+        if ((count < 2 || sample.path.find(arguments[1]) != std::string::npos) &&
+            realInput(sample.path, sample.title))
             measureSample(sample);
     }
     return 0;

@@ -90,23 +90,18 @@ inline constexpr std::array<const char*, 4> kRealTraces = {"owlv2-h100", "hta-co
 /// For the rows that need only one.
 inline constexpr const char* kUsualTrace = "hta-control";
 
-/// Reads NAME.json.gz from the folder of inputs. If it is not there, the samples' is copied.
+inline std::optional<std::string> findRealTrace(const std::string& name, const std::string& what) {
+    return realInput("samples/chrome-trace/diagnosis/" + name + ".json.gz", what);
+}
+
 inline std::string realTrace(const std::string& name) {
-    return readGzipFile(benchInput(name + ".json.gz", [&](const std::string& path) {
-        std::filesystem::copy_file(
-            sharedPath("samples/chrome-trace/diagnosis/" + name + ".json.gz"), path);
-    }));
+    return readGzipFile(findRealTrace(name, name).value_or(name));
 }
 
 /// Says so in place of the rows about `what` if they are missing.
 inline bool hasRealTraces(const std::string& what) {
-    const auto isInPlace = [](const std::string& name) {
-        return std::filesystem::exists(benchFolder() + "/" + name + ".json.gz");
-    };
-    const bool found = hasShared() || std::ranges::all_of(kRealTraces, isInPlace);
-    if (!found)
-        printSkipped(what, "needs the public traces of docs/performance.md in " + benchFolder());
-    return found;
+    return std::ranges::all_of(
+        kRealTraces, [&](const char* name) { return findRealTrace(name, what).has_value(); });
 }
 
 inline std::string repeatedJson(const std::string& name, int copies,
@@ -187,13 +182,12 @@ inline std::string longStallLog(int megabytes, Order order = Order::Recorded) {
 }
 
 /// A recorded job's Tracer text, with the lines of its event loop repeated.
-inline std::string longTracerText(int megabytes) {
+inline std::string longTracerText(const std::string& recorded, int megabytes) {
     const std::string name = inputName("tracer", megabytes, Order::Recorded, "log");
     return benchInput(name, [&](const std::string& path) {
         constexpr const char* kStamp = "%d-%b-%Y %H:%M:%S";
         constexpr std::int64_t kSecondsPerCopy = 3;
-        const std::string log =
-            readGzipFile(sharedPath("samples/recorded/cmssw/tracer-text.log.gz"));
+        const std::string log = readGzipFile(recorded);
         const std::string_view text = log;
         const std::size_t begin = text.rfind('\n', text.find("starting: source event")) + 1;
         const std::size_t end = text.find('\n', text.rfind("finished: processing event :")) + 1;

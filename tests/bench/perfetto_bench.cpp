@@ -202,8 +202,7 @@ void benchSample(const std::string& title, const std::string& sample) {
     const std::uint64_t before = memoryInUse();
     const TracePtr trace = loadTrace({.paths = {bare}});
     const AnalysedPtr analysed = analyse(trace, trace->rule.threshold);
-    const std::uint64_t base =
-        open(sharedPath("samples/perfetto/rocprofv3-empty.pftrace")).peakBytes;
+    const std::uint64_t base = measure({buildPath("stallview"), "--version"}).peakBytes;
     const auto slices = static_cast<double>(trace->totals.slices);
     const double each = static_cast<double>(memoryInUse() - before) / slices;
     printRow("The same, memory for a slice without arguments, ready to draw",
@@ -215,13 +214,11 @@ void benchSample(const std::string& title, const std::string& sample) {
 } // namespace
 
 int main() {
-    if (!hasShared()) {
-        printSkipped("Perfetto: opening a trace", "needs the samples");
-        return 0;
+    for (const auto& [title, name] : {std::pair("rocprofv3", "rocprofv3-streams.pftrace"),
+                                      {"Chromium", "chromium156.pftrace.gz"},
+                                      {"Lynx", "lynx-compressed.pftrace"}}) {
+        if (const auto path = realInput(std::string("samples/perfetto/") + name, "Perfetto"))
+            benchSample(title, withPacketsUnpacked(readGzipFile(*path)));
     }
-    const std::string folder = sharedPath("samples/perfetto/");
-    benchSample("rocprofv3", readFile(folder + "rocprofv3-streams.pftrace"));
-    benchSample("Chromium", readGzipFile(folder + "chromium156.pftrace.gz"));
-    benchSample("Lynx", withPacketsUnpacked(readFile(folder + "lynx-compressed.pftrace")));
     return 0;
 }

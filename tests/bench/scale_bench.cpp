@@ -42,10 +42,8 @@ int main() {
     // Few starts then meet their finishes, which is the most work that a log can be.
     compareSizes("StallMonitor log, shuffled", longStallLog(100, Order::Shuffled),
                  longStallLog(1000, Order::Shuffled));
-    if (hasShared())
-        compareSizes("Tracer text", longTracerText(100), longTracerText(1000));
-    else
-        printSkipped("Ten times the Tracer text", "needs the samples");
+    if (const auto log = realInput("samples/recorded/cmssw/tracer-text.log.gz", "Tracer text"))
+        compareSizes("Tracer text", longTracerText(*log, 100), longTracerText(*log, 1000));
     if (!hasRealTraces("Ten times the JSON"))
         return 0;
     compareSizes("JSON", longJson(100), longJson(1000));

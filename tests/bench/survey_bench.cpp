@@ -42,13 +42,11 @@ std::string logFolder(const std::vector<std::string>& samples, std::size_t count
 } // namespace
 
 int main() {
-    const std::string folder = sharedPath("samples/darshan");
-    if (!fs::exists(folder)) {
-        printSkipped("Survey: 10,000 Darshan logs", "needs the sample logs");
+    const std::optional<std::string> folder = realInput("samples/darshan", "Survey");
+    if (!folder)
         return 0;
-    }
     constexpr std::size_t kLogs = 10'000;
-    const std::vector<std::string> samples = sampleLogs(folder);
+    const std::vector<std::string> samples = sampleLogs(*folder);
     std::vector<double> loadSeconds;
     loadSeconds.reserve(samples.size());
     for (const std::string& path : samples)

@@ -180,16 +180,17 @@ void measureStart() {
     const double start = measure({self, "--show-and-exit", "-platform", "offscreen"}, 5).seconds;
     printRow("From starting the process to the empty window painted", inMilliseconds(start),
              "under 300 ms", start < 0.3);
-    if (!hasShared())
-        return printSkipped("The largest samples", "needs ../shared");
     const double empty = secondsToScreenshot({});
     for (const char* sample :
          {"chrome-trace/kineto-2021-resnet50-loader-bound.json.gz", "cmssw/simulated-tracer.log",
           "darshan/partial_data_dxt.darshan", "spinnaker/real-hardware-120-runs"}) {
-        const double more =
-            secondsToScreenshot({sharedPath(std::string("samples/") + sample)}) - empty;
-        printRow(fmt::format("Showing the sample `{}`, over an empty window", sample),
-                 inMilliseconds(more), "under 500 ms", more < 0.5);
+        const std::string what = fmt::format("Showing `{}`, over an empty window",
+                                             std::filesystem::path(sample).filename().string());
+        const std::optional<std::string> path = realInput(std::string("samples/") + sample, what);
+        if (!path)
+            continue;
+        const double more = secondsToScreenshot({*path}) - empty;
+        printRow(what, inMilliseconds(more), "under 500 ms", more < 0.5);
     }
 }
 
@@ -197,10 +198,8 @@ void measureStart() {
 void measurePauses() {
     const char* what =
         "Longest pause of the GUI thread: load 200 MB, threshold, search, copy figure, close";
-    if (!hasShared()) {
-        printSkipped(what, "needs ../shared");
+    if (!hasRealTraces(what))
         return;
-    }
     const QString path = QString::fromStdString(longJson(200));
     MainWindow window;
     window.resize(1920, 1080);

@@ -50,6 +50,16 @@ std::string benchFolder() {
     return chosen != nullptr ? chosen : buildPath("bench-data");
 }
 
+std::optional<std::string> realInput(const std::string& sample, const std::string& what) {
+    const std::string own = benchFolder() / std::filesystem::path(sample).filename();
+    for (const std::string& path : {own, sharedPath(sample)}) {
+        if (std::filesystem::exists(path))
+            return path;
+    }
+    printSkipped(what, "needs " + own + ": see docs/performance.md");
+    return {};
+}
+
 std::string benchInput(const std::string& name,
                        const std::function<void(const std::string&)>& make) {
     const std::filesystem::path folder = benchFolder();

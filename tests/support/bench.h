@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct Usage {
 /// If it is not there yet, `make` writes it to the path that it is given.
 [[nodiscard]] std::string benchInput(const std::string& name,
                                      const std::function<void(const std::string&)>& make);
+/// Finds a real input, given as its path among the optional samples. A file of that name in
+/// benchFolder() comes first. If there is neither, it says so in place of the rows about `what`.
+[[nodiscard]] std::optional<std::string> realInput(const std::string& sample,
+                                                   const std::string& what);
 
 /// Whether to run the rows that take minutes or gigabytes: `./dev bench --full`.
 [[nodiscard]] bool fullBench();
