@@ -1,11 +1,12 @@
 # The tests in which threads meet: the target thread_tests, with the label "threads".
-set(names decoding_test pipeline_test loader_test follow_test interrupted_load_test)
+set(names decoding_test pipeline_test loader_test follow_test interrupted_load_test
+          perfetto_test survey_test first_screen_test)
 add_custom_target(thread_tests)
 add_dependencies(thread_tests ${names})
 set_tests_properties(${names} PROPERTIES LABELS threads)
 
-target_sources(interrupted_load_test PRIVATE ${CMAKE_CURRENT_LIST_DIR}/qt_handovers.cpp)
-target_link_options(interrupted_load_test PRIVATE
+target_sources(gui_test_support INTERFACE ${CMAKE_CURRENT_LIST_DIR}/qt_handovers.cpp)
+target_link_options(gui_test_support INTERFACE
     LINKER:--wrap=_ZN11QThreadPool5startESt8functionIFvvEEi
     LINKER:--wrap=_ZN11QThreadPool11waitForDoneEi
     LINKER:--wrap=_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv)
