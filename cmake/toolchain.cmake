@@ -49,7 +49,7 @@ function(stallview_precompile target)
 endfunction()
 
 # Compiles the given folders' units at a lower level, which shortens the first build. It is for code
-# in which no benchmark spends its time.
+# that reads a trace a few times at most, or draws one frame's worth of it.
 function(stallview_optimise_less target level)
     foreach(folder IN LISTS ARGN)
         string(MAKE_C_IDENTIFIER "${folder}" group)

@@ -20,7 +20,8 @@ stallview_optimise_less(stallview_core -O1
     compare compare/noise diagnosis/threads load panels/gpu panels/threads report survey
     formats/cmssw formats/cmssw/limits formats/cmssw/summaries formats/cmssw/verdict
     formats/darshan formats/darshan/causes formats/darshan/findings formats/darshan/panels
-    formats/darshan/simulation formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels)
+    formats/darshan/simulation formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels
+    formats/spinnaker/record import/producers)
 # Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
 if(STALLVIEW_SANITIZE MATCHES address)
     target_compile_options(stallview_core PRIVATE -O1)

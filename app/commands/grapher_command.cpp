@@ -164,8 +164,7 @@ private:
     void reportTrouble() const {
         Trace troubled;
         troubled.diagnostics = m_trace ? m_trace->diagnostics : m_steps.log().allDiagnostics();
-        for (const Diagnostic& diagnostic : m_trouble.all())
-            troubled.diagnostics.add(diagnostic);
+        troubled.diagnostics.add(m_trouble);
         for (const Diagnostic& diagnostic : troubled.diagnostics.all()) {
             if (diagnostic.severity == Diagnostic::Severity::Note)
                 printMessage("note: " + diagnostic.summary());

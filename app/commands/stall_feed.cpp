@@ -4,6 +4,7 @@
 #include "app/commands/terminal.h"
 #include "core/analysis/stall_tables.h"
 #include "core/base/error.h"
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/load/file_list.h"
@@ -69,8 +70,7 @@ private:
                     }
                 });
         }
-        std::stable_sort(stalls.begin(), stalls.end(),
-                         [](const Stall& a, const Stall& b) { return a.start < b.start; });
+        stableSort(stalls, [](const Stall& a, const Stall& b) { return a.start < b.start; });
         m_printed = std::move(printed);
         m_last = trace;
         m_lastThreshold = threshold;

@@ -1,5 +1,6 @@
 #include "core/analysis/self_time.h"
 
+#include "core/base/stable_sort.h"
 #include "core/model/building/slice_merger.h"
 
 #include <algorithm>
@@ -65,7 +66,7 @@ void walkNested(const Lane& lane, TimeRange range, const Job& job,
     std::vector<Placed> twins;
     const auto openTwins = [&] {
         if (!std::ranges::is_sorted(twins, {}, &Placed::first))
-            std::ranges::stable_sort(twins, {}, &Placed::first);
+            stableSort(twins, std::less(), &Placed::first);
         for (const auto& [row, slice] : twins)
             open(slice, row);
         twins.clear();

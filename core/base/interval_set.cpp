@@ -51,10 +51,6 @@ IntervalSet IntervalSet::united(const IntervalSet& other) const {
     return IntervalSet(std::move(all));
 }
 
-IntervalSet IntervalSet::intersected(const IntervalSet& other) const {
-    return without(without(other));
-}
-
 IntervalSet IntervalSet::without(const IntervalSet& other) const {
     std::vector<TimeRange> rest;
     auto cut = other.m_ranges.begin();

@@ -28,7 +28,6 @@ public:
 
     // Each of these takes time in proportion to the ranges of both sets.
     [[nodiscard]] IntervalSet united(const IntervalSet& other) const;
-    [[nodiscard]] IntervalSet intersected(const IntervalSet& other) const;
     [[nodiscard]] IntervalSet without(const IntervalSet& other) const;
 
 private:

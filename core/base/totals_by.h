@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/stable_sort.h"
 #include "core/base/time.h"
 
 #include <map>
@@ -39,8 +40,7 @@ public:
         entries.reserve(m_entries.size());
         for (const auto& [key, entry] : m_entries)
             entries.push_back(entry);
-        std::stable_sort(entries.begin(), entries.end(),
-                         [](const Entry& a, const Entry& b) { return a.total > b.total; });
+        stableSort(entries, [](const Entry& a, const Entry& b) { return a.total > b.total; });
         return entries;
     }
 

@@ -1,6 +1,7 @@
 #include "core/compare/compare.h"
 
 #include "core/base/error.h"
+#include "core/base/stable_sort.h"
 #include "core/compare/name_rows.h"
 #include "core/diagnosis/gpu/gpu_run.h"
 #include "core/diagnosis/threads/thread_code.h"
@@ -55,7 +56,7 @@ std::vector<BudgetChange> compareBudgets(const RunProfile& a, const RunProfile& 
     addSide(changes, a, &BudgetChange::a);
     addSide(changes, b, &BudgetChange::b);
     std::erase_if(changes, [](const BudgetChange& part) { return part.a == 0 && part.b == 0; });
-    std::ranges::stable_sort(changes, {}, [](const BudgetChange& part) {
+    stableSort(changes, std::less(), [](const BudgetChange& part) {
         return std::pair(part.lost, -std::max(part.a, part.b));
     });
     return changes;

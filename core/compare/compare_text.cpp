@@ -1,5 +1,6 @@
 #include "core/compare/compare_text.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/compare/compare_table.h"
@@ -84,7 +85,7 @@ std::string describeBudgetChange(const Comparison& comparison) {
     constexpr Nanos kLeastShare = 50;
     std::vector<BudgetChange> parts = comparison.budget;
     const auto size = [](const BudgetChange& part) { return std::abs(part.b - part.a); };
-    std::ranges::stable_sort(parts, std::greater(), size);
+    stableSort(parts, std::greater(), size);
     Sentences named;
     for (const BudgetChange& part : parts) {
         if (named.size() < kMostNamed && size(part) > comparison.a.timePerUnit / kLeastShare)

@@ -1,6 +1,7 @@
 #include "core/compare/gate.h"
 
 #include "core/base/quantile.h"
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/compare/compare_text.h"
 
@@ -360,7 +361,7 @@ GateResult applyGate(const Comparison& comparison, double percent) {
         if (isTested(sum))
             tested.push_back(&sum);
     }
-    std::ranges::stable_sort(tested, {}, [](const GatedSum* sum) { return -sum->costChange; });
+    stableSort(tested, std::less(), [](const GatedSum* sum) { return -sum->costChange; });
     for (const GatedSum* sum : tested) {
         const Change change = changeOfSums(sum->samples);
         // A thread waits longer when its own work gets quicker, which is no regression.

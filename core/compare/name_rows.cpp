@@ -2,6 +2,7 @@
 
 #include "core/base/quantile.h"
 #include "core/base/sorting.h"
+#include "core/base/stable_sort.h"
 #include "core/compare/name_matching.h"
 #include "core/diagnosis/cause_kinds.h"
 
@@ -258,7 +259,7 @@ void addNameRows(Comparison& comparison, RunProfile a, RunProfile b, const Job& 
             maker.addGated(comparison.gated, whole, sums, {}, {});
     }
     const double sign = comparison.isClearlyFaster() ? 1 : -1;
-    std::ranges::stable_sort(comparison.rows, {}, [sign](const ComparedName& row) {
+    stableSort(comparison.rows, std::less(), [sign](const ComparedName& row) {
         return std::tuple(sign * row.cost.difference(), sign * row.stalled.difference(),
                           sign * row.total.difference(), -row.a.total);
     });

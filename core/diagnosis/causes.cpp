@@ -1,5 +1,7 @@
 #include "core/diagnosis/causes.h"
 
+#include "core/base/stable_sort.h"
+
 #include <map>
 #include <unordered_map>
 
@@ -59,9 +61,8 @@ public:
         std::vector<CauseTotal> causes;
         for (const auto& entry : m_entries)
             causes.push_back(entry.second.total);
-        std::stable_sort(
-            causes.begin(), causes.end(),
-            [](const CauseTotal& a, const CauseTotal& b) { return a.total > b.total; });
+        stableSort(causes,
+                   [](const CauseTotal& a, const CauseTotal& b) { return a.total > b.total; });
         return causes;
     }
 

@@ -1,6 +1,7 @@
 #include "core/diagnosis/collectives.h"
 
 #include "core/base/quantile.h"
+#include "core/base/stable_sort.h"
 
 #include <map>
 #include <set>
@@ -183,7 +184,7 @@ Collectives::Collectives(std::vector<CollectiveCall> calls, const Job& job) {
         else
             matchByTime(members, m_all, job);
     }
-    std::stable_sort(m_all.begin(), m_all.end(), [](const Collective& a, const Collective& b) {
+    stableSort(m_all, [](const Collective& a, const Collective& b) {
         return a.calls.back().range.begin < b.calls.back().range.begin;
     });
     m_places.reserve(calls.size());

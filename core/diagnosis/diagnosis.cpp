@@ -1,5 +1,7 @@
 #include "core/diagnosis/diagnosis.h"
 
+#include "core/base/stable_sort.h"
+
 #include <fmt/format.h>
 #include <tuple>
 
@@ -43,8 +45,7 @@ void rankFindings(std::vector<Finding>& findings) {
         return std::tuple(finding.resultsInDoubt, finding.severity, finding.speedup.value_or(1),
                           finding.cost);
     };
-    std::stable_sort(findings.begin(), findings.end(),
-                     [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
+    stableSort(findings, [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
 }
 
 double speedupFrom(Nanos length, Nanos saved) noexcept {

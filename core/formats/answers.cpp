@@ -1,5 +1,6 @@
 #include "core/formats/answers.h"
 
+#include "core/base/stable_sort.h"
 #include "core/formats/registry.h"
 
 #include <filesystem>
@@ -96,9 +97,8 @@ std::vector<Diagnosis> diagnoseRuns(const TracePtr& trace, TimeRange range, cons
             diagnoses[i].source = runs[i].trace->sources.front().path;
     }
 
-    std::stable_sort(diagnoses.begin(), diagnoses.end(), [](const auto& a, const auto& b) {
-        return a.budget.lost() > b.budget.lost();
-    });
+    stableSort(diagnoses,
+               [](const auto& a, const auto& b) { return a.budget.lost() > b.budget.lost(); });
     return diagnoses;
 }
 

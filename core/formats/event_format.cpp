@@ -1,5 +1,6 @@
 #include "core/formats/event_format.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/diagnosis/event_waits.h"
 #include "core/diagnosis/gpu/gap_names.h"
@@ -77,9 +78,8 @@ Trace events::combine(std::vector<Trace> traces, const Job& job) {
     };
     if (std::all_of(traces.begin(), traces.end(),
                     [&](const Trace& trace) { return node(trace).starts_with("rank "); }))
-        std::stable_sort(traces.begin(), traces.end(), [&](const Trace& a, const Trace& b) {
-            return naturalLess(node(a), node(b));
-        });
+        stableSort(traces,
+                   [&](const Trace& a, const Trace& b) { return naturalLess(node(a), node(b)); });
     Trace merged = mergeTraces(std::move(traces));
     if (merged.sources.size() == 1 && findDevices(merged).size() < 2) {
         noteMissingRanks(merged, merged.diagnostics);

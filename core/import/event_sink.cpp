@@ -50,8 +50,7 @@ EventSink::KnownLabel EventSink::labelOf(const BatchLabel& label) {
 }
 
 void EventSink::add(EventBatch& batch) {
-    for (const Diagnostic& diagnostic : batch.diagnostics.all())
-        diagnostics().add(diagnostic);
+    diagnostics().add(batch.diagnostics);
     std::vector<KnownLabel> labels;
     labels.reserve(batch.labels.size());
     for (const BatchLabel& label : batch.labels)

@@ -1,5 +1,6 @@
 #include "core/import/rotation.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/import/origin.h"
 #include "core/import/states.h"
@@ -79,9 +80,8 @@ void noteOpenSlices(Trace& trace, OpenSlices& open) {
                     stack.push_back({&trace, slice});
             });
         }
-        std::stable_sort(stack.begin(), stack.end(), [](const auto& a, const auto& b) {
-            return a.slice.start < b.slice.start;
-        });
+        stableSort(stack,
+                   [](const auto& a, const auto& b) { return a.slice.start < b.slice.start; });
     }
 }
 
@@ -166,7 +166,7 @@ void joinRotatedFiles(std::vector<Trace>& traces, const Job& job) {
     }
     for (auto& [key, series] : allSeries) {
         // A file's name starts with the time at which it ends.
-        std::stable_sort(series.begin(), series.end(), [](const Trace* a, const Trace* b) {
+        stableSort(series, [](const Trace* a, const Trace* b) {
             return naturalLess(std::filesystem::path(a->sources.front().path).filename().string(),
                                std::filesystem::path(b->sources.front().path).filename().string());
         });

@@ -1,5 +1,6 @@
 #include "core/import/runs.h"
 
+#include "core/base/stable_sort.h"
 #include "core/import/classifier.h"
 #include "core/model/building/finishing.h"
 
@@ -150,7 +151,7 @@ std::vector<std::uint32_t> runsOfEventFiles(const Trace& trace) {
     const std::vector<FileOutline> files = outlinesOf(trace);
     std::vector<std::size_t> order(files.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&files](std::size_t a, std::size_t b) {
+    stableSort(order, [&files](std::size_t a, std::size_t b) {
         return std::pair(files[a].isEmpty, files[a].extent.begin) <
                std::pair(files[b].isEmpty, files[b].extent.begin);
     });

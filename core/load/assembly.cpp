@@ -113,8 +113,7 @@ Trace assembleTrace(std::vector<FileResult> results, const LoadRequest& request,
         format.combine({std::move_iterator(traces.begin()), std::move_iterator(traces.end())}, job);
     trace.partial = false;
     applyClockOffsets(trace, request.clockOffsets);
-    for (const Diagnostic& note : copies.all())
-        trace.diagnostics.add(note);
+    trace.diagnostics.add(copies);
     reportSkipped(trace.diagnostics, all.skipped);
     maskSecrets(trace, job);
     return trace;

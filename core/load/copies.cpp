@@ -2,6 +2,7 @@
 
 #include "core/base/secrets.h"
 #include "core/base/sorting.h"
+#include "core/base/stable_sort.h"
 #include "core/formats/registry.h"
 #include "core/load/derived_copies.h"
 
@@ -218,8 +219,7 @@ std::vector<std::size_t> orderOfRemoval(const std::vector<FileTrace>& traces) {
         return std::tuple(!isDerived(trace), !trace.isIncomplete,
                           trace.sources.empty() ? 0 : trace.sources.front().meta.size());
     };
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return worth(a) < worth(b); });
+    stableSort(order, [&](std::size_t a, std::size_t b) { return worth(a) < worth(b); });
     return order;
 }
 

@@ -1,5 +1,6 @@
 #include "core/load/file_list.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 
@@ -100,8 +101,7 @@ void shareThreadsAmongFiles(std::span<const std::uint64_t> sizes, const Job& job
                             const std::function<void(std::size_t, const Job&)>& read) {
     std::vector<std::size_t> order(sizes.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return sizes[a] > sizes[b]; });
+    stableSort(order, [&](std::size_t a, std::size_t b) { return sizes[a] > sizes[b]; });
     const std::size_t threads = job.threadCount();
     // Threads that share a file lose some time to each other, so a little imbalance is cheaper.
     constexpr double kToleratedImbalance = 1.3;

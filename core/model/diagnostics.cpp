@@ -46,6 +46,11 @@ void Diagnostics::add(const Diagnostic& diagnostic) {
         record(target, example, 0);
 }
 
+void Diagnostics::add(const Diagnostics& others) {
+    for (const Diagnostic& diagnostic : others.all())
+        add(diagnostic);
+}
+
 bool Diagnostics::hasWarnings() const noexcept {
     return std::any_of(m_entries.begin(), m_entries.end(), [](const Diagnostic& diagnostic) {
         return diagnostic.severity == Diagnostic::Severity::Warning;

@@ -42,6 +42,7 @@ public:
     void warn(Trouble trouble, std::string_view example = {}, std::uint64_t count = 1);
     void note(Trouble trouble, std::string_view example = {}, std::uint64_t count = 1);
     void add(const Diagnostic& diagnostic);
+    void add(const Diagnostics& others);
 
     [[nodiscard]] const std::vector<Diagnostic>& all() const noexcept { return m_entries; }
     [[nodiscard]] bool hasWarnings() const noexcept;

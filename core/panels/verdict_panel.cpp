@@ -1,5 +1,6 @@
 #include "core/panels/verdict_panel.h"
 
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/diagnosis_tables.h"
 #include "core/diagnosis/threads/thread_run.h"
 
@@ -23,7 +24,7 @@ ShareBar budgetBar(const Budget& budget) {
                 bar.parts.insert(same, {part.kind, {}, 0, part.lost, part.link.value_or(Link{})});
         same->value += static_cast<double>(part.total) / resources;
     }
-    std::stable_sort(bar.parts.begin(), bar.parts.end(), [](const auto& a, const auto& b) {
+    stableSort(bar.parts, [](const auto& a, const auto& b) {
         return a.hatched != b.hatched ? b.hatched : a.value > b.value;
     });
     std::size_t useful = 0;

@@ -1,3 +1,4 @@
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/report/column_format.h"
 #include "core/report/report.h"
@@ -193,8 +194,8 @@ public:
             const auto* whole = std::get_if<std::int64_t>(&row.back());
             return whole ? static_cast<double>(*whole) : std::get<double>(row.back());
         };
-        std::stable_sort(table.rows.begin(), table.rows.end(),
-                         [&](const auto& a, const auto& b) { return numberIn(a) > numberIn(b); });
+        stableSort(table.rows,
+                   [&](const auto& a, const auto& b) { return numberIn(a) > numberIn(b); });
         return "Cells, highest first:\n" +
                SectionPrinter(0, std::min<std::size_t>(m_rows, 10)).cutText(std::move(table));
     }

@@ -1,6 +1,7 @@
 #include "core/survey/run_rows.h"
 
 #include "core/base/error.h"
+#include "core/base/stable_sort.h"
 #include "core/formats/answers.h"
 #include "core/io/file_source.h"
 #include "core/load/file_reading.h"
@@ -122,9 +123,8 @@ private:
                 extents.emplace_back(
                     trace->sources.front().wallClock ? trace->extent() : TimeRange{}, i);
         }
-        std::stable_sort(extents.begin(), extents.end(), [](const auto& a, const auto& b) {
-            return a.first.begin < b.first.begin;
-        });
+        stableSort(extents,
+                   [](const auto& a, const auto& b) { return a.first.begin < b.first.begin; });
         std::vector<std::size_t> setOfFile(m_files.paths.size(), SIZE_MAX);
         std::vector<Paths> sets;
         Nanos end = 0;

@@ -1,5 +1,6 @@
 #include "widgets/inspect/budget_bar.h"
 
+#include "core/base/stable_sort.h"
 #include "core/import/producers/short_name.h"
 #include "core/panels/verdict_panel.h"
 #include "widgets/common/qt_text.h"
@@ -38,8 +39,7 @@ void BudgetBar::setBudget(Budget budget) {
             if (parts[part].kind == drawn.name && parts[part].lost == drawn.hatched)
                 kind.parts.push_back(part);
         }
-        std::ranges::stable_sort(kind.parts, std::greater(),
-                                 [&](std::size_t part) { return parts[part].total; });
+        stableSort(kind.parts, std::greater(), [&](std::size_t part) { return parts[part].total; });
         for (const std::size_t part : kind.parts) {
             m_extents[part] = {reached, reached + static_cast<double>(parts[part].total) / total};
             reached = m_extents[part].to;

@@ -1,5 +1,6 @@
 #include "widgets/state/answers.h"
 
+#include "core/base/stable_sort.h"
 #include "core/formats/answers.h"
 
 namespace stallview {
@@ -15,8 +16,8 @@ std::shared_ptr<const Answers> Answers::of(const TracePtr& trace, const Job& job
         for (const LaneId lane : run.lanes)
             answers->sources[trace->lanes[lane].source] = {answers->runs.size(), span};
     }
-    std::ranges::stable_sort(answers->runs, std::greater(),
-                             [](const Diagnosis& run) { return run.budget.lost(); });
+    stableSort(answers->runs, std::greater(),
+               [](const Diagnosis& run) { return run.budget.lost(); });
     return answers;
 }
 

@@ -1,5 +1,6 @@
 #include "widgets/state/arrangement.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 
 #include <numeric>
@@ -19,7 +20,7 @@ std::vector<LaneId> orderedLanes(const AnalysedTrace& data, const Arrangement& a
     std::vector<LaneId> lanes = trace.groups[group].lanes;
     const LaneOrder order = arrangement.order;
     if (order != LaneOrder::AsInFile) {
-        std::stable_sort(lanes.begin(), lanes.end(), [&](LaneId a, LaneId b) {
+        stableSort(lanes, [&](LaneId a, LaneId b) {
             return order == LaneOrder::ByName
                        ? naturalLess(trace.lanes[a].name, trace.lanes[b].name)
                        : sortWeight(data, order, a) > sortWeight(data, order, b);
@@ -34,8 +35,7 @@ std::vector<LaneId> orderedLanes(const AnalysedTrace& data, const Arrangement& a
         const auto placeOf = [&](LaneId lane) {
             return places.contains(lane) ? places.at(lane) : SIZE_MAX;
         };
-        std::stable_sort(lanes.begin(), lanes.end(),
-                         [&](LaneId a, LaneId b) { return placeOf(a) < placeOf(b); });
+        stableSort(lanes, [&](LaneId a, LaneId b) { return placeOf(a) < placeOf(b); });
     }
     return lanes;
 }
@@ -50,7 +50,7 @@ std::vector<GroupId> orderedGroups(const AnalysedTrace& data, LaneOrder order) {
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane)
         weights[trace.lanes[lane].group] =
             saturatingAdd(weights[trace.lanes[lane].group], sortWeight(data, order, lane));
-    std::stable_sort(groups.begin(), groups.end(), [&](GroupId a, GroupId b) {
+    stableSort(groups, [&](GroupId a, GroupId b) {
         return order == LaneOrder::ByName ? naturalLess(trace.groups[a].name, trace.groups[b].name)
                                           : weights[a] > weights[b];
     });

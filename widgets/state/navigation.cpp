@@ -1,6 +1,7 @@
 #include "widgets/state/navigation.h"
 
 #include "core/analysis/slice_relations.h"
+#include "core/base/stable_sort.h"
 
 #include <cmath>
 
@@ -125,9 +126,8 @@ void goToNextMarker(ViewState& state) {
     std::vector<Marker> markers = state.markers();
     if (markers.empty())
         return;
-    std::stable_sort(markers.begin(), markers.end(), [](const Marker& a, const Marker& b) {
-        return a.range.begin < b.range.begin;
-    });
+    stableSort(markers,
+               [](const Marker& a, const Marker& b) { return a.range.begin < b.range.begin; });
     const std::optional<TimeRange> selected = rangeOf(state.trace(), state.selection());
     const auto later = std::find_if(markers.begin(), markers.end(), [&](const Marker& marker) {
         return !selected || marker.range.begin > selected->begin;

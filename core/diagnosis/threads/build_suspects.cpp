@@ -1,4 +1,5 @@
 #include "core/base/quantile.h"
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/diagnosis/phrases.h"
@@ -48,7 +49,7 @@ Finding describeSteps(const ThreadRun& run, const BuildSchedule& schedule, const
                       Nanos saved) {
     constexpr std::size_t kMostNamed = 3;
     Steps longest = steps;
-    std::stable_sort(longest.begin(), longest.end(), [](const BuildStep& a, const BuildStep& b) {
+    stableSort(longest, [](const BuildStep& a, const BuildStep& b) {
         return a.range.length() > b.range.length();
     });
     longest.resize(std::min(longest.size(), kMostNamed));
@@ -95,7 +96,7 @@ void suspectLongSteps(const ThreadRun& run, const BuildSchedule& schedule, Steps
     std::erase_if(path, [&](const BuildStep& step) {
         return step.range.length() / 2 <= usual || !leavesSlotsIdle(schedule, step.range);
     });
-    std::stable_sort(path.begin(), path.end(), [](const BuildStep& a, const BuildStep& b) {
+    stableSort(path, [](const BuildStep& a, const BuildStep& b) {
         return a.range.length() > b.range.length();
     });
     path.resize(std::min(path.size(), kMostSuspectsOfAKind));

@@ -2,6 +2,7 @@
 
 #include "core/base/interval_set.h"
 #include "core/base/sorting.h"
+#include "core/base/stable_sort.h"
 #include "core/import/job_facts.h"
 #include "core/import/states.h"
 
@@ -57,8 +58,7 @@ std::vector<RankList> groupsOfRanks(const Trace& trace, const std::vector<Source
         if (!present.empty() && present.size() < sourceOfRank.size())
             groups.push_back(std::move(present));
     }
-    std::stable_sort(groups.begin(), groups.end(),
-                     [](const RankList& a, const RankList& b) { return a.size() > b.size(); });
+    stableSort(groups, [](const RankList& a, const RankList& b) { return a.size() > b.size(); });
     return groups;
 }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/canonical_name.h"
 #include "core/base/quantile.h"
+#include "core/base/stable_sort.h"
 #include "core/base/units.h"
 #include "core/diagnosis/cause_kinds.h"
 #include "core/diagnosis/phrases.h"
@@ -48,10 +49,9 @@ struct LateRanks {
 std::optional<CodeProfile::Entry> codeBehind(const ThreadRun& run,
                                              std::vector<LateArrival>& arrivals) {
     constexpr std::size_t kMostCompared = 16;
-    std::stable_sort(arrivals.begin(), arrivals.end(),
-                     [](const LateArrival& a, const LateArrival& b) {
-                         return a.lateness.length() > b.lateness.length();
-                     });
+    stableSort(arrivals, [](const LateArrival& a, const LateArrival& b) {
+        return a.lateness.length() > b.lateness.length();
+    });
     CodeProfile late;
     CodeProfile prompt;
     for (std::size_t i = 0; i < std::min(arrivals.size(), kMostCompared); ++i)
@@ -184,8 +184,7 @@ void suspectSlowSteps(const ThreadRun& run, Suspects& suspects, const Job& job) 
     });
     if (steps.size() < kFewestSteps)
         return;
-    std::stable_sort(steps.begin(), steps.end(),
-                     [](const Slice& a, const Slice& b) { return a.duration > b.duration; });
+    stableSort(steps, [](const Slice& a, const Slice& b) { return a.duration > b.duration; });
     const Slice usual = steps[steps.size() / 2];
     const auto sample = [&trace](CodeProfile& profile, const Slice& step) {
         if (const std::optional<SliceRef> ref = trace.findSlice(step.id))

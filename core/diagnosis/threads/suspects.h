@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/interval_set.h"
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/threads/replay.h"
 
 #include <set>
@@ -59,9 +60,8 @@ largestGroups(const std::map<Key, Group>& groups) {
     largest.reserve(groups.size());
     for (const auto& [key, group] : groups)
         largest.emplace_back(key, &group);
-    std::stable_sort(largest.begin(), largest.end(), [](const auto& a, const auto& b) {
-        return a.second->total > b.second->total;
-    });
+    stableSort(largest,
+               [](const auto& a, const auto& b) { return a.second->total > b.second->total; });
     largest.resize(std::min(largest.size(), kMostSuspectsOfAKind));
     return largest;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/interval_set.h"
 #include "core/base/sorting.h"
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/cause_kinds.h"
 
 #include <array>
@@ -222,7 +223,7 @@ std::vector<BudgetPart> partsOf(const Ledger& ledger) {
                              entry.total, isLost(kind),
                              Link{.range = entry.example.range, .lane = entry.example.lane}});
     }
-    std::stable_sort(parts.begin(), parts.end(), [](const BudgetPart& a, const BudgetPart& b) {
+    stableSort(parts, [](const BudgetPart& a, const BudgetPart& b) {
         return std::pair(a.kind == kind::kWorking, a.total) >
                std::pair(b.kind == kind::kWorking, b.total);
     });

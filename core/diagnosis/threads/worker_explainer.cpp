@@ -1,5 +1,6 @@
 #include "core/diagnosis/threads/worker_explainer.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/units.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/cause_kinds.h"
@@ -110,8 +111,7 @@ private:
         const auto reach = [&](SliceRef slice) {
             return m_trace.slice(slice).range().united(stall.range()).length();
         };
-        std::stable_sort(busy.begin(), busy.end(),
-                         [&](SliceRef a, SliceRef b) { return reach(a) < reach(b); });
+        stableSort(busy, [&](SliceRef a, SliceRef b) { return reach(a) < reach(b); });
         shown.assign(busy.begin(),
                      busy.begin() + static_cast<std::ptrdiff_t>(std::min(busy.size(), kMostShown)));
         const Slice closest = m_trace.slice(busy.front());

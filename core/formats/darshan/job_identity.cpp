@@ -1,5 +1,6 @@
 #include "core/formats/darshan/job_identity.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/formats/darshan/lanes/timeline.h"
 
@@ -119,9 +120,8 @@ std::vector<std::uint32_t> runOfLogs(const Trace& trace) {
     std::vector<std::uint32_t> runs(trace.sources.size());
     std::iota(runs.begin(), runs.end(), 0U);
     std::vector<LogRef> logs = logsOf(trace);
-    std::stable_sort(logs.begin(), logs.end(), [](const LogRef& a, const LogRef& b) {
-        return a.log->job.start < b.log->job.start;
-    });
+    stableSort(
+        logs, [](const LogRef& a, const LogRef& b) { return a.log->job.start < b.log->job.start; });
     struct OpenRun {
         std::uint32_t number;
         Nanos end;

@@ -313,8 +313,7 @@ Trace Sequences::finish(std::optional<std::uint64_t> cut, const Job& job) {
 }
 
 Trace Sequences::withDiagnostics(Trace trace) const {
-    for (const Diagnostic& diagnostic : m_diagnostics.all())
-        trace.diagnostics.add(diagnostic);
+    trace.diagnostics.add(m_diagnostics);
     if (m_breakage)
         trace.diagnostics.warn(
             {"cut_by_damage", "the file is damaged, and was read only up to the damage"},

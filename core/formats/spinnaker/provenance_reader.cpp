@@ -254,8 +254,7 @@ private:
                 m_file.counters(Scope::Core) = std::move(piece.counters);
             else
                 m_file.counters(Scope::Core).append(piece.counters);
-            for (const Diagnostic& diagnostic : piece.diagnostics.all())
-                m_file.diagnostics.add(diagnostic);
+            m_file.diagnostics.add(piece.diagnostics);
             if (piece.failure)
                 m_file.missing.emplace(Part::Cores, *piece.failure);
         }

@@ -66,8 +66,7 @@ Trace joinDatabases(std::vector<Trace> traces) {
                 nameGroups(trace, script);
     }
     Trace joined = traces.size() == 1 ? std::move(traces.front()) : mergeTraces(std::move(traces));
-    for (const Diagnostic& note : notes.all())
-        joined.diagnostics.add(note);
+    joined.diagnostics.add(notes);
     return joined;
 }
 

@@ -1,5 +1,6 @@
 #include "core/model/building/finishing.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 
 namespace stallview {
@@ -10,7 +11,7 @@ void listLanes(Trace& trace) {
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane)
         trace.groups[trace.lanes[lane].group].lanes.push_back(lane);
     for (Group& group : trace.groups) {
-        std::stable_sort(group.lanes.begin(), group.lanes.end(), [&](LaneId first, LaneId second) {
+        stableSort(group.lanes, [&](LaneId first, LaneId second) {
             const Lane& a = trace.lanes[first];
             const Lane& b = trace.lanes[second];
             if (a.sortIndex != b.sortIndex)

@@ -1,6 +1,7 @@
 #include "core/model/building/trace_builder.h"
 
 #include "core/base/error.h"
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/model/building/finishing.h"
 #include "core/model/building/pending_lane.h"
@@ -27,7 +28,7 @@ void orderGroups(Trace& trace) {
     std::vector<GroupId> order(trace.groups.size());
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](GroupId group) { return !used[group]; });
-    std::stable_sort(order.begin(), order.end(), [&](GroupId first, GroupId second) {
+    stableSort(order, [&](GroupId first, GroupId second) {
         const Group& a = trace.groups[first];
         const Group& b = trace.groups[second];
         return a.sortIndex != b.sortIndex ? a.sortIndex < b.sortIndex : naturalLess(a.name, b.name);

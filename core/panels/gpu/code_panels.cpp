@@ -1,3 +1,4 @@
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/panels/cells.h"
 #include "core/panels/gpu/gpu_panels.h"
@@ -14,7 +15,7 @@ template <class Wanted, class Cells>
 Table costTable(std::vector<Column> columns, std::vector<CodeCost> costs, Nanos CodeCost::*order,
                 const Wanted& wanted, const Cells& cellsOf) {
     std::erase_if(costs, [&wanted](const CodeCost& cost) { return !wanted(cost); });
-    std::stable_sort(costs.begin(), costs.end(), [order](const CodeCost& a, const CodeCost& b) {
+    stableSort(costs, [order](const CodeCost& a, const CodeCost& b) {
         return std::tie(a.*order, a.host) > std::tie(b.*order, b.host);
     });
     Table table{std::move(columns)};

@@ -1,9 +1,12 @@
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/write/table_writer.h"
 #include "tests/support/traces.h"
 
 #include <QTest>
+#include <algorithm>
+#include <random>
 
 using namespace stallview;
 using stallview::test::errorOf;
@@ -17,6 +20,7 @@ private slots:
     void badQuantitiesSayWhatToGive();
     void textStaysText();
     void naturalOrder();
+    void sortingKeepsEqualRecordsInOrder();
 };
 
 void TextAndUnitsTest::durationsRoundToFourDigits() {
@@ -82,6 +86,19 @@ void TextAndUnitsTest::naturalOrder() {
     std::sort(names.begin(), names.end(), naturalLess);
     QVERIFY(names ==
             (std::vector<std::string>{"rank", "rank 2", "rank 002x", "Rank 3", "rank 10"}));
+}
+
+void TextAndUnitsTest::sortingKeepsEqualRecordsInOrder() {
+    using Record = std::pair<unsigned, std::string>;
+    std::minstd_rand random(1);
+    for (std::vector<Record> records; records.size() < 100;
+         records.emplace_back(random() % 7, std::to_string(records.size()))) {
+        std::vector<Record> expected = records;
+        std::ranges::stable_sort(expected, std::greater(), &Record::first);
+        std::vector<Record> sorted = records;
+        stableSort(sorted, std::greater(), &Record::first);
+        QVERIFY(sorted == expected);
+    }
 }
 
 QTEST_GUILESS_MAIN(TextAndUnitsTest)

@@ -253,7 +253,6 @@ private slots:
             const IntervalSet b = randomSet();
             for (Nanos time = 0; time < 80; ++time) {
                 QCOMPARE(a.united(b).contains(time), a.contains(time) || b.contains(time));
-                QCOMPARE(a.intersected(b).contains(time), a.contains(time) && b.contains(time));
                 QCOMPARE(a.without(b).contains(time), a.contains(time) && !b.contains(time));
             }
         }

@@ -72,8 +72,7 @@ Trace TimelineAssembler::build(const Job& job) && {
     m_transitions.finish(m_builder);
     describeLog(m_builder, *m_log, m_lanes.size() - (m_globalLane == kNoLane ? 0 : 1),
                 m_contention.estimatedThreads());
-    for (const Diagnostic& diagnostic : m_diagnostics.all())
-        m_builder.diagnostics().add(diagnostic);
+    m_builder.diagnostics().add(m_diagnostics);
     std::vector<std::string> labels;
     labels.reserve(m_log->modules.size());
     for (std::uint32_t module = 0; module < m_log->modules.size(); ++module)

@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/grapher/grapher_text.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/formats/cmssw/assembly/step_labels.h"
 #include "core/formats/cmssw/grapher/grapher_numbers.h"
@@ -101,8 +102,7 @@ std::string GrapherText::stallTable() const {
         std::sort(rows.back().stalls.begin(), rows.back().stalls.end(), std::greater<>());
         width = std::max(width, characterCount(rows.back().name));
     }
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const TableRow& a, const TableRow& b) { return a.total > b.total; });
+    stableSort(rows, [](const TableRow& a, const TableRow& b) { return a.total > b.total; });
 
     std::string text = padded(title, width) + " Tot Stall Time  Stall Times\n";
     for (const TableRow& row : rows) {

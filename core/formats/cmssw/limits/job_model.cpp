@@ -1,5 +1,7 @@
 #include "core/formats/cmssw/limits/job_model.h"
 
+#include "core/base/stable_sort.h"
+
 namespace stallview::cmssw {
 namespace {
 
@@ -86,8 +88,7 @@ double timeOf(const TimeByModule& times, StringId module) {
 
 std::vector<std::pair<StringId, double>> largestOf(const TimeByModule& times, std::size_t count) {
     std::vector<std::pair<StringId, double>> ranked(times.begin(), times.end());
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const auto& a, const auto& b) { return a.second > b.second; });
+    stableSort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });
     ranked.resize(std::min(ranked.size(), count));
     return ranked;
 }

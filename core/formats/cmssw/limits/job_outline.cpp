@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/limits/job_outline.h"
 
+#include "core/base/stable_sort.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/summaries/job_events.h"
 
@@ -37,8 +38,8 @@ OutlineCalls outlineCallsOf(const Trace& run, const Job& job) {
         });
         std::stable_sort(reads.begin(), reads.end(), startsEarlier);
     }
-    std::stable_sort(calls.transitions.begin(), calls.transitions.end(),
-                     [&](const auto& a, const auto& b) { return startsEarlier(a.range, b.range); });
+    stableSort(calls.transitions,
+               [&](const auto& a, const auto& b) { return startsEarlier(a.range, b.range); });
     return calls;
 }
 
@@ -60,7 +61,7 @@ std::vector<NumberedEvent> eventsInReadOrder(const Trace& run, const OutlineCall
                            previousEnd, event.lane, 0, event.finished},
                           event.id});
     }
-    std::stable_sort(events.begin(), events.end(), [](const auto& a, const auto& b) {
+    stableSort(events, [](const auto& a, const auto& b) {
         return a.first.read.begin < b.first.read.begin;
     });
     if (calls.readsOfNoStream.size() == events.size()) {
@@ -69,7 +70,7 @@ std::vector<NumberedEvent> eventsInReadOrder(const Trace& run, const OutlineCall
             event.read = calls.readsOfNoStream[i].clipped(
                 {std::min(event.previousEnd, event.range.begin), event.range.begin});
         }
-        std::stable_sort(events.begin(), events.end(), [](const auto& a, const auto& b) {
+        stableSort(events, [](const auto& a, const auto& b) {
             return a.first.read.begin < b.first.read.begin;
         });
     }
@@ -155,8 +156,8 @@ void assignTransitions(JobOutline& outline, const std::vector<TransitionCall>& c
                 outline.lumis[static_cast<std::size_t>(count - 1)].endCalls.push_back(call);
         }
     }
-    std::stable_sort(outline.globalCalls.begin(), outline.globalCalls.end(),
-                     [](const auto& a, const auto& b) { return a.range.end < b.range.end; });
+    stableSort(outline.globalCalls,
+               [](const auto& a, const auto& b) { return a.range.end < b.range.end; });
 }
 
 void findLumiConcurrency(JobOutline& outline) {

@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/limits/what_if.h"
 
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/diagnosis.h"
 
 #include <cassert>
@@ -181,8 +182,7 @@ std::vector<Gain> WhatIf::gainsAlone(const std::vector<Limit>& limits) const {
         if (split.saved >= gains[i].saved / 2)
             gains[i] = std::move(split);
     });
-    std::stable_sort(gains.begin(), gains.end(),
-                     [](const Gain& a, const Gain& b) { return a.saved > b.saved; });
+    stableSort(gains, [](const Gain& a, const Gain& b) { return a.saved > b.saved; });
     return gains;
 }
 

@@ -1,6 +1,7 @@
 #include "core/formats/cmssw/summaries/job_events.h"
 
 #include "core/base/quantile.h"
+#include "core/base/stable_sort.h"
 #include "core/formats/cmssw/assembly/event_table.h"
 #include "core/formats/cmssw/slice_scan.h"
 #include "core/formats/cmssw/vocabulary.h"
@@ -79,9 +80,8 @@ std::vector<Boundary> findBoundaries(const std::vector<JobEvent>& events) {
     boundaries.reserve(byLumi.size());
     for (const auto& entry : byLumi)
         boundaries.push_back(entry.second);
-    std::stable_sort(
-        boundaries.begin(), boundaries.end(),
-        [](const Boundary& a, const Boundary& b) { return a.range.begin < b.range.begin; });
+    stableSort(boundaries,
+               [](const Boundary& a, const Boundary& b) { return a.range.begin < b.range.begin; });
     return boundaries;
 }
 

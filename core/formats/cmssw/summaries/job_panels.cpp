@@ -1,6 +1,7 @@
 #include "core/formats/cmssw/summaries/job_panels.h"
 
 #include "core/base/error.h"
+#include "core/base/stable_sort.h"
 #include "core/formats/answers.h"
 #include "core/formats/cmssw/limits/job_model.h"
 #include "core/formats/cmssw/log/lines.h"
@@ -135,7 +136,7 @@ void addModules(RunSections& sections) {
     }
     table.link = [names](std::size_t row) { return Link{.name = names[row]}; };
 
-    std::stable_sort(modules.begin(), modules.end(), [](const auto& a, const auto& b) {
+    stableSort(modules, [](const auto& a, const auto& b) {
         return saturatingAdd(a.total, a.stalled) > saturatingAdd(b.total, b.stalled);
     });
     modules.resize(std::min(modules.size(), kChartedModules));
@@ -178,7 +179,7 @@ void addEvents(RunSections& sections, const std::string& filter) {
                (wanted.lumi != 0 && event.id.lumi != wanted.lumi) ||
                (wanted.event != 0 && event.id.event != wanted.event);
     });
-    std::stable_sort(events.begin(), events.end(), [](const JobEvent& a, const JobEvent& b) {
+    stableSort(events, [](const JobEvent& a, const JobEvent& b) {
         return a.range.length() > b.range.length();
     });
     events.resize(std::min(events.size(), filter.empty() ? kListedEvents : kListedMatches));

@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/summaries/limits_panel.h"
 
+#include "core/base/stable_sort.h"
 #include "core/formats/cmssw/verdict/limit_words.h"
 #include "core/panels/cells.h"
 
@@ -37,8 +38,7 @@ std::vector<Ceiling> ceilingsOf(const Trace& run, const JobModel& model) {
                             model.busyTime(resource),
                             {.name = std::string(run.strings[resource.modules[0]])}});
     std::erase_if(ceilings, [](const Ceiling& ceiling) { return ceiling.busy <= 0; });
-    std::stable_sort(ceilings.begin(), ceilings.end(),
-                     [](const Ceiling& a, const Ceiling& b) { return a.busy > b.busy; });
+    stableSort(ceilings, [](const Ceiling& a, const Ceiling& b) { return a.busy > b.busy; });
     return ceilings;
 }
 

@@ -1,5 +1,6 @@
 #include "core/formats/cmssw/verdict/thread_budget.h"
 
+#include "core/base/stable_sort.h"
 #include "core/formats/cmssw/verdict/limit_words.h"
 
 namespace stallview::cmssw {
@@ -58,7 +59,7 @@ public:
         double sum = 0;
         for (const auto& entry : m_parts)
             sum += entry.second;
-        std::stable_sort(m_parts.begin(), m_parts.end(), [](const auto& a, const auto& b) {
+        stableSort(m_parts, [](const auto& a, const auto& b) {
             return std::tie(a.first.lost, b.second) < std::tie(b.first.lost, a.second);
         });
         std::vector<BudgetPart> parts;

@@ -1,6 +1,7 @@
 #include "core/formats/darshan/binary/binary_reader.h"
 
 #include "core/base/sorting.h"
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/formats/darshan/binary/binary_records.h"
 
@@ -142,8 +143,8 @@ void readJobRegion(RegionReader& in, const LogVersion& version, Log& log,
                 [&](std::string type, std::string path) {
                     log.mounts.push_back({std::move(path), std::move(type)});
                 });
-    std::stable_sort(log.mounts.begin(), log.mounts.end(),
-                     [](const Mount& a, const Mount& b) { return a.path.size() > b.path.size(); });
+    stableSort(log.mounts,
+               [](const Mount& a, const Mount& b) { return a.path.size() > b.path.size(); });
 }
 
 void readNameRegion(RegionReader& in, const LogVersion& version, Log& log) {
@@ -281,8 +282,7 @@ private:
                 m_log.module(spec->id).storedBytes = place.length;
                 return;
             }
-            for (const Diagnostic& diagnostic : ofModule.all())
-                m_diagnostics.add(diagnostic);
+            m_diagnostics.add(ofModule);
         }
         m_log.module(spec->id) = std::move(module);
     }

@@ -1,5 +1,6 @@
 #include "core/formats/darshan/causes/explainer.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/units.h"
 #include "core/formats/darshan/causes/operation_index.h"
 #include "core/formats/darshan/lanes/timeline.h"
@@ -189,7 +190,7 @@ private:
         else
             say("There are too few operations of that size to tell what the overlap cost.");
         std::vector<Neighbour> neighbours = neighboursIn(file, *operation.record, whole);
-        std::stable_sort(neighbours.begin(), neighbours.end(), [&](const auto& a, const auto& b) {
+        stableSort(neighbours, [&](const auto& a, const auto& b) {
             return a.time.overlap(whole) > b.time.overlap(whole);
         });
         for (std::size_t i = 0; i < std::min(neighbours.size(), kMostBlamed); ++i)

@@ -1,5 +1,7 @@
 #include "core/formats/darshan/findings/budget.h"
 
+#include "core/base/stable_sort.h"
+
 #include <algorithm>
 
 namespace stallview::darshan {
@@ -82,7 +84,7 @@ std::vector<FileFamily> familiesByTime(const RunIo& run, Timer timer) {
     families.reserve(byPattern.size());
     for (auto& entry : byPattern)
         families.push_back(std::move(entry.second));
-    std::ranges::stable_sort(families, std::greater(), &FileFamily::seconds);
+    stableSort(families, std::greater(), &FileFamily::seconds);
     return families;
 }
 

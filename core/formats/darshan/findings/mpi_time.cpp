@@ -1,5 +1,6 @@
 #include "core/formats/darshan/findings/mpi_time.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/diagnosis/diagnosis.h"
 
@@ -88,7 +89,7 @@ std::vector<MpiCall> mpiCallsOf(const RunIo& run) {
     if (!calls.empty())
         removeCallsInsideMpiIo(run, calls);
     std::erase_if(calls, [](const MpiCall& call) { return call.seconds <= 0; });
-    std::ranges::stable_sort(calls, std::greater(), &MpiCall::seconds);
+    stableSort(calls, std::greater(), &MpiCall::seconds);
     return calls;
 }
 

@@ -1,5 +1,6 @@
 #include "core/formats/darshan/findings/review.h"
 
+#include "core/base/stable_sort.h"
 #include "core/diagnosis/diagnosis.h"
 
 #include <algorithm>
@@ -58,7 +59,7 @@ std::vector<Saving::OnFile> Saving::notable() const {
     std::vector<OnFile> some = files;
     std::erase_if(
         some, [least = worst().seconds / 100](const OnFile& one) { return one.seconds < least; });
-    std::stable_sort(some.begin(), some.end(), savesMore);
+    stableSort(some, savesMore);
     return some;
 }
 

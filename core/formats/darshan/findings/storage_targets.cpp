@@ -1,5 +1,7 @@
 #include "core/formats/darshan/findings/storage_targets.h"
 
+#include "core/base/stable_sort.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -122,7 +124,7 @@ std::vector<TargetLoad> loadsByTarget(const RunIo& run, const Job& job) {
     loads.reserve(byTarget.size());
     for (const auto& [target, sums] : byTarget)
         loads.push_back(sums.load);
-    std::ranges::stable_sort(loads, std::greater(), &TargetLoad::totalSeconds);
+    stableSort(loads, std::greater(), &TargetLoad::totalSeconds);
     return loads;
 }
 

@@ -29,6 +29,9 @@ std::string headerField(const std::vector<std::string>& header, std::string_view
 } // namespace
 
 bool isParserText(std::string_view head) {
+    // A JSON trace would otherwise spend milliseconds here.
+    if (trimmed(head).starts_with('{'))
+        return false;
     while (!head.empty())
         if (TextSplitter::kindOf(takeLine(head)) != TextSplitter::LineKind::Other)
             return true;

@@ -1,5 +1,6 @@
 #include "core/formats/spinnaker/diagnosis/counter_findings.h"
 
+#include "core/base/stable_sort.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/spinnaker/diagnosis/trouble_signs.h"
@@ -44,8 +45,7 @@ std::string keyOf(const TroubleSign& sign) {
 }
 
 void keepWorst(std::vector<TroubleSpot>& spots) {
-    std::stable_sort(spots.begin(), spots.end(),
-                     [](const auto& a, const auto& b) { return a.amount > b.amount; });
+    stableSort(spots, [](const auto& a, const auto& b) { return a.amount > b.amount; });
     spots.resize(std::min(spots.size(), kWorstPlaces));
 }
 
@@ -92,7 +92,7 @@ private:
                     sightings.push_back(sightingOf(sign, *file, counter));
             }
         }
-        std::ranges::stable_sort(sightings, std::greater(), &Sighting::amount);
+        stableSort(sightings, std::greater(), &Sighting::amount);
         // A running total shows again in each later phase of its reset.
         std::set<const Provenance*> seen;
         std::erase_if(sightings, [&](const Sighting& sighting) {

@@ -1,5 +1,7 @@
 #include "core/formats/spinnaker/panels/quantity.h"
 
+#include "core/base/stable_sort.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <map>
@@ -56,7 +58,7 @@ Table talliesLargestFirst(const CounterChoice& choice, const Job& job) {
     for (const ResetCounter& reset : choice.resets)
         for (const Tally& tally : reset.counter->tallies())
             tallies.emplace_back(reset.file.get(), tally);
-    std::stable_sort(tallies.begin(), tallies.end(), [](const auto& a, const auto& b) {
+    stableSort(tallies, [](const auto& a, const auto& b) {
         return a.second.total.number() > b.second.total.number();
     });
     for (const auto& [file, tally] : tallies) {
@@ -148,8 +150,8 @@ void fillChip(PanelBuilder& panel, const ScriptView& view) {
             }
         }
         if (scope == Scope::Core)
-            std::stable_sort(table.rows.begin(), table.rows.end(),
-                             [](const auto& a, const auto& b) { return a.front() < b.front(); });
+            stableSort(table.rows,
+                       [](const auto& a, const auto& b) { return a.front() < b.front(); });
         const char* noun = scope == Scope::Core     ? "Cores"
                            : scope == Scope::Router ? "Router"
                                                     : "Monitor";
@@ -181,8 +183,7 @@ void fillCores(PanelBuilder& panel, const ScriptView& view) {
     }
     if (cores.rows.empty())
         return panel.addParagraph("note", view.whyNoCounters(Scope::Core));
-    std::stable_sort(late.rows.begin(), late.rows.end(),
-                     [](const auto& a, const auto& b) { return a.back() > b.back(); });
+    stableSort(late.rows, [](const auto& a, const auto& b) { return a.back() > b.back(); });
     view.linkRowsToChips(late);
     view.linkRowsToChips(cores);
     panel.addTable("late_spikes", "Cores with late spikes", std::move(late),

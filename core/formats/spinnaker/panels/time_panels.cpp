@@ -1,3 +1,4 @@
+#include "core/base/stable_sort.h"
 #include "core/formats/spinnaker/panels/panels.h"
 #include "core/formats/spinnaker/timeline.h"
 
@@ -71,9 +72,8 @@ struct TimeSum {
 template <class Key>
 std::vector<std::pair<Key, TimeSum>> longestFirst(const std::map<Key, TimeSum>& sums) {
     std::vector<std::pair<Key, TimeSum>> list(sums.begin(), sums.end());
-    std::stable_sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
-        return a.second.length() > b.second.length();
-    });
+    stableSort(list,
+               [](const auto& a, const auto& b) { return a.second.length() > b.second.length(); });
     return list;
 }
 
