@@ -26,8 +26,7 @@ void OverviewStrip::renderPlot(QImage& image) {
     const LaneParts::Part rail{canvas.pixels(3), canvas.pixels(5)};
     const int top = rail.bottom() + canvas.pixels(1);
     const LaneParts::Part plot{top, image.height() - top - canvas.pixels(1)};
-    Coverage work(view.grid);
-    view.data.activity->stack.addRoughlyTo(work);
+    const Coverage work = StackSample::quickly(view.data, view.grid).work;
     const SliceColours colours(view.data, view.theme, ColourMode::ByState,
                                view.emphasis.hits != nullptr ? 0.75 : 0.25);
     paintLayers(canvas, work, colours, plot, std::max(1e-6, highestColumn(work)));

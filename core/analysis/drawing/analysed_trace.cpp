@@ -2,8 +2,11 @@
 
 #include "core/analysis/own_slice.h"
 #include "core/model/block_summary.h"
+#include "core/model/building/row_builder.h"
 
+#include <map>
 #include <numeric>
+#include <utility>
 
 namespace stallview {
 namespace {
@@ -32,29 +35,76 @@ unsigned statesIn(const Row& row) {
     return used;
 }
 
-/// How a lane's stalls stand to what the stack plot counts as its work.
+/// How stalls stand to what the stack plot counts as their lane's work.
 enum class StallsInStack : std::uint8_t {
-    None,   ///< it has none, or they are its own work, such as a slow read
+    None,   ///< they are its own work, such as a slow read
     Beside, ///< the lane is idle in them, or runs something else
     Inside, ///< a thread waits inside a call that would count as work
 };
 
-/// It goes by the lane's first stall.
-StallsInStack stallsInStack(const AnalysedTrace& data, LaneId id) {
-    const std::vector<std::uint32_t>& stalls = data.marks.lanes[id].stalls;
-    if (stalls.empty())
+StallsInStack placeInStack(const AnalysedTrace& data, const Stall& stall) {
+    const Lane& lane = data.trace->lanes[stall.lane];
+    // A wait for a lock can start with its function, and is still not that function's work.
+    if (const std::optional<LabelId> own = ownSliceOf(lane, stall);
+        own && data.trace->state(*own).isBusy() && data.trace->state(stall.label).isBusy())
         return StallsInStack::None;
-    const Lane& lane = data.trace->lanes[id];
-    const Stall& first = data.stalls->stalls[stalls.front()];
-    if (const std::optional<LabelId> own = ownSliceOf(lane, first))
-        return data.trace->state(*own).isBusy() ? StallsInStack::None : StallsInStack::Beside;
-    const std::vector<Row>& bands = data.activity->lanes[id].bands;
+    const std::vector<Row>& bands = data.activity->lanes[stall.lane].bands;
     if (lane.kind != LaneKind::Nested || lane.role == LaneRole::Device || bands.empty())
         return StallsInStack::Beside;
-    const auto busy = timeInStates(bands.front(), first.range());
-    return std::accumulate(busy.begin(), busy.end(), Nanos{0}) > first.duration / 2
+    const auto busy = timeInStates(bands.front(), stall.range());
+    return std::accumulate(busy.begin(), busy.end(), Nanos{0}) > stall.duration / 2
                ? StallsInStack::Inside
                : StallsInStack::Beside;
+}
+
+/// A stall's class of cause, and whether it lies outside any slice.
+using SortOfStall = std::pair<std::string_view, bool>;
+using PlacesInStack = std::map<SortOfStall, StallsInStack>;
+
+SortOfStall sortOfStall(const Trace& trace, const Stall& stall) {
+    return {trace.category(stall.label), stall.slice == 0};
+}
+
+/// The first stall of each sort stands for the others. Only a thread has sorts that differ.
+PlacesInStack placesInStack(const AnalysedTrace& data, LaneId id) {
+    PlacesInStack places;
+    const Lane& lane = data.trace->lanes[id];
+    std::optional<std::pair<LabelId, bool>> last;
+    for (const std::uint32_t index : data.marks.lanes[id].stalls) {
+        const Stall& stall = data.stalls->stalls[index];
+        if (const std::pair now(stall.label, stall.slice == 0); std::exchange(last, now) == now)
+            continue;
+        const auto [place, isNew] = places.try_emplace(sortOfStall(*data.trace, stall));
+        if (!isNew)
+            continue;
+        place->second = placeInStack(data, stall);
+        // On a lane whose stalls are stacked, one that is its own work would count twice too.
+        if (places.size() > 1 && place->second == StallsInStack::None)
+            place->second = StallsInStack::Inside;
+        if (lane.kind != LaneKind::Nested || lane.role == LaneRole::Device ||
+            place->second == StallsInStack::None)
+            break;
+    }
+    return places;
+}
+
+/// Returns the union of those of the lane's stalls that are inside its work.
+Row stallsInsideWork(const AnalysedTrace& data, LaneId id, const PlacesInStack& places) {
+    const auto inside =
+        std::ranges::count(places, StallsInStack::Inside, &PlacesInStack::value_type::second);
+    if (inside == 0 || inside == std::ssize(places))
+        return inside == 0 ? Row() : data.marks.lanes[id].covered;
+    RowBuilder row;
+    Nanos reach = -kTimeLimit;
+    for (const std::uint32_t index : data.marks.lanes[id].stalls) {
+        const Stall& stall = data.stalls->stalls[index];
+        if (stall.end() <= reach ||
+            places.at(sortOfStall(*data.trace, stall)) != StallsInStack::Inside)
+            continue;
+        const Nanos start = std::max(stall.start, std::exchange(reach, stall.end()));
+        row.append({start, stall.end() - start});
+    }
+    return row.finish();
 }
 
 /// `earlier` is null unless it has the same threshold.
@@ -75,16 +125,17 @@ void addStalledLanes(AnalysedTrace& data, const AnalysedTrace* earlier, const Tr
     std::vector<Row> stalled;
     std::vector<Row> inWork;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        const StallsInStack place = stallsInStack(data, lane);
-        if (place != StallsInStack::None)
+        const PlacesInStack places = placesInStack(data, lane);
+        if (!places.empty() && places.begin()->second != StallsInStack::None)
             stalled.push_back(data.marks.lanes[lane].covered);
-        if (place == StallsInStack::Inside)
-            inWork.push_back(data.marks.lanes[lane].covered);
+        if (Row inside = stallsInsideWork(data, lane, places); !inside.empty())
+            inWork.push_back(std::move(inside));
         if (earlier == nullptr || !changes.lanes[lane].earlier)
             continue;
-        const LaneId old = *changes.lanes[lane].earlier;
-        if (!earlier->marks.lanes[old].stalls.empty() && stallsInStack(*earlier, old) != place)
-            earlier = nullptr;
+        for (const auto& [sort, place] : placesInStack(*earlier, *changes.lanes[lane].earlier)) {
+            if (const auto now = places.find(sort); now == places.end() || now->second != place)
+                earlier = nullptr;
+        }
     }
     const auto sum = [&](std::vector<Row> rows, RowSum AnalysedTrace::*member) {
         const std::size_t cells = rows.size() > 32 ? 1 << 17 : 256;

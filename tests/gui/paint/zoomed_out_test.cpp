@@ -20,6 +20,7 @@ private slots:
     void aStallsInkFollowsItsShare();
     void peaksKeepWhatMeansHide();
     void aThreadThatWaitsInsideACallIsStackedOnce();
+    void eachSortOfWaitOnAThreadIsStackedOnce();
 };
 
 namespace {
@@ -174,6 +175,33 @@ void ZoomedOutTest::aThreadThatWaitsInsideACallIsStackedOnce() {
         QCOMPARE(qRound(sample.work.shares(0)[0]), 3);
         QCOMPARE(qRound(sample.work.shares(0)[4]), 1);
         QCOMPARE(qRound(sample.stalled.shares(0)[4]), 2);
+    }
+}
+
+void ZoomedOutTest::eachSortOfWaitOnAThreadIsStackedOnce() {
+    for (const auto& [lockAt, sleepAt] : {std::pair<Nanos, Nanos>(0, 2048), {2048, 0}}) {
+        TraceBuilder builder("chrome",
+                             {{"running"}, {.name = "waiting", .role = StateRole::Waiting}});
+        const GroupId group = builder.addGroup({});
+        const LabelId call = builder.label("call", "", 0);
+        builder.addSlice(builder.addLane({.group = group}), {0, 4096, call, builder.newSliceIds()});
+        const LaneId lane = builder.addLane({.group = group});
+        for (const Nanos start : {0, 2048}) {
+            const SliceId id = builder.newSliceIds();
+            const bool sleeps = start == sleepAt;
+            builder.addSlice(lane,
+                             {start, 2048, sleeps ? builder.label("sleep", "", 1) : call, id});
+            builder.addWait(lane, {start, sleeps ? 2048 : 1024,
+                                   builder.label("call", sleeps ? "wait" : "lock", 1), id});
+        }
+        const StackSample sample = StackSample::of(
+            *analyse(std::make_shared<const Trace>(std::move(builder).build({})), 1),
+            PixelGrid({0, 4096}, 8));
+        for (const auto& [time, running] :
+             {std::pair(lockAt, 1), std::pair(lockAt + 1024, 2), std::pair(sleepAt, 1)}) {
+            QCOMPARE(qRound(sample.work.shares(0)[time / 512]), running);
+            QCOMPARE(qRound(sample.stalled.shares(0)[time / 512]), 2 - running);
+        }
     }
 }
 
