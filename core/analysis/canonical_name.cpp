@@ -7,7 +7,7 @@ namespace stallview {
 std::string canonicalName(std::string_view name) {
     static const std::pair<RE2, const char*> kRewrites[] = {
         {R"((?: at)? 0x[0-9a-fA-F]{6,})", ""},
-        {R"((?:/var)?/tmp/[^/\s]+/)", "/tmp/"},
+        {R"(/tmp/[^/\s]+/)", "/tmp/…/"},
         {R"((\.py|>)\(\d+\))", R"(\1)"},
         {R"((\.\w{1,4}|>)(?::\d+){1,2}\b)", R"(\1)"},
         {R"( ?#\d+)", ""},

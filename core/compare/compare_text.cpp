@@ -66,18 +66,32 @@ std::string describeLeadingRows(const Comparison& comparison) {
     double least =
         kLeastOfWhole * comparison.headline().a * static_cast<double>(comparison.a.units);
     Sentences named;
+    const ComparedName* unsure = nullptr; // the first row, if noise may explain it
     for (const ComparedName& row : comparison.rows) {
         const double change = sign * row.cost.difference();
         if (named.size() == kMostNamed || change <= least)
             break;
-        if (row.verdict == Verdict::WithinSpread)
+        if (row.verdict == Verdict::WithinSpread) {
+            unsure = &row == comparison.rows.data() ? &row : unsure;
             continue;
+        }
         least = std::max(least, kLeastOfFirst * change);
         named.push_back(describeRow(comparison, row));
     }
+    const char* moved = sign > 0 ? "grew" : "shrank";
+    const auto explainsHeadline = [&](const ComparedName& row) {
+        return sign * comparison.headline().difference() > 0 &&
+               sign * row.cost.difference() > sign * comparison.headline().difference() *
+                                                  static_cast<double>(comparison.a.units) / 2 &&
+               !isHeadlineWithinNoise(comparison);
+    };
+    if (unsure != nullptr && (!named.empty() || explainsHeadline(*unsure)))
+        return fmt::format("What {} most: {}, though its times vary too much to be sure.{}", moved,
+                           describeRow(comparison, *unsure),
+                           named.empty() ? "" : fmt::format(" Next: {}.", listed(named)));
     if (named.empty())
         return comparison.rows.empty() || sign < 0 ? "" : "No name stands out as slower.";
-    return fmt::format("What {} most: {}.", sign > 0 ? "grew" : "shrank", listed(named));
+    return fmt::format("What {} most: {}.", moved, listed(named));
 }
 
 std::string describeBudgetChange(const Comparison& comparison) {

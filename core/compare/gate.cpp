@@ -321,9 +321,10 @@ GateResult applyGate(const Comparison& comparison, double percent) {
             "{}: {}, {} the limit of {}%", elided(subject, 120), describeChange(change),
             change.exceeds(percent) ? "over" : "and but for a few outliers over", percent));
     };
-    const auto doubt = [&](std::string_view subject, Change change) {
-        result.doubts.push_back(fmt::format("{}: {}, but the runs are too noisy to tell",
-                                            elided(subject, 120), describeChange(change)));
+    const auto doubt = [&](std::string_view subject, Change change, bool hasSpread = true) {
+        result.doubts.push_back(
+            fmt::format("{}: {}, but {} to tell", elided(subject, 120), describeChange(change),
+                        hasSpread ? "the runs are too noisy" : "it ran too few times"));
     };
     const AllNames names(comparison.gated);
     const Change headline = comparison.headline();
@@ -362,6 +363,7 @@ GateResult applyGate(const Comparison& comparison, double percent) {
             tested.push_back(&sum);
     }
     stableSort(tested, std::less(), [](const GatedSum* sum) { return -sum->costChange; });
+    std::vector<const GatedSum*> doubted;
     for (const GatedSum* sum : tested) {
         const Change change = changeOfSums(sum->samples);
         // A thread waits longer when its own work gets quicker, which is no regression.
@@ -370,7 +372,15 @@ GateResult applyGate(const Comparison& comparison, double percent) {
         if (names.like(*sum).isRegression(*sum, percent))
             fail(sum->subject, change);
         else if (isLarge(*sum) && change.exceeds(percent) && change.b > kLargeGrowth * change.a)
-            doubt(sum->subject, change);
+            doubted.push_back(sum);
+    }
+    for (const GatedSum* sum : doubted) {
+        // The callers of what has failed grow with it, which is neither news nor in doubt.
+        const Change change = changeOfSums(sum->samples);
+        const bool grewInCallees =
+            sum->own.b > 0 && sum->own.difference() < change.difference() / 10;
+        if (result.regressions.empty() || !grewInCallees)
+            doubt(sum->subject, change, sum->samples.hasSpread());
     }
     return result;
 }

@@ -325,6 +325,32 @@ private slots:
         QCOMPARE(rowOf(result, "cudaLaunchKernel / hipLaunchKernel").a.count, 60U);
     }
 
+    void theCallersOfARegressionAreNotInDoubt() {
+        const Comparison result =
+            compareFiles(sourcePath("tests/core/threads/recorded/loader.fixed.json.gz"),
+                         sourcePath("tests/core/threads/recorded/loader.json.gz"));
+        const GateResult gate = applyGate(result, 10);
+        QVERIFY(!gate.regressions.empty());
+        QVERIFY2(gate.doubts.empty(), gate.doubts.empty() ? "" : gate.doubts.front().c_str());
+    }
+
+    void theLargestGrowthIsNamedEvenWithinItsSpread() {
+        const Comparison result =
+            compare(inTurn({{"copy", 100}, {"copy", 170}, {"copy", 180}, {"launch", 100}}),
+                    inTurn({{"copy", 8000}, {"copy", 120}, {"copy", 8000}, {"launch", 600}}));
+        QVERIFY(rowOf(result, "copy").verdict == Verdict::WithinSpread);
+        const std::string text = describeCauses(result);
+        QVERIFY2(text.starts_with("What grew most: “copy” (+15.67 ms), though its times vary too "
+                                  "much to be sure. Next: “launch” (+500 µs)."),
+                 text.c_str());
+    }
+
+    void aTemporaryFolderIsLeftOutVisibly() {
+        const Comparison result = compare(inTurn({{"run (/tmp/a1/service.py:24)", 100}}),
+                                          inTurn({{"run (/tmp/b2/service.py:25)", 200}}));
+        QVERIFY(rowOf(result, "run (/tmp/…/service.py)").verdict == Verdict::Slower);
+    }
+
     void recordedPairsGiveTheirRatioAndCause() {
         REQUIRE_SHARED();
         const std::string folder = sharedPath("samples/recorded/");
