@@ -110,7 +110,8 @@ int runReport(const ReportOptions& options) {
     const Nanos threshold = options.thresholdFor(*trace);
 
     std::vector<Panel> panels = reportPanelsOf(options, trace, threshold);
-    if (options.style == OutputStyle::Json && !options.list)
+    if (!options.list &&
+        (options.style == OutputStyle::Json || options.rows || !options.panels.empty()))
         liftRowLimits(panels);
     Report report = makeReport(*trace, threshold, panels, options.settings, options.job);
     if (options.list) {

@@ -45,6 +45,9 @@ std::string stallsAsJson(const Trace& trace, const StallSet& set) {
 
 std::string stallsAsText(const Trace& trace, const StallSet& set) {
     const std::string rule = printable(describeRule(trace.rule, set.threshold)) + "\n";
+    if (std::ranges::all_of(trace.lanes, [](const Lane& lane) { return lane.waits.empty(); }))
+        return rule +
+               "There are none at any threshold. `why` also counts lost time that is no stall.\n";
     if (set.stalls.empty())
         return rule + "There are none. Lower --threshold to see shorter waits.\n";
     Table table = stallSummaryTable(trace, set);

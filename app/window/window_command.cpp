@@ -19,6 +19,7 @@
 #include <QEventLoop>
 #include <QScopeGuard>
 #include <QSettings>
+#include <QStringList>
 #include <QTimer>
 #include <clocale>
 #include <filesystem>
@@ -78,12 +79,26 @@ void settle(const MainWindow& window) {
     }
 }
 
+std::string actionNamesOf(const MainWindow& window) {
+    QStringList names;
+    for (const QAction* action : window.findChildren<QAction*>()) {
+        // Qt names some actions of its own.
+        if (const QString name = action->objectName();
+            !name.isEmpty() && !name.contains('_') && !name.contains('-'))
+            names.push_back(name);
+    }
+    names.sort();
+    names.removeDuplicates();
+    return names.join(", ").toStdString();
+}
+
 void runActions(const MainWindow& window, const WindowOptions& options) {
     for (const std::string& name : options.actions) {
         settle(window);
         auto* action = window.findChild<QAction*>(toQt(name));
         if (name.empty() || action == nullptr)
-            throw UsageError("--action: there is no action \"" + name + "\"");
+            throw UsageError("--action: there is no action \"" + name +
+                             "\". There are: " + actionNamesOf(window) + ".");
         action->trigger();
     }
 }
@@ -155,9 +170,10 @@ void addWindowCommand(Command& program) {
                  options.request.paths);
     program.flag("--follow", "Keep reading the files as they grow", options.follow);
     program.option({"--size", "WxH", "The window's size in pixels"}, options.size);
-    program.list(
-        {"--action", "NAME", "Once loaded, do a menu action such as worstStall\nor darkTheme"},
-        options.actions);
+    program.list({"--action", "NAME",
+                  "Once loaded, do a menu action such as worstStall\nor darkTheme; an unknown NAME "
+                  "lists them all"},
+                 options.actions);
     program.option({"--screenshot", "OUT", "Write a PNG of the window and exit, with no display"},
                    options.screenshot);
     addForceOption(program, options);

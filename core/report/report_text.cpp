@@ -39,12 +39,13 @@ Table withRoundedRates(Table table) {
 }
 
 /// Gives each column of durations or sizes one unit, as the window and the other reports do.
-Table withOneUnitAColumn(Table table) {
+/// A chart's times and reals are worked out, so they are rounded too.
+Table withOneUnitAColumn(Table table, bool isChart = false) {
     const std::vector<ColumnFormat> formats = columnFormats(table, 0);
     for (std::vector<Value>& row : table.rows) {
         for (std::size_t i = 0; i < std::min(row.size(), formats.size()); ++i) {
             const ColumnKind kind = table.columns[i].kind;
-            if (kind == ColumnKind::Duration || kind == ColumnKind::Bytes)
+            if (isChart || kind == ColumnKind::Duration || kind == ColumnKind::Bytes)
                 row[i] = formats[i].text(row[i]);
         }
     }
@@ -159,7 +160,7 @@ public:
         if (chart.x.empty() || chart.series.empty())
             return "None.\n";
         if (m_rows == 0)
-            return toText(numbersOf(chart));
+            return cutText(numbersOf(chart));
         Table table;
         table.columns = {{"series", ""},
                          {"least", "Least", chart.yAxis.kind},
@@ -210,9 +211,10 @@ private:
     [[nodiscard]] std::string cutText(Table table) const {
         const std::size_t total = table.rows.size();
         if (m_rows == 0 || total <= m_rows)
-            return total == 0 ? "None.\n" : toText(withOneUnitAColumn(std::move(table)));
+            return total == 0 ? "None.\n" : toText(withOneUnitAColumn(std::move(table), true));
         table.rows.resize(m_rows);
-        return toText(withOneUnitAColumn(std::move(table))) + describeCut(m_rows, total) + '\n';
+        return toText(withOneUnitAColumn(std::move(table), true)) + describeCut(m_rows, total) +
+               '\n';
     }
 
     static std::string sparkline(const std::vector<double>& values, double lower, double upper) {

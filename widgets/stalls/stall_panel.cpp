@@ -139,7 +139,8 @@ void StallPanel::showListing(StallListing listing) {
     const QString limit = (trace.rule.inclusive ? tr("of at least %1") : tr("over %1"))
                               .arg(toQt(formatExactDuration(set.threshold)));
     if (std::ranges::all_of(trace.lanes, [](const Lane& lane) { return lane.waits.empty(); }))
-        m_table->setEmptyText(tr("The trace records no waits of any length."));
+        m_table->setEmptyText(
+            tr("No stalls at any threshold. The verdict also counts lost time that is no stall."));
     else
         m_table->setEmptyText(tr("No stalls %1 %2. Lower the threshold to see shorter waits.")
                                   .arg(limit, m_scope->currentText()));

@@ -169,6 +169,7 @@ void fillKernels(const GpuView& view, PanelBuilder& panel) {
                  shareColumn("share", "Share")}};
     std::vector<Link> links;
     TotalsBy<std::string_view, SliceId> kinds;
+    bool isCut = false;
     for (const auto& [rank, windows] : ranks) {
         panel.job().checkpoint();
         if (chosen != "all" && chosen != view.gpus.ranks()[rank])
@@ -180,6 +181,7 @@ void fillKernels(const GpuView& view, PanelBuilder& panel) {
                       kernel.id);
         });
         auto ranked = names.ranked();
+        isCut = isCut || ranked.size() > shown;
         ranked.resize(std::min(ranked.size(), shown));
         for (const auto& sum : ranked) {
             const std::string name(trace.strings[sum.key]);
@@ -192,6 +194,10 @@ void fillKernels(const GpuView& view, PanelBuilder& panel) {
     table.link = linksTo(std::move(links));
     panel.add("kinds", "By kind", kernelKindTable(kinds));
     panel.add("kernels", "By name", std::move(table));
+    if (isCut)
+        panel.addParagraph("kernels_note",
+                           fmt::format("Only the {} with the most time on each rank.",
+                                       formatCount(shown, "kernel")));
 }
 
 void fillLaunchDelays(const GpuView& view, PanelBuilder& panel) {

@@ -123,6 +123,47 @@ private slots:
         QCOMPARE(settings("darshan", "files").value("limit"), "");
     }
 
+    void everyKernelIsListedOrTheReportSaysSo() {
+        std::string events;
+        for (int i = 1; i <= 12; ++i)
+            events += fmt::format(R"({}{{"ph":"X","cat":"kernel","name":"k{}x","pid":0,"tid":7,)"
+                                  R"("ts":{},"dur":{}}})",
+                                  i > 1 ? "," : "", i, 100 * i, 50 - i);
+        const std::string path = m_scratch.write("kernels.json", '[' + events + ']');
+        for (const std::string& all : {runStallview({"report", path, "--rows", "0"}).out,
+                                       runStallview({"report", path, "--panel", "kernels"}).out})
+            QVERIFY(mentions(all, "k12x") && !mentions(all, "Only the"));
+        QVERIFY(mentions(runStallview({"report", path}).out, "Only the 10 kernels"));
+        const std::string few =
+            runStallview({"report", path, "--panel", "kernels", "--set", "limit=3"}).out;
+        QVERIFY(mentions(few, "k3x") && !mentions(few, "k4x"));
+    }
+
+    void aChartInTextHasOnlyTheDigitsThatTellItsPointsApart() {
+        const LineChart chart{.x = {894'270'729, 1'056'865'407, 1'219'460'085},
+                              .series = {{.values = {11.266179, 11.251758, 11.672244}}},
+                              .xAxis = {"Time", ColumnKind::Time},
+                              .yAxis = {"Rate", ColumnKind::Real}};
+        const std::string text = toText(std::vector<Section>{{"rate", "", chart}}, 0, 0);
+        QVERIFY2(mentions(text, "0.894 s") && mentions(text, "1.057 s") &&
+                     mentions(text, "11.25\n"),
+                 text.c_str());
+    }
+
+    void anUnknownActionListsTheKnownOnes() {
+        const Outcome outcome = runStallview(
+            {"--demo", "--action", "nothing", "--screenshot", m_scratch.path("w.png")});
+        QCOMPARE(outcome.status, 2);
+        QVERIFY2(mentions(outcome.err, " darkTheme, ") && mentions(outcome.err, " finding1, "),
+                 outcome.err.c_str());
+    }
+
+    void aLowerThresholdIsAdvisedOnlyIfItWouldHelp() {
+        const std::string text =
+            runStallview({"stalls", traceOf("busy.json", {{"work", 100}})}).out;
+        QVERIFY2(mentions(text, "none at any threshold") && !mentions(text, "Lower"), text.c_str());
+    }
+
     void everyListedChoiceCanBeSet() {
         int tried = 0;
         for (const Format* format : allFormats()) {
