@@ -82,9 +82,14 @@ std::string findingHeading(const Finding& finding) {
 std::string describeOutcome(const Finding& finding) {
     if (!finding.speedup && finding.cost == 0)
         return {};
-    return fmt::format("{}Evidence: {}.",
-                       finding.speedup ? fmt::format("Fixed: {}. ", describeGain(finding)) : "",
-                       evidenceName(finding.evidence));
+    return fmt::format(
+        "{}Evidence: {}.",
+        finding.speedup
+            ? fmt::format("{}: {}. ",
+                          finding.evidence == Evidence::None ? "Without the delay" : "Fixed",
+                          describeGain(finding))
+            : "",
+        evidenceName(finding.evidence));
 }
 
 std::string factText(const Value& value, ColumnKind kind, Nanos origin) {

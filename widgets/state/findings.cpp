@@ -64,8 +64,9 @@ Finding currentFinding(const ViewState& state, std::size_t number) {
 
 Topic topicOf(const Finding& finding, const std::string& lead) {
     const std::string gain = describeGain(finding);
+    const char* condition = finding.evidence == Evidence::None ? " without the delay" : " if fixed";
     return {fmt::format("{}: {}{}", lead, finding.title,
-                        gain.empty() ? "" : " (" + gain + " if fixed)"),
+                        gain.empty() ? "" : " (" + gain + condition + ")"),
             finding.detail + (finding.detail.empty() ? "" : " ") + finding.advice, finding.title};
 }
 
@@ -113,9 +114,13 @@ TimeRange rangeOfWork(const Trace& trace, const Diagnosis& diagnosis) {
 Selection exampleOf(const AnalysedTrace& data, const Link& link) {
     const Trace& trace = *data.trace;
     if (const std::optional<SliceRef> ref = trace.findSlice(link.slice)) {
-        const std::optional<Stall> stall = longestStallThat(*data.stalls, [&](const Stall& each) {
-            return each.slice == link.slice || each.cause == link.slice;
-        });
+        // A link that has a place as well leads to the stall that the slice causes there.
+        const std::optional<Stall> stall =
+            link.range && link.lane
+                ? stallAround(data, *link.lane, *link.range)
+                : longestStallThat(*data.stalls, [&](const Stall& each) {
+                      return each.slice == link.slice || each.cause == link.slice;
+                  });
         return stall ? Selection(*stall) : Selection(*ref);
     }
     if (!link.range || !isValidTime(link.range->begin) || !isValidTime(link.range->end))

@@ -78,6 +78,21 @@ std::vector<SliceRef> blamedFor(const AnalysedTrace& data, const Selection& sele
                      : std::vector<SliceRef>{};
 }
 
+/// Puts first the call that a finding blames for the stall at its link. The stall's own explanation
+/// leads with what the host did after that call.
+std::vector<SliceRef> withCallFirst(std::vector<SliceRef> blamed, const Trace& trace,
+                                    const Selection& selection, const std::optional<Link>& link) {
+    const auto* stall = std::get_if<Stall>(&selection);
+    if (stall == nullptr || !link || !link->range || link->lane != stall->lane ||
+        stall->range().overlap(*link->range) == 0)
+        return blamed;
+    if (const std::optional<SliceRef> call = trace.findSlice(link->slice)) {
+        std::erase(blamed, *call);
+        blamed.insert(blamed.begin(), *call);
+    }
+    return blamed;
+}
+
 /// Labels an outlined range with the finding, since it has no stall or slice to name it.
 void nameAreaAfter(FigureOptions& options, const AnalysedTrace& data, const Selection& selection,
                    const std::string& title) {
@@ -140,22 +155,22 @@ Selection areaOfCulprit(const AnalysedTrace& data, const Finding& finding, const
     return best;
 }
 
-/// What the window has selected, or else the culprit of a finding that has led to a table.
-Selection subjectOfView(const ViewState& state) {
-    if (!isNothing(state.selection()) || !state.topic() || state.diagnosis() == nullptr)
-        return state.selection();
+const Finding* findingOfView(const ViewState& state) {
+    if (!state.topic() || state.diagnosis() == nullptr)
+        return nullptr;
     const std::vector<Finding>& findings = state.diagnosis()->findings;
     const auto chosen = std::ranges::find(findings, state.topic()->title, &Finding::title);
-    return chosen == findings.end() ? Selection() : areaOfCulprit(*state.data(), *chosen, {});
+    return chosen == findings.end() ? nullptr : &*chosen;
 }
 
 bool showExample(FigureOptions& options, const AnalysedTrace& data, const Selection& example,
-                 const std::string& title, bool trimLanes, const Job& job) {
+                 const Finding& finding, bool trimLanes, const Job& job) {
     const std::optional<TimeRange> range = rangeOf(*data.trace, example);
     if (!range)
         return false;
     const TimeRange whole = figureRange(*data.trace, {});
-    const std::vector<SliceRef> blamed = blamedFor(data, example, job);
+    const std::vector<SliceRef> blamed =
+        withCallFirst(blamedFor(data, example, job), *data.trace, example, finding.link);
     options.range = withContext(*range, whole);
     if (!blamed.empty())
         options.range = rangeWithCause(options.range, data.trace->slice(blamed.front()).range());
@@ -163,7 +178,7 @@ bool showExample(FigureOptions& options, const AnalysedTrace& data, const Select
     if (!options.lanes)
         options.lanes = figureLanes(data, {});
     focusFigure(options, data, example, blamed, trimLanes);
-    nameAreaAfter(options, data, example, title);
+    nameAreaAfter(options, data, example, finding.title);
     return true;
 }
 
@@ -177,7 +192,7 @@ void explainInFigure(FigureOptions& options, const AnalysedTrace& data, const Se
 bool showFindingInFigure(FigureOptions& options, const AnalysedTrace& data, const Finding& finding,
                          bool trimLanes, const Job& job) {
     const auto show = [&](const Selection& example) {
-        return showExample(options, data, example, finding.title, trimLanes, job);
+        return showExample(options, data, example, finding, trimLanes, job);
     };
     // Of a finding about many calls, a single stall says less than the stretch of them all.
     if (finding.link && !finding.link->panel.empty())
@@ -251,11 +266,18 @@ FigureOptions figureOfView(const ViewState& state, bool withSelection) {
         options.caption = displayName(state.diagnosis()->verdict);
     if (withSelection) {
         const std::string title = state.topic().value_or(Topic{}).title;
-        const Selection subject = subjectOfView(state);
+        const Finding* finding = findingOfView(state);
+        // A finding that has led to a table leaves nothing selected.
+        const Selection subject = finding != nullptr && isNothing(state.selection())
+                                      ? areaOfCulprit(*state.data(), *finding, {})
+                                      : state.selection();
+        std::vector<SliceRef> blamed = state.relations().blamed;
+        if (finding != nullptr && finding->link)
+            blamed = withCallFirst(std::move(blamed), state.trace(), subject,
+                                   currentLink(state, *finding->link));
         options.title = displayName(title);
         options.highlight = state.highlight();
-        focusFigure(options, *state.data(), subject, state.relations().blamed,
-                    state.arrangement().filter.empty());
+        focusFigure(options, *state.data(), subject, blamed, state.arrangement().filter.empty());
         nameAreaAfter(options, *state.data(), subject, title);
     }
     return options;

@@ -1,6 +1,7 @@
 #include "core/diagnosis/gpu/gap_names.h"
 
 #include "core/diagnosis/gpu/gpu_run.h"
+#include "core/diagnosis/gpu/numbered_ranges.h"
 #include "core/model/building/finishing.h"
 #include "core/model/building/row_builder.h"
 
@@ -47,6 +48,7 @@ std::vector<std::pair<std::size_t, GapPart>> largestParts(const GpuRun& gpus, La
 
 void findNames(Trace& whole, const Run& run, GapsToName which, GapNames& names, const Job& job) {
     const GpuRun gpus(run.trace, job);
+    const NumberedRanges numbered(*run.trace);
     std::vector<std::vector<std::pair<std::size_t, GapPart>>> parts(run.lanes.size());
     parallelFor(job, parts.size(), [&](std::size_t lane) {
         if (gpus.deviceOf(static_cast<LaneId>(lane)) != nullptr)
@@ -54,7 +56,7 @@ void findNames(Trace& whole, const Run& run, GapsToName which, GapNames& names, 
     });
     for (LaneId lane = 0; lane < parts.size(); ++lane) {
         for (const auto& [index, part] : parts[lane]) {
-            const Label label{whole.strings.intern(gpus.nameOf(part)),
+            const Label label{whole.strings.intern(numbered.nameFor(part, gpus.nameOf(part))),
                               whole.strings.intern(part.kindName()), state::Waiting};
             const bool isNamedSlice = part.name != 0 || part.kind == GapPart::Kind::Straggler;
             if (label != whole.labels[whole.lanes[run.lanes[lane]].waits.at(index).label])

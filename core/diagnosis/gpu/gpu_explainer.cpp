@@ -4,6 +4,7 @@
 #include "core/base/units.h"
 #include "core/diagnosis/call_stack.h"
 #include "core/diagnosis/gpu/gpu_run.h"
+#include "core/diagnosis/gpu/numbered_ranges.h"
 #include "core/diagnosis/phrases.h"
 #include "core/diagnosis/threads/worker_explainer.h"
 #include "core/import/producers/short_name.h"
@@ -16,7 +17,8 @@ namespace {
 
 class GpuExplainer final : public Explainer {
 public:
-    GpuExplainer(const TracePtr& run, const Job& job) : m_gpus(run, job), m_trace(*run) {
+    GpuExplainer(const TracePtr& run, const Job& job)
+        : m_gpus(run, job), m_trace(*run), m_numbered(*run) {
         const auto hasOtherWaits = [this](const Lane& lane) {
             return !lane.waits.empty() &&
                    (lane.role != LaneRole::Device || m_trace.totals.unfinished > 0);
@@ -35,7 +37,8 @@ public:
         out.causes.reserve(parts.size());
         for (const GapPart& part : parts) {
             out.causes.push_back({part.range, std::string(part.kindName()),
-                                  std::string(m_gpus.nameOf(part)), part.evidence, part.slice});
+                                  m_numbered.nameFor(part, m_gpus.nameOf(part)), part.evidence,
+                                  part.slice});
         }
         if (detail == Detail::Full)
             describe(stall, *device, parts, out);
@@ -206,6 +209,7 @@ private:
 
     GpuRun m_gpus;
     const Trace& m_trace;
+    NumberedRanges m_numbered;
     std::shared_ptr<const Explainer> m_workers;
 };
 

@@ -65,13 +65,14 @@ struct GpuWaits::DeviceUpdate {
         sortByTarget(*flows, job);
     }
 
-    void addTo(TraceBuilder& builder) const {
+    void addTo(TraceBuilder& builder, const NumberedRanges& numbered) const {
         std::map<std::pair<GapPart::Kind, StringId>, LabelId> labels;
         for (const Gap& gap : gaps) {
             const auto [label, isNew] = labels.try_emplace({gap.kind, gap.name});
             if (const GapPart part{.kind = gap.kind, .name = gap.name}; isNew)
                 label->second =
-                    builder.label(nameOf(builder.laidOut(), part), part.kindName(), state::Waiting);
+                    builder.label(numbered.nameFor(part, nameOf(builder.laidOut(), part)),
+                                  part.kindName(), state::Waiting);
             builder.addWait(gap.kernel->lane, {gap.range.begin, gap.range.length(), label->second,
                                                gap.kernel->id, gap.cause});
         }
@@ -173,6 +174,8 @@ void GpuWaits::update(const ImportedEvents& events, const Changes& changes, cons
     if (changed == kEndless)
         return;
     Nanos from = std::max(-kTimeLimit, saturatingAdd(changed, -m_lookAhead));
+    if (m_numbered.extend(trace))
+        from = -kTimeLimit;
     if (!m_awaited.empty()) {
         for (const std::uint64_t correlation : events.launches.newCorrelations()) {
             if (const auto awaited = m_awaited.extract(correlation))
@@ -193,7 +196,7 @@ void GpuWaits::update(const ImportedEvents& events, const Changes& changes, cons
     });
     nameAll(updates, job);
     for (const DeviceUpdate& update : updates) {
-        update.addTo(events.builder);
+        update.addTo(events.builder, m_numbered);
         m_timings[update.device.group] = update.timing;
     }
 }

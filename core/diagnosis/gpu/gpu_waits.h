@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diagnosis/gpu/gap_attribution.h"
+#include "core/diagnosis/gpu/numbered_ranges.h"
 #include "core/import/wait_rules.h"
 
 #include <map>
@@ -24,6 +25,7 @@ private:
 
     bool m_isFirstUpdate = true;
     std::map<GroupId, LaunchTiming> m_timings;
+    NumberedRanges m_numbered;
     /// How long after a gap's end a record that its name rests on can be.
     Nanos m_lookAhead = 0;
     /// By correlation id, the end of the first gap whose name would change if such a slice came.

@@ -148,12 +148,12 @@ void LossReview::addLoader() {
 }
 
 void LossReview::addSynchronisation() {
-    TotalsBy<std::string, std::pair<TimeRange, const GpuRun::Device*>> sites;
+    TotalsBy<std::string, std::pair<HostSynchronisation, const GpuRun::Device*>> sites;
     for (const DeviceTime& time : m_times) {
         for (const HostSynchronisation& wait : time.host.synchronisations) {
             if (time.steady.contains(wait.range.begin))
                 sites.add(std::string(m_trace.name(m_trace.slice(wait.site).label)),
-                          m_trace.slice(wait.site).duration, {wait.range, time.device});
+                          m_trace.slice(wait.site).duration, {wait, time.device});
         }
     }
     const Nanos own = m_groups[Loss::Synchronisation].total;
@@ -161,10 +161,11 @@ void LossReview::addSynchronisation() {
     if (!matters(saved))
         return;
     const auto top = sites.ranked().front();
-    const LossExample example = gapAfter(top.example.first, *top.example.second);
+    const LossExample example = gapAfter(top.example.first.range, *top.example.second);
     GpuFinding& finding =
         add("host_synchronisation", saved, {.example = example}, hostEvidence(example));
     finding.name = top.key;
+    finding.link->slice = m_trace.slice(top.example.first.site).id;
     finding.title = fmt::format("The host keeps waiting for the GPU in {}", mention(top.key));
     finding.detail = fmt::format(
         "It is there for {} in {}. Each wait empties the GPU's queue, which costs {}.",

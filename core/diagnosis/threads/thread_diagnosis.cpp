@@ -198,7 +198,10 @@ std::string verdictOn(const ThreadRun& run, const std::vector<Finding>& findings
     const Finding& first = findings.front();
     const char* whole = run.isBuild ? "the build" : "the run";
     const std::string gain =
-        first.speedup ? fmt::format("Fixing that would make {} {}.",
+        first.speedup ? fmt::format("{} would make {} {}.",
+                                    first.evidence == Evidence::None
+                                        ? "Removing the delay, whatever its cause,"
+                                        : "Fixing that",
                                     isWhole ? whole : "this stretch", describeGain(first))
                       : first.detail;
     return fmt::format("{}. {} {}", first.title, gain, first.advice);

@@ -16,6 +16,7 @@ Producer nsightProducer() {
              R"(pthread_(cond_\w*wait|(timed)?join\w*)|p?(poll|select)\d?|epoll_p?wait\d?|futex|sem_\w*wait)"
              R"(|wait(pid|id|\d)?|accept4?|sig(timed)?wait\w*|sigsuspend|pause)",
              state::Waiting, SliceRole::FrameworkCode},
+            {"os_runtime", "(u|nano|clock_nano|thrd_)?sleep", state::Waiting, SliceRole::Sleep},
             {"os_runtime", "", state::Running, SliceRole::LibraryCode},
             {"library", "", state::Running, SliceRole::Operator},
             {"user_annotation", "Xla(Compile|Autotuner).*", state::Running, SliceRole::Compilation},

@@ -147,7 +147,22 @@ private slots:
         const Diagnosis answer = answerFor(trace);
         const Finding* finding = findingOf(answer, "host_synchronisation");
         QVERIFY(finding != nullptr && linksToStall(*trace, *finding));
+        COMPARE_TEXT(
+            trace->name(trace->slice(trace->findSlice(finding->link->slice).value()).label),
+            "aten::item");
         QVERIFY(finding->detail.ends_with("other findings count it too."));
+    }
+
+    void onlyRangesThatDifferInANumberShareAName() {
+        std::string text = onGpu("kernel", "gemm", 7, 0, 10);
+        long id = 0;
+        for (const char* name : {"read 1", "read 2", "phase 3"}) {
+            const long start = 10 + 1000 * id++;
+            text += complete(name, 1, start, 980, "'cat':'user_annotation'") +
+                    launchCall(start + 980, id) + onGpu("kernel", "gemm", 7, start + 990, 10, id);
+        }
+        COMPARE_TEXT(rowsOf(traceOfFiles({text}), "select name from stall order by ts"),
+                     "read *;read *;phase 3;");
     }
 
     void slowLaunchesLinkToAStall() {

@@ -1,4 +1,5 @@
 #include "core/analysis/stall_set.h"
+#include "core/diagnosis/causes.h"
 #include "core/diagnosis/gpu/device_work.h"
 #include "core/write/chrome_writer.h"
 #include "tests/core/nsight/nsight_fixtures.h"
@@ -267,7 +268,33 @@ from (values (0), (1), (2), (3)) as step, (values (1, 500000), (2, 8500000)) as 
         REQUIRE_SHARED();
         const TracePtr trace = nsightSamples({"mpi-rank0"});
         QVERIFY(hasDiagnostic(*trace, "missing_ranks"));
-        VERIFY_MENTIONS(diagnoseRuns(trace).front().verdict, "whose trace is missing");
+        VERIFY_MENTIONS(
+            diagnoseRuns(trace).front().verdict,
+            "whose trace is missing. Removing the delay, whatever its cause, would make");
+    }
+
+    void aSleepIsNoWork() {
+        for (const char* call : {"usleep", "sleep", "nanosleep", "clock_nanosleep"}) {
+            const TracePtr trace = loadDatabase(sessionAt(0, "solve") + fmt::format(R"(
+insert into StringIds values (2, '{}');
+create table OSRT_API as select 1000000 as start, 9000000 as end, (1 << 24) + 1 as globalTid,
+    2 as nameId)",
+                                                                                    call));
+            const Diagnosis answer = diagnoseRuns(trace).front();
+            QCOMPARE(answer.budget.shareOf("sleep"), 0.8);
+            VERIFY_MENTIONS(answer.verdict, "The run sleeps in “solve”");
+        }
+    }
+
+    void numberedRangesAreOneRowOfStalls() {
+        REQUIRE_SHARED();
+        const TracePtr trace = nsightSamples({"2025.3-cupy-capture-range"});
+        const StallSet stalls = findStalls(*trace, trace->rule.threshold);
+        QCOMPARE(trace->strings[stalls.groups.front().name], "IO *");
+        QCOMPARE(stalls.groups.front().members.size(), 44U);
+        const CauseTotal cause = totalCauses(stalls, explainerOf(trace, {}).get()).causes.front();
+        QCOMPARE(cause.name, "IO *");
+        QCOMPARE(cause.stalls, 44U);
     }
 
     void compilingIsOneCause() {

@@ -243,6 +243,9 @@ private slots:
             "a.svg");
         QVERIFY(captioned.contains("Letting legacyTracker") &&
                 !captioned.contains("busy. Letting"));
+        QVERIFY(written({"export", "nsight/2025.3-cupy-capture-range.sqlite.gz", "--finding", "2"},
+                        "a.svg")
+                    .contains("Points to cudaMemcpyAsync"));
         const std::string tiny = "recorded/darshan/tiny-writes/slow";
         QVERIFY(
             written({"export", tiny, "--finding", "1"}, "b.svg").contains("POSIX access sizes"));
