@@ -21,7 +21,9 @@
     <binary>stallview</binary>
     <mediatype>application/x-chrome-trace+json</mediatype>
     <mediatype>application/x-darshan-log</mediatype>
+    <mediatype>application/x-nsight-systems-report</mediatype>
     <mediatype>application/x-perfetto-trace</mediatype>
+    <mediatype>application/x-rocpd</mediatype>
     <mediatype>text/x-cmssw-stall-log</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>

@@ -39,4 +39,12 @@
     <glob pattern="*.rpd"/>
     <glob pattern="*_results.db" weight="60"/>
   </mime-type>
+  <mime-type type="application/x-nsight-systems-report">
+    <comment>Nsight Systems report</comment>
+    <glob pattern="*.nsys-rep"/>
+    <glob pattern="*.qdrep"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="NVIDIA Tegra Profiler"/>
+    </magic>
+  </mime-type>
 </mime-info>

@@ -29,6 +29,7 @@ private slots:
     void quotedOutputIsReal_data();
     void quotedOutputIsReal();
     void linksLeadSomewhere();
+    void theDesktopKnowsEachTypeOfFile();
 
 private:
     [[nodiscard]] Outcome runExample(const QString& example) const;
@@ -225,6 +226,19 @@ void ManualTest::linksLeadSomewhere() {
                           anchorsOf(pageText(target)).contains(found.captured(2))),
                      qPrintable(page + ": " + found.captured()));
         }
+    }
+}
+
+void ManualTest::theDesktopKnowsEachTypeOfFile() {
+    const QString types = pageText("packaging/stallview.mime.xml");
+    for (const char* suffix : {"nsys-rep", "pftrace", "rpd", "darshan"})
+        QVERIFY2(types.contains(QString("\"*.%1\"").arg(suffix)), suffix);
+    const QRegularExpression declared("<mime-type type=\"([^\"]+)");
+    for (const auto& found : declared.globalMatch(types)) {
+        const QString type = found.captured(1);
+        QVERIFY2(pageText("packaging/stallview.desktop").contains(type + ';') &&
+                     pageText("packaging/stallview.metainfo.xml").contains(type + '<'),
+                 qPrintable(type));
     }
 }
 
