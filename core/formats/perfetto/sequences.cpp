@@ -193,15 +193,13 @@ void Sequences::add(Piece& piece, const Job& job) {
     std::size_t bytes = 0;
     for (const std::uint32_t index : piece.textsOf(number)) {
         const TextReference& reference = piece.texts.all()[index];
-        if (reference.kind == TextReference::Kind::Literal) {
-            hash = hashed(reference.text, hash);
-            bytes += reference.text.size();
-        } else {
-            const std::array<std::uint64_t, 2> identity = {
-                reinterpret_cast<std::uintptr_t>(m_texts[index]),
-                m_texts[index] != nullptr ? 0 : reference.id};
-            hash = hashed(bytesOf(identity.data(), identity.size()), ~hash);
-        }
+        const bool isLiteral = reference.kind == TextReference::Kind::Literal;
+        const std::array<std::uint64_t, 3> identity = {
+            isLiteral ? hashed(reference.text, 0) : 0,
+            reinterpret_cast<std::uintptr_t>(m_texts[index]),
+            m_texts[index] != nullptr ? 0 : reference.id};
+        hash = hashed(bytesOf(identity.data(), identity.size()), hash);
+        bytes += isLiteral ? reference.text.size() : 0;
     }
     std::shared_ptr<EventLabel>& label = m_knownLabels[hash];
     if (!label) {

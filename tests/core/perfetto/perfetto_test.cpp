@@ -74,6 +74,12 @@ std::string samplePath(const std::string& name) {
 class PerfettoTest : public QObject {
     Q_OBJECT
 private slots:
+    void aNameIsNeverTakenForAnothersCategory() {
+        const std::string bytes =
+            kMain + begin(1, 2, "a") + end(2, 2, part(22, "io")) + slice(3, 4, 2, "ioo");
+        QCOMPARE(outlineOf(readPackets(bytes)), "app / main: a 1..2\napp / main: ioo 3..4\n");
+    }
+
     void isToldFromOtherFiles() {
         for (const std::string& bytes :
              {sdkTrace(1), zlibPacket(kMain), zstdPacket(kMain), zlibPacket(kMain).substr(0, 9),
