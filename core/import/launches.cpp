@@ -93,7 +93,7 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
                 .push_back({entry.start, entry.start});
         }
     }
-    m_captures = IntervalSet(capturesBetween(m_captureBegins, m_captureEnds));
+    findCaptures();
     std::erase_if(m_unsorted, isWork);
     if (m_calls.empty())
         m_calls = std::move(m_unsorted);
@@ -109,6 +109,28 @@ void Launches::sort(const std::vector<Lane>& lanes, bool rolesChanged, const Job
     sortRecords(
         m_work, job, [](const Entry& a, const Entry& b) { return a.slice < b.slice; }, sortedWork);
     sortRecords(m_workCorrelations, job, std::less<>(), sortedWork);
+}
+
+void Launches::findCaptures() {
+    std::vector<TimeRange> captures = capturesBetween(m_captureBegins, m_captureEnds);
+    m_openCaptureFrom = kEndless;
+    if (!captures.empty() && captures.back().end == kEndless) {
+        m_openCaptureFrom = captures.back().begin;
+        captures.pop_back();
+    }
+    const auto earliest = [](const std::vector<TimeRange>& calls) {
+        return calls.empty() ? kEndless : std::ranges::min(calls, {}, &TimeRange::begin).begin;
+    };
+    // The trace may have begun in the middle of one.
+    if (const Nanos end = earliest(m_captureEnds); end < earliest(m_captureBegins))
+        captures.push_back({-kTimeLimit, end});
+    m_captures = IntervalSet(std::move(captures));
+}
+
+/// A capture with no end has failed if work that was launched later ran.
+bool Launches::isCaptured(const Entry& call) const {
+    return m_captures.contains(call.start) ||
+           (call.start >= m_openCaptureFrom && call.correlation > lastCorrelationWithWork());
 }
 
 std::uint64_t Launches::Cursor::correlationOf(SliceId work) {
@@ -155,7 +177,7 @@ std::vector<Launches::Lost> Launches::Cursor::lostIn(TimeRange range, std::uint6
         if (call->start < range.begin)
             break;
         if (call->role == SliceRole::Launch && !hasWork(call->correlation) &&
-            !m_all->m_captures.contains(call->start))
+            !m_all->isCaptured(*call))
             lost.push_back({call->start, call->correlation});
     }
     return lost;

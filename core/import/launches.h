@@ -94,13 +94,17 @@ private:
     };
     static_assert(kMaxLanes < 1 << 24);
 
+    void findCaptures();
+    [[nodiscard]] bool isCaptured(const Entry& call) const;
+
     std::vector<Entry> m_unsorted;
     std::vector<Entry> m_calls;                    // by correlation, then start
     std::vector<Entry> m_work;                     // by slice id
     std::vector<std::uint64_t> m_workCorrelations; // sorted
     std::vector<TimeRange> m_captureBegins;
     std::vector<TimeRange> m_captureEnds;
-    IntervalSet m_captures;
+    IntervalSet m_captures; // those that end
+    Nanos m_openCaptureFrom = kEndless;
 };
 
 } // namespace stallview

@@ -218,6 +218,18 @@ private slots:
         QCOMPARE(microsecondsOf(trace, "unknown", "kernels missing"), 100);
     }
 
+    void aCaptureMayLackItsBeginOrItsEnd() {
+        const auto lostAround = [](const char* call, long time) {
+            const TracePtr trace =
+                traceOfFiles({launchCall(1, 1) + onGpu("kernel", "k", 7, 10, 10, 1) +
+                              runtimeCall(call, time, 2, time < 300 ? 2 : 4) + launchCall(300, 3) +
+                              launchCall(700, 5) + onGpu("kernel", "k", 7, 710, 10, 5)});
+            return microsecondsOf(trace, "unknown", "kernels missing");
+        };
+        QCOMPARE(lostAround("cudaStreamEndCapture", 500), 0);
+        QCOMPARE(lostAround("cudaStreamBeginCapture", 100), 400);
+    }
+
     void everyKernelOfAGraphLinksToItsLaunch() {
         const TracePtr trace =
             traceOfFiles({runtimeCall("hipGraphLaunch", 1, 2, 5) +
