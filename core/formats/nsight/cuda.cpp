@@ -81,6 +81,12 @@ void readCudaCalls(Session& session) {
     // An export leaves out empty tables, so only a launch shows that these should be there.
     const bool lacksKernels = !session.tables.tables().contains(kKernelTable) &&
                               !session.tables.tables().contains(kGraphTable);
+    if (!lacksKernels && !session.tables.tables().contains(kCallTable))
+        session.events.diagnostics().warn(
+            {"no_call_table",
+             "the export has kernels but no table of the calls that launched them, "
+             "so it cannot say why a GPU waited"},
+            kCallTable);
     const auto add = [&](const ScannedRow& row) {
         if (row.integer("eventClass") == kBacktraceClass)
             return;

@@ -189,6 +189,10 @@ create table OSRT_API as select 1000 as start, 9000000 as end, (1 << 24) + 1 as 
         QVERIFY(hasDiagnostic(*loadDatabase(neither), "no_kernel_table"));
         QVERIFY(!hasDiagnostic(*loadDatabase(neither + "update StringIds set value = 'cudaFree'"),
                                "no_kernel_table"));
+        QVERIFY(!hasDiagnostic(*loadDatabase(kNsightExport), "no_call_table"));
+        QVERIFY(
+            hasDiagnostic(*loadDatabase(kNsightExport + "drop table CUPTI_ACTIVITY_KIND_RUNTIME"),
+                          "no_call_table"));
     }
 
     void readsNoView() {
