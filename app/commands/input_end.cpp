@@ -44,6 +44,18 @@ Ending InputEnd::endingOfFile(const std::string& path, const Trace& trace) {
     return stream.damage(true) ? Ending::Unmarked : Ending::Reached;
 }
 
+void InputEnd::ignoreAllBut(std::vector<std::string> sources) {
+    std::ranges::sort(sources);
+    m_ignored.clear();
+    for (ListedFile& file : listFiles(m_paths, m_job)) {
+        // The path of a source in an archive starts with the archive's.
+        const auto source = std::ranges::lower_bound(sources, file.path);
+        if (file.inFolder && !file.path.ends_with("-wal") &&
+            (source == sources.end() || !source->starts_with(file.path)))
+            m_ignored.insert(std::move(file.path));
+    }
+}
+
 bool InputEnd::isAtRest() {
     std::vector<std::string> paths = m_paths;
     // A database may be written only in the log beside it for a long time.
@@ -52,6 +64,8 @@ bool InputEnd::isAtRest() {
     std::uint64_t state = 0;
     std::int64_t modified = 0;
     for (const ListedFile& file : listFiles(paths, m_job)) {
+        if (m_ignored.contains(file.path))
+            continue;
         state += file.version.size + static_cast<std::uint64_t>(file.version.modified);
         modified = std::max(modified, file.version.modified);
     }

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ public:
 
     /// Returns that of the path which is furthest from its end.
     [[nodiscard]] Ending endingOf(const Trace& trace);
+    /// The other files that the folders hold now, such as a job's log, say nothing of the trace.
+    void ignoreAllBut(std::vector<std::string> sources);
     /// Whether no file has changed for kRest. At the first call, the files' own times decide.
     [[nodiscard]] bool isAtRest();
     /// Call it when a file is read again from its start.
@@ -33,6 +36,7 @@ private:
     std::vector<std::string> m_paths;
     const Job& m_job;
     std::map<std::string, JsonEndWatcher> m_watchers;
+    std::set<std::string> m_ignored;
     std::optional<std::uint64_t> m_state; // differs when any file does
     std::chrono::steady_clock::time_point m_lastChange;
 };

@@ -14,6 +14,7 @@
 #include <chrono>
 #include <fmt/format.h>
 #include <map>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -125,7 +126,7 @@ public:
             // Nobody reads the output any more.
         }
         if (m_last)
-            reportWarnings(*m_options, *m_last);
+            warnAbout(*m_last);
     }
 
 private:
@@ -134,10 +135,29 @@ private:
         if (trace->format == "cmssw")
             m_feed.printNew(trace, false);
         else if (!trace->partial && isComplete(*trace))
-            // The end may have been written after this snapshot was taken.
-            m_feed.printNew(loadTrace(m_options->request, m_options->job), true);
+            printComplete();
         if (isOutputClosed())
             throw Cancelled();
+    }
+
+    void printComplete() {
+        try {
+            // The end may have been written after the last snapshot was taken.
+            m_last = loadTrace(m_options->request, m_options->job);
+        } catch (const Error& error) {
+            // A bad file that came later is no reason to stop following the others.
+            printMessage(std::string("warning: ") + error.what());
+        }
+        m_feed.printNew(m_last, true);
+        warnAbout(*m_last);
+    }
+
+    void warnAbout(const Trace& trace) {
+        bool isNew = false;
+        for (const Diagnostic& diagnostic : trace.diagnostics.all())
+            isNew |= m_warnings.insert(diagnostic.message).second;
+        if (isNew)
+            reportWarnings(*m_options, trace);
     }
 
     bool isComplete(const Trace& trace) {
@@ -156,7 +176,8 @@ private:
         return ending == Ending::Unmarked && awaitRest(trace);
     }
 
-    /// Gives up if a file of the trace is replaced or cut, since another snapshot then follows.
+    /// Gives up if a file of the trace is replaced, cut or grows, since another snapshot then
+    /// follows.
     bool awaitRest(const Trace& trace) {
         constexpr std::chrono::milliseconds kPollInterval(250);
         std::vector<std::string> paths;
@@ -164,13 +185,14 @@ private:
         for (const Source& source : trace.sources)
             paths.push_back(source.path);
         const std::vector<ListedFile> before = listFiles(paths, m_options->job);
-        const auto isSameOrGrown = [](const ListedFile& old, const ListedFile& now) {
-            return old.version.inode == now.version.inode && old.version.size <= now.version.size;
+        const auto isSame = [](const ListedFile& old, const ListedFile& now) {
+            return old.version.inode == now.version.inode && old.version.size == now.version.size;
         };
+        m_end.ignoreAllBut(paths);
         while (!m_end.isAtRest()) {
             std::this_thread::sleep_for(kPollInterval);
             if (isOutputClosed() ||
-                !std::ranges::equal(before, listFiles(paths, m_options->job), isSameOrGrown))
+                !std::ranges::equal(before, listFiles(paths, m_options->job), isSame))
                 return false;
         }
         return true;
@@ -180,6 +202,7 @@ private:
     StallFeed m_feed;
     InputEnd m_end;
     TracePtr m_last;
+    std::set<std::string> m_warnings; // that have been printed
     bool m_hasExplained = false;
 };
 

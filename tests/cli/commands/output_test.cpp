@@ -32,6 +32,7 @@ private slots:
     void aFollowedTraceIsPrintedOnceItIsClosed();
     void aFinishedFileOfAnyKindIsPrinted();
     void aFileWithNoEndMarkIsPrintedOnceItRests();
+    void aKilledJobsFolderIsPrintedWithItsWarning();
     void aCmsswLogStaysLive();
     void unfinishedStallsAreMarked();
     void aClosedPipeKeepsTheStatusAndTheFiles();
@@ -178,6 +179,19 @@ void OutputTest::aFileWithNoEndMarkIsPrintedOnceItRests() {
     const std::string event = kKernelInTheGap.substr(0, kKernelInTheGap.rfind(']'));
     QVERIFY(file.open(QFile::Append | QFile::Unbuffered) && file.write(event.c_str()) > 0);
     QTRY_COMPARE_WITH_TIMEOUT(following.printed(), "50", 60'000);
+}
+
+void OutputTest::aKilledJobsFolderIsPrintedWithItsWarning() {
+    const Scratch scratch;
+    const std::string path = scratch.write("run.pftrace", proto::rocprofTrace(2) + "\n\x7f\x40");
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) -
+                                               std::chrono::minutes(1));
+    // A log that always seems new does not hold the trace back.
+    QFile log(scratch.write("slurm-1.out", "step\n").c_str());
+    QVERIFY(log.open(QFile::Append | QFile::Unbuffered));
+    Following following(scratch.path(), "100us");
+    QTRY_VERIFY_WITH_TIMEOUT(log.write("step\n") > 0 && following.printed() == "1.02", 30'000);
+    QTRY_VERIFY_WITH_TIMEOUT(following.hasSaid("ends inside a packet"), 30'000);
 }
 
 void OutputTest::aCmsswLogStaysLive() {
