@@ -101,7 +101,7 @@ void readCudaCalls(Session& session) {
         if (const auto found = id ? waitedFor.find(*id) : waitedFor.end(); found != waitedFor.end())
             arguments.add(found->second);
         session.events.addCall(
-            {session.thread(row.integer("globalTid")), name,
+            {session.threadOfCall(row), name,
              row.integer("eventClass") == kDriverClass ? "cuda_driver" : "cuda_runtime",
              row.find("start"), row.find("end"), std::move(arguments)},
             id);

@@ -13,7 +13,7 @@ void readMpiCalls(Session& session, const char* table) {
         const std::int64_t thread = row.integer("globalTid");
         if (seen.insert({row.integer("start"), row.integer("end"), thread, row.integer("textId")})
                 .second)
-            session.events.addSlice({session.thread(thread), session.strings[row.find("textId")],
+            session.events.addSlice({session.threadOfCall(row), session.strings[row.find("textId")],
                                      "mpi", row.find("start"), row.find("end"),
                                      RowArguments(row, shown)});
     };
@@ -21,12 +21,11 @@ void readMpiCalls(Session& session, const char* table) {
 }
 
 void readNamedCalls(Session& session, const char* table, std::string_view category,
-                    const std::function<TrackKey(std::int64_t)>& laneOf) {
+                    const std::function<TrackKey(const ScannedRow&)>& laneOf) {
     const ColumnNames shown = {"returnValue"};
     const auto add = [&](const ScannedRow& row) {
-        session.events.addSlice({laneOf(row.integer("globalTid")),
-                                 session.strings[row.find("nameId")], category, row.find("start"),
-                                 row.find("end"), RowArguments(row, shown)});
+        session.events.addSlice({laneOf(row), session.strings[row.find("nameId")], category,
+                                 row.find("start"), row.find("end"), RowArguments(row, shown)});
     };
     session.tables.scan(table, {"start", "end", "globalTid", "nameId"}, shown, add);
 }
@@ -47,12 +46,13 @@ void readHostCalls(Session& session) {
         readMpiCalls(session, table);
     for (const char* table : {"CUBLAS_EVENTS", "CUDNN_EVENTS"})
         readNamedCalls(session, table, "library",
-                       [&](std::int64_t thread) { return session.thread(thread); });
+                       [&](const ScannedRow& row) { return session.threadOfCall(row); });
     readNamedCalls(session, "OSRT_API", "os_runtime",
-                   [&](std::int64_t thread) { return session.thread(thread, true); });
+                   [&](const ScannedRow& row) { return session.threadOfSystemCall(row); });
     for (const char* table : {"PROFILER_OVERHEAD", "CUPTI_ACTIVITY_KIND_OVERHEAD"})
-        readNamedCalls(session, table, "overhead",
-                       [&](std::int64_t thread) { return overheadLaneOf(session, thread); });
+        readNamedCalls(session, table, "overhead", [&](const ScannedRow& row) {
+            return overheadLaneOf(session, row.integer("globalTid"));
+        });
 }
 
 } // namespace stallview::nsight

@@ -70,7 +70,8 @@ private:
         const std::int64_t thread = row.integer("globalTid");
         RowEvent event{mayOverlap ? TrackKey{TrackKey::Kind::Async, m_session.process(thread),
                                              domain.name.empty() ? "NVTX" : domain.name}
-                                  : m_session.thread(thread),
+                       : domain.name == "MPI" ? m_session.threadOfCall(row)
+                                              : m_session.threadOfRange(row),
                        textIn(row),
                        domain.name == "MPI" ? "mpi" : "user_annotation",
                        row.find("start"),

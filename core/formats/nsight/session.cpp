@@ -100,8 +100,26 @@ void Session::nameThread(std::int64_t globalTid, std::string_view name) {
         m_ranks.try_emplace(processOf(globalTid), *rank);
 }
 
-TrackKey Session::thread(std::int64_t globalTid, bool isSystemCall) {
-    m_isBackground.try_emplace(globalTid, true).first->second &= isSystemCall;
+TrackKey Session::threadOfCall(const ScannedRow& row) {
+    const std::int64_t thread = row.integer("globalTid");
+    m_uses[thread].addCall();
+    return laneOf(thread);
+}
+
+TrackKey Session::threadOfRange(const ScannedRow& row) {
+    const std::int64_t thread = row.integer("globalTid");
+    m_uses[thread].addRange(row.integer("start"), row.integer("end"));
+    return laneOf(thread);
+}
+
+TrackKey Session::threadOfSystemCall(const ScannedRow& row) {
+    const std::int64_t thread = row.integer("globalTid");
+    m_uses[thread].addSystemCall(row.integer("start"), row.integer("end"),
+                                 strings[row.find("nameId")].ends_with("sleep"));
+    return laneOf(thread);
+}
+
+TrackKey Session::laneOf(std::int64_t globalTid) {
     return {TrackKey::Kind::Thread, process(globalTid), lowIdOf(globalTid)};
 }
 
@@ -125,12 +143,12 @@ std::string Session::gpu(std::int64_t globalPid, std::int64_t device) {
 
 void Session::describeLanes() {
     FileFacts& facts = events.facts();
-    for (const auto& [globalTid, isBackground] : m_isBackground) {
+    for (const auto& [globalTid, use] : m_uses) {
         Naming& naming = facts.threads[{process(globalTid), lowIdOf(globalTid)}];
         naming.name = m_threadNames[globalTid];
         if (naming.name.empty() && lowIdOf(globalTid) == "0")
             naming.name = "Unknown thread";
-        if (isBackground) {
+        if (use.isBackground(lowIdOf(globalTid) == lowIdOf(processOf(globalTid)))) {
             naming.role = LaneRole::Background;
             naming.sortIndex = 1;
         } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/nsight/thread_use.h"
 #include "core/formats/row_events.h"
 
 // An export holds the job's environment, arguments and output. Only the tables and columns that
@@ -17,9 +18,10 @@ class Session {
 public:
     Session(Database database, const Input& input);
 
-    /// Returns the lane of a thread that has an event. A thread with only calls of the operating
-    /// system is in the background, since its gaps are work that nothing recorded.
-    TrackKey thread(std::int64_t globalTid, bool isSystemCall = false);
+    // Each returns the lane of the row's thread, and notes what the thread was used for.
+    TrackKey threadOfCall(const ScannedRow& row);
+    TrackKey threadOfRange(const ScannedRow& row);
+    TrackKey threadOfSystemCall(const ScannedRow& row);
     void nameThread(std::int64_t globalTid, std::string_view name);
     /// These two return the pid of a group that has an event.
     const std::string& process(std::int64_t globalId);
@@ -36,13 +38,14 @@ private:
     void readMetadata();
     void readNames();
     void describeLanes();
+    TrackKey laneOf(std::int64_t globalTid);
 
     TextsById m_gpuModels;
     TextsById m_programs; // by process
     std::map<std::int64_t, std::string> m_threadNames;
     std::map<std::int64_t, std::int64_t> m_ranks; // by process
     std::map<std::int64_t, std::string> m_pids;   // by process
-    std::map<std::int64_t, bool> m_isBackground;  // by thread
+    std::map<std::int64_t, ThreadUse> m_uses;     // by thread
     std::int64_t m_worldSize = 0;
 };
 

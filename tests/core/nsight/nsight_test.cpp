@@ -290,6 +290,28 @@ create table OSRT_API as select 1000000 as start, 9000000 as end, (1 << 24) + 1 
         }
     }
 
+    void aHelperThatSleepsByDesignHasNoStalls() {
+        const auto waitsOf = [](int thread, int sleepMicroseconds) {
+            const TracePtr trace =
+                loadDatabase(sessionAt(0, "solve") + fmt::format(R"(
+insert into StringIds values (2, 'nanosleep');
+update MPI_OTHER_EVENTS set globalTid = (1 << 24) + 7;
+create table OSRT_API as with recursive beat(at) as
+    (select 0 union all select at + 1000000 from beat where at < 9000000)
+    select at as start, at + {1} * 1000 as end, (1 << 24) + {0} as globalTid, 2 as nameId from beat;
+create table NVTX_EVENTS as select end as start, end + 10000 as end, 59 as eventType,
+    'beat' as text, globalTid from OSRT_API)",
+                                                                 thread, sleepMicroseconds));
+            const StallSet stalls = findStalls(*trace, 400 * kMicrosecond);
+            return std::ranges::count_if(stalls.stalls, [&](const Stall& stall) {
+                return trace->name(stall.label) == "nanosleep";
+            });
+        };
+        QCOMPARE(waitsOf(2, 990), 0);
+        QCOMPARE(waitsOf(2, 500), 10);
+        QCOMPARE(waitsOf(1, 990), 10);
+    }
+
     void numberedRangesAreOneRowOfStalls() {
         REQUIRE_SHARED();
         const TracePtr trace = nsightSamples({"2025.3-cupy-capture-range"});
