@@ -23,7 +23,9 @@ std::string canonicalName(std::string_view name) {
 
 std::string withoutNumbers(std::string name) {
     static const RE2 kNumber(R"(([ _=-])\d+($|[ ,)\]]))");
-    RE2::GlobalReplace(&name, kNumber, R"(\1*\2)");
+    // A match takes the separator after it, so the next number is left for the second pass.
+    for (int pass = 0; pass < 2; ++pass)
+        RE2::GlobalReplace(&name, kNumber, R"(\1*\2)");
     return name;
 }
 

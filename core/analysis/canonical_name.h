@@ -13,4 +13,8 @@ namespace stallview {
 /// Returns "Step *" for "Step 190". A number inside a word, as in "conv2", stays.
 [[nodiscard]] std::string withoutNumbers(std::string name);
 
+/// So many names that differ only in a number are one piece of code again and again. Fewer may be
+/// the stages of a program.
+inline constexpr std::size_t kFewestInstances = 32;
+
 } // namespace stallview

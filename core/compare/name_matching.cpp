@@ -35,7 +35,6 @@ bool hasName(const NameRecords& records, const NameKey& key) {
 /// way, and the many instances of a range that has its number in its name.
 std::map<NameKey, std::string> findSharedRows(const std::array<RunProfile, 2>& runs,
                                               Checkpoints& checkpoints) {
-    constexpr std::size_t kFewestInstances = 32;
     std::map<NameKey, Kindred> families;
     for (std::size_t run = 0; run < runs.size(); ++run) {
         for (const NameRecords::value_type& entry : runs[run].names) {

@@ -79,18 +79,26 @@ public:
     void finish() {
         const auto ranked = m_totals.ranked();
         std::map<StringId, std::string> names{{0, ""}};
-        std::map<std::string, std::set<std::string>> instances;
+        std::map<std::string, std::map<std::string, double>> instances;
         for (const auto& entry : ranked) {
-            if (const auto& [loss, id] = entry.key;
-                loss != Loss::Straggler && !names.contains(id)) {
+            if (const auto& [loss, id] = entry.key; loss != Loss::Straggler && id != 0) {
                 names[id] = shortName(canonicalName(m_trace.strings[id]));
-                instances[withoutNumbers(names[id])].insert(names[id]);
+                instances[withoutNumbers(names[id])][names[id]] += static_cast<double>(entry.total);
             }
         }
         // Programs number their own ranges, as in "read 190", and each alone would seem to cost
-        // nothing.
+        // nothing. One that far outweighs a few others is a stage of its own.
+        std::erase_if(instances, [](const auto& family) {
+            double total = 0;
+            double largest = 0;
+            for (const auto& member : family.second) {
+                total += member.second;
+                largest = std::max(largest, member.second);
+            }
+            return family.second.size() < kFewestInstances && largest > total * 2 / 3;
+        });
         for (auto& [id, name] : names) {
-            if (std::string shared = withoutNumbers(name); instances[shared].size() > 1)
+            if (std::string shared = withoutNumbers(name); instances.contains(shared))
                 name = std::move(shared);
         }
         for (const auto& entry : ranked) {
@@ -183,10 +191,12 @@ private:
     [[nodiscard]] StringId codeDuring(TimeRange range, LaneId lane) const {
         const std::optional<SliceRef> deepest = deepestCovering(m_trace, lane, range);
         const auto isRecognised = [](const Label& label) {
-            return label.role != SliceRole::LibraryCode && label.role != SliceRole::FrameworkCode;
+            return label.role != SliceRole::LibraryCode && label.role != SliceRole::FrameworkCode &&
+                   label.role != SliceRole::Sleep;
         };
         for (const std::optional<SliceRef> ref :
              {nearest(m_trace, deepest, isRecognised),
+              nearestInRole(m_trace, deepest, SliceRole::Sleep),
               nearestInRole(m_trace, deepest, SliceRole::LibraryCode)}) {
             if (!ref)
                 continue;

@@ -1,7 +1,5 @@
 #include "core/diagnosis/gpu/numbered_ranges.h"
 
-#include "core/analysis/canonical_name.h"
-
 #include <utility>
 
 namespace stallview {
@@ -14,12 +12,12 @@ bool NumberedRanges::extend(const Trace& trace) {
         if (label.role != SliceRole::Annotation)
             continue;
         const std::string_view name = trace.strings[label.name];
-        std::string shared = withoutNumbers(std::string(name));
+        std::string shared = withoutNumbers(canonicalName(name));
         if (shared == name)
             continue;
         Family& family = m_families.try_emplace(std::move(shared), Family{id}).first->second;
-        if (!family.isShared && trace.labels[family.firstLabel].name != label.name) {
-            family.isShared = m_hasShared = true;
+        if (!family.isShared() && family.names.insert(label.name).second && family.isShared()) {
+            m_hasShared = true;
             changesEarlier = changesEarlier || family.firstLabel < firstNew;
         }
     }
@@ -29,8 +27,9 @@ bool NumberedRanges::extend(const Trace& trace) {
 std::string NumberedRanges::nameFor(const GapPart& part, std::string_view own) const {
     if (!m_hasShared || part.kind != GapPart::Kind::Host)
         return std::string(own);
-    const auto family = m_families.find(withoutNumbers(std::string(own)));
-    return family != m_families.end() && family->second.isShared ? family->first : std::string(own);
+    const auto family = m_families.find(withoutNumbers(canonicalName(own)));
+    return family != m_families.end() && family->second.isShared() ? family->first
+                                                                   : std::string(own);
 }
 
 } // namespace stallview

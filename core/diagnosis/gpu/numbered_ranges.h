@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/analysis/canonical_name.h"
 #include "core/diagnosis/gpu/gap_attribution.h"
 
 #include <map>
+#include <set>
 #include <string>
 
 namespace stallview {
@@ -22,7 +24,9 @@ public:
 private:
     struct Family {
         std::size_t firstLabel = 0;
-        bool isShared = false;
+        std::set<StringId> names;
+
+        [[nodiscard]] bool isShared() const { return names.size() >= kFewestInstances; }
     };
 
     std::size_t m_labelsRead = 0;

@@ -153,16 +153,27 @@ private slots:
         QVERIFY(finding->detail.ends_with("other findings count it too."));
     }
 
-    void onlyRangesThatDifferInANumberShareAName() {
+    void onlyManyRangesThatDifferInNumbersShareAName() {
         std::string text = onGpu("kernel", "gemm", 7, 0, 10);
         long id = 0;
-        for (const char* name : {"read 1", "read 2", "phase 3"}) {
-            const long start = 10 + 1000 * id++;
-            text += complete(name, 1, start, 980, "'cat':'user_annotation'") +
-                    launchCall(start + 980, id) + onGpu("kernel", "gemm", 7, start + 990, 10, id);
-        }
-        COMPARE_TEXT(rowsOf(traceOfFiles({text}), "select name from stall order by ts"),
-                     "read *;read *;phase 3;");
+        long start = 10;
+        const auto waitIn = [&](const std::string& name, long length) {
+            text += complete(name, 1, start, length, "'cat':'user_annotation'") +
+                    launchCall(start + length, ++id);
+            text += onGpu("kernel", "gemm", 7, start + length + 10, 10, id);
+            start += length + 20;
+        };
+        waitIn("phase 1", 1000);
+        // The verdict names the range, whereas a stall is named after the innermost slice.
+        text +=
+            complete("<built-in function sleep>", 1, start + 1, 89'998, "'cat':'python_function'");
+        waitIn("phase 2", 90'000);
+        for (int read = 0; read < 32; ++read)
+            waitIn(fmt::format("read {} {}", read / 4, read % 4), 1000);
+        const TracePtr trace = traceOfFiles({text});
+        COMPARE_TEXT(rowsOf(trace, "select name from wait group by name order by min(ts)"),
+                     "phase 1;<built-in function sleep>;read * *;");
+        COMPARE_TEXT(answerFor(trace).findings.front().name, "phase 2");
     }
 
     void slowLaunchesLinkToAStall() {
