@@ -15,6 +15,11 @@ target_link_libraries(stallview_core
     PUBLIC Threads::Threads fmt::fmt
     PRIVATE simdjson::simdjson SQLite::SQLite3 ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA LibArchive::LibArchive
             PkgConfig::ISAL PkgConfig::ZSTD PkgConfig::LZ4 PkgConfig::RE2)
+# glibc has iconv built in, but a prefix such as conda's hides its header behind GNU libiconv's.
+find_library(STALLVIEW_ICONV iconv)
+if(STALLVIEW_ICONV)
+    target_link_libraries(stallview_core PRIVATE ${STALLVIEW_ICONV})
+endif()
 stallview_precompile(stallview_core)
 stallview_optimise_less(stallview_core -O1
     compare compare/noise diagnosis/threads load panels/gpu panels/threads report survey
