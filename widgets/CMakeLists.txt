@@ -3,6 +3,8 @@ add_library(stallview_widgets STATIC ${sources})
 set_target_properties(stallview_widgets PROPERTIES AUTOMOC ON)
 target_link_libraries(stallview_widgets
     PUBLIC stallview_core Qt6::Widgets Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+# A QCustomPlot that was built for an older Qt crashes if it finds our copies of Qt's templates.
+target_link_options(stallview_widgets INTERFACE LINKER:--exclude-libs,ALL)
 stallview_precompile(stallview_widgets)
 stallview_optimise_less(stallview_widgets -O1 charts figure stalls state tables timeline)
 stallview_optimise_less(stallview_widgets -Og common compare inspect panels print sql)
