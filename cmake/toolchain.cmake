@@ -25,6 +25,9 @@ if(STALLVIEW_SANITIZE)
     add_compile_definitions(STALLVIEW_SANITIZED _GLIBCXX_ASSERTIONS)
 endif()
 
+# moc needs no library, and waiting for one would leave cores idle.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+
 # Every source file below the calling folder belongs to its target.
 function(stallview_glob_sources result)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS *.cpp *.h)
@@ -48,13 +51,16 @@ function(stallview_precompile target)
     target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 endfunction()
 
-# Compiles the given folders' units at a lower level, which shortens the first build. It is for code
-# that reads a trace a few times at most, or draws one frame's worth of it.
-function(stallview_optimise_less target level)
+# Compiles the given folders as one unit, at a lower level. Both shorten the first build: every unit
+# spends about two seconds on the same templates. It is for code that reads a trace a few times at
+# most, or draws one frame's worth of it.
+function(stallview_compile_cheaply target level)
+    string(MAKE_C_IDENTIFIER "${ARGV2}" group)
     foreach(folder IN LISTS ARGN)
-        string(MAKE_C_IDENTIFIER "${folder}" group)
-        set_source_files_properties(
-            ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
-            PROPERTIES GENERATED ON COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${level}>)
+        file(GLOB sources ${folder}/*.cpp)
+        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP "${group}")
     endforeach()
+    set_source_files_properties(
+        ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+        PROPERTIES GENERATED ON COMPILE_OPTIONS $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${level}>)
 endfunction()

@@ -21,12 +21,17 @@ if(STALLVIEW_ICONV)
     target_link_libraries(stallview_core PRIVATE ${STALLVIEW_ICONV})
 endif()
 stallview_precompile(stallview_core)
-stallview_optimise_less(stallview_core -O1
-    compare compare/noise diagnosis/threads load panels/gpu panels/threads report survey
-    formats/cmssw formats/cmssw/limits formats/cmssw/summaries formats/cmssw/verdict
-    formats/darshan formats/darshan/causes formats/darshan/findings formats/darshan/panels
-    formats/darshan/simulation formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels
-    formats/spinnaker/record import/producers)
+stallview_compile_cheaply(stallview_core -O1 compare compare/noise)
+stallview_compile_cheaply(stallview_core -O1 diagnosis/threads)
+stallview_compile_cheaply(stallview_core -O1 load import/producers)
+stallview_compile_cheaply(stallview_core -O1 report survey panels/gpu panels/threads)
+stallview_compile_cheaply(stallview_core -O1
+    formats/cmssw formats/cmssw/limits formats/cmssw/summaries formats/cmssw/verdict)
+stallview_compile_cheaply(stallview_core -O1 formats/darshan/findings formats/darshan/causes)
+stallview_compile_cheaply(stallview_core -O1
+    formats/darshan formats/darshan/panels formats/darshan/simulation)
+stallview_compile_cheaply(stallview_core -O1
+    formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels formats/spinnaker/record)
 # Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
 if(STALLVIEW_SANITIZE MATCHES address)
     target_compile_options(stallview_core PRIVATE -O1)

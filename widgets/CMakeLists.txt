@@ -6,5 +6,8 @@ target_link_libraries(stallview_widgets
 # A QCustomPlot that was built for an older Qt crashes if it finds our copies of Qt's templates.
 target_link_options(stallview_widgets INTERFACE LINKER:--exclude-libs,ALL)
 stallview_precompile(stallview_widgets)
-stallview_optimise_less(stallview_widgets -O1 charts figure stalls state tables timeline)
-stallview_optimise_less(stallview_widgets -Og common compare inspect panels print sql)
+stallview_compile_cheaply(stallview_widgets -O1 charts tables)
+stallview_compile_cheaply(stallview_widgets -O1 state stalls)
+stallview_compile_cheaply(stallview_widgets -O1 timeline figure)
+stallview_compile_cheaply(stallview_widgets -Og inspect compare sql)
+stallview_compile_cheaply(stallview_widgets -Og common panels print)

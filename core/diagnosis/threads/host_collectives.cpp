@@ -214,7 +214,7 @@ HostCollectives::HostCollectives(const Trace& trace, const Job& job) : m_trace(&
 }
 
 void HostCollectives::sampleApproach(const Collective& collective, const CollectiveCall& late,
-                                     CodeProfile& lateCode, CodeProfile& promptCode) const {
+                                     CodeTimes& lateCode, CodeTimes& promptCode) const {
     constexpr Nanos kSamples = 96;
     constexpr std::size_t kMostWaitsPassed = 1024;
     const CollectiveCall& prompt = collective.calls.back();

@@ -19,7 +19,7 @@ public:
     /// Adds what the rank of `late` did on its way to the collective, and what the first rank to
     /// arrive did on its own way there.
     void sampleApproach(const Collective& collective, const CollectiveCall& late,
-                        CodeProfile& lateCode, CodeProfile& promptCode) const;
+                        CodeTimes& lateCode, CodeTimes& promptCode) const;
 
 private:
     const Trace* m_trace;

@@ -43,21 +43,21 @@ struct LateRanks {
     std::vector<Nanos> delays;
     WhatIf onTime;
     Nanos total = 0;
-    CodeProfile::Entry code;
+    CodeTimes::Entry code;
 };
 
-std::optional<CodeProfile::Entry> codeBehind(const ThreadRun& run,
-                                             std::vector<LateArrival>& arrivals) {
+std::optional<CodeTimes::Entry> codeBehind(const ThreadRun& run,
+                                           std::vector<LateArrival>& arrivals) {
     constexpr std::size_t kMostCompared = 16;
     stableSort(arrivals, [](const LateArrival& a, const LateArrival& b) {
         return a.lateness.length() > b.lateness.length();
     });
-    CodeProfile late;
-    CodeProfile prompt;
+    CodeTimes late;
+    CodeTimes prompt;
     for (std::size_t i = 0; i < std::min(arrivals.size(), kMostCompared); ++i)
         run.attribution.collectives().sampleApproach(*arrivals[i].collective, *arrivals[i].call,
                                                      late, prompt);
-    const std::optional<CodeProfile::Entry> excess = largestExcess(late, prompt);
+    const std::optional<CodeTimes::Entry> excess = largestExcess(late, prompt);
     Nanos compared = 0;
     for (std::size_t i = 0; i < std::min(arrivals.size(), kMostCompared); ++i)
         compared = saturatingAdd(compared, arrivals[i].lateness.length());
@@ -145,7 +145,7 @@ void suspectLateRanks(const ThreadRun& run, Suspects& suspects, const Job& job) 
     std::map<StringId, LateRanks> byCode;
     for (auto& [rank, arrivals] : lateArrivalsOf(run)) {
         job.checkpoint();
-        const std::optional<CodeProfile::Entry> code = codeBehind(run, arrivals);
+        const std::optional<CodeTimes::Entry> code = codeBehind(run, arrivals);
         // A rank that is late from waiting in another group only passes the delay on.
         if (code && code->key == 0)
             continue;
@@ -186,12 +186,12 @@ void suspectSlowSteps(const ThreadRun& run, Suspects& suspects, const Job& job) 
         return;
     stableSort(steps, [](const Slice& a, const Slice& b) { return a.duration > b.duration; });
     const Slice usual = steps[steps.size() / 2];
-    const auto sample = [&trace](CodeProfile& profile, const Slice& step) {
+    const auto sample = [&trace](CodeTimes& profile, const Slice& step) {
         if (const std::optional<SliceRef> ref = trace.findSlice(step.id))
             sampleCode(profile, trace, ref->lane, step.range(), kSamples);
     };
-    CodeProfile slowCode;
-    CodeProfile usualCode;
+    CodeTimes slowCode;
+    CodeTimes usualCode;
     std::size_t count = 0;
     Nanos excess = 0;
     for (; steps[count].duration / kSlowerBy > usual.duration; ++count) {
@@ -201,7 +201,7 @@ void suspectSlowSteps(const ThreadRun& run, Suspects& suspects, const Job& job) 
             sample(usualCode, usual);
         }
     }
-    const std::optional<CodeProfile::Entry> code = largestExcess(slowCode, usualCode);
+    const std::optional<CodeTimes::Entry> code = largestExcess(slowCode, usualCode);
     // A step that waits for another rank is that rank's finding.
     if (!code || code->key == 0)
         return;

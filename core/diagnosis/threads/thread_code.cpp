@@ -73,7 +73,7 @@ std::optional<SliceRef> codeAt(const Trace& trace, LaneId lane, Nanos time) {
     return deepest ? std::optional(tellingFrame(trace, *deepest)) : std::nullopt;
 }
 
-void sampleCode(CodeProfile& profile, const Trace& trace, LaneId lane, TimeRange range,
+void sampleCode(CodeTimes& profile, const Trace& trace, LaneId lane, TimeRange range,
                 Nanos samples) {
     forEachSample(range, samples, [&](Nanos time, Nanos weight) {
         const std::optional<SliceRef> deepest = deepestCovering(trace, lane, {time, time + 1});
@@ -89,9 +89,9 @@ void sampleCode(CodeProfile& profile, const Trace& trace, LaneId lane, TimeRange
     });
 }
 
-std::optional<CodeProfile::Entry> largestExcess(const CodeProfile& slow, const CodeProfile& usual) {
-    std::optional<CodeProfile::Entry> largest;
-    for (CodeProfile::Entry entry : slow.ranked()) {
+std::optional<CodeTimes::Entry> largestExcess(const CodeTimes& slow, const CodeTimes& usual) {
+    std::optional<CodeTimes::Entry> largest;
+    for (CodeTimes::Entry entry : slow.ranked()) {
         entry.total -= usual.totalOf(entry.key);
         if (entry.total > (largest ? largest->total : 0))
             largest = entry;

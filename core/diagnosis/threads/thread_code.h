@@ -45,16 +45,16 @@ void forEachSample(TimeRange range, Nanos count, const Visit& visit) {
 }
 
 /// Time by the name of the code, with an example of each.
-using CodeProfile = TotalsBy<StringId, SliceRef>;
+using CodeTimes = TotalsBy<StringId, SliceRef>;
 
 /// Adds an estimate of where the lane spends `range`, from `samples` instants. Time in which it
 /// waits for a collective goes under the empty name.
-void sampleCode(CodeProfile& profile, const Trace& trace, LaneId lane, TimeRange range,
+void sampleCode(CodeTimes& profile, const Trace& trace, LaneId lane, TimeRange range,
                 Nanos samples);
 
 /// Returns the entry of `slow` that most exceeds the same name in `usual`, with the excess as its
 /// total. Empty if none does.
-[[nodiscard]] std::optional<CodeProfile::Entry> largestExcess(const CodeProfile& slow,
-                                                              const CodeProfile& usual);
+[[nodiscard]] std::optional<CodeTimes::Entry> largestExcess(const CodeTimes& slow,
+                                                            const CodeTimes& usual);
 
 } // namespace stallview

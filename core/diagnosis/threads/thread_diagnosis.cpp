@@ -122,7 +122,7 @@ std::string dominantWork(const ThreadRun& run) {
     constexpr Nanos kSamples = 4096;
     constexpr Nanos kLeastShare = 10;
     const std::size_t sampled = std::min(run.workers.size(), kMostWorkersSampled);
-    CodeProfile profile;
+    CodeTimes profile;
     for (std::size_t i = 0; i < sampled; ++i) {
         const WorkerTime& worker = run.workers[i * run.workers.size() / sampled];
         forEachSample(worker.life, kSamples / static_cast<Nanos>(sampled),
@@ -132,7 +132,7 @@ std::string dominantWork(const ThreadRun& run) {
                               profile.add(labelAt(run.trace, *code).name, weight);
                       });
     }
-    const std::optional<CodeProfile::Entry> most = largestExcess(profile, {});
+    const std::optional<CodeTimes::Entry> most = largestExcess(profile, {});
     if (!most || most->total < profile.total() / kLeastShare)
         return {};
     return fmt::format(", and {} is {} of that work", mention(run.trace.strings[most->key]),

@@ -33,13 +33,13 @@ StringId lockSiteOf(const Trace& trace, SliceRef slice) {
 }
 
 struct LockQueue : PauseGroup {
-    CodeProfile sites;
-    CodeProfile holders;
+    CodeTimes sites;
+    CodeTimes holders;
 };
 
 struct HoldUp : PauseGroup {
     TotalsBy<LaneId> blame;
-    CodeProfile code;
+    CodeTimes code;
     TotalsBy<std::string_view> kinds;
 
     void addBlaming(const Trace& trace, const Pause& pause) {
@@ -190,7 +190,7 @@ void suspectLocks(const ThreadRun& run, Suspects& suspects, const Job& job) {
 
 void suspectHoldUps(const ThreadRun& run, Suspects& suspects, const Job& job) {
     // Threads that keep others waiting mostly in the same code are one stage of the work.
-    std::map<LaneId, CodeProfile> codeOfLane;
+    std::map<LaneId, CodeTimes> codeOfLane;
     for (const Pause& pause : run.pauses) {
         if (isHeldUp(pause))
             codeOfLane[pause.reason.blamed->lane].add(labelAt(run.trace, *pause.reason.blamed).name,

@@ -121,7 +121,7 @@ std::optional<SliceRef> WaitAttribution::rootCodeAt(LaneId lane, Nanos time) con
 void WaitAttribution::blame(WaitReason& reason, TimeRange range) const {
     constexpr Nanos kSamples = 7;
     const WakeUp& wakeUp = *reason.wakeUp;
-    CodeProfile profile;
+    CodeTimes profile;
     forEachSample({range.begin, wakeUp.time}, kSamples, [&](Nanos time, Nanos weight) {
         if (const std::optional<SliceRef> code = rootCodeAt(wakeUp.slice.lane, time))
             profile.add(labelAt(m_trace, *code).name, weight, *code);

@@ -17,7 +17,7 @@ struct OwnWaits : PauseGroup {
 };
 
 /// Returns the code in which the waits are mostly spent, from the longest of them.
-std::optional<CodeProfile::Entry> codeInside(const ThreadRun& run, const OwnWaits& waits) {
+std::optional<CodeTimes::Entry> codeInside(const ThreadRun& run, const OwnWaits& waits) {
     constexpr std::size_t kMostSampled = 64;
     constexpr Nanos kSamples = 16;
     std::vector<std::pair<TimeRange, LaneId>> longest;
@@ -28,10 +28,10 @@ std::optional<CodeProfile::Entry> codeInside(const ThreadRun& run, const OwnWait
     std::stable_sort(longest.begin(), longest.end(), [](const auto& a, const auto& b) {
         return a.first.length() > b.first.length();
     });
-    CodeProfile profile;
+    CodeTimes profile;
     for (std::size_t i = 0; i < std::min(longest.size(), kMostSampled); ++i)
         sampleCode(profile, run.trace, longest[i].second, longest[i].first, kSamples);
-    const std::optional<CodeProfile::Entry> most = largestExcess(profile, {});
+    const std::optional<CodeTimes::Entry> most = largestExcess(profile, {});
     return most && most->key != 0 ? most : std::nullopt;
 }
 
@@ -42,7 +42,7 @@ bool lacksRanks(const Trace& run) {
     return worldSizeOf(run.sources.front()) > static_cast<std::int64_t>(ranks.size());
 }
 
-void describeLoader(const ThreadRun& run, const std::optional<CodeProfile::Entry>& code,
+void describeLoader(const ThreadRun& run, const std::optional<CodeTimes::Entry>& code,
                     Finding& finding) {
     const bool hasWorkers = hasRole(run.trace, SliceRole::Prefetch);
     const bool isOwnCode =
@@ -76,7 +76,7 @@ void describeFileAccess(const OwnWaits& waits, const std::string& where, Finding
 
 Suspect describeOwnWaits(const ThreadRun& run, const OwnWaits& waits) {
     const std::string_view name = waits.name;
-    const std::optional<CodeProfile::Entry> code = codeInside(run, waits);
+    const std::optional<CodeTimes::Entry> code = codeInside(run, waits);
     const bool hasCaller = code && run.trace.strings[code->key] != name;
     const std::string caller = mention(hasCaller ? run.trace.strings[code->key] : name);
     const std::string where = hasCaller ? " under " + caller : "";

@@ -53,10 +53,10 @@ private:
         const Collective* collective = reason.collective.collective;
         if (collective == nullptr)
             return text;
-        CodeProfile late;
-        CodeProfile prompt;
+        CodeTimes late;
+        CodeTimes prompt;
         m_attribution.collectives().sampleApproach(*collective, collective->last(), late, prompt);
-        const std::optional<CodeProfile::Entry> excess = largestExcess(late, prompt);
+        const std::optional<CodeTimes::Entry> excess = largestExcess(late, prompt);
         if (excess && excess->key != 0) {
             text +=
                 fmt::format(" It had spent about {} longer in {} than the first to arrive.",

@@ -10,7 +10,7 @@ namespace stallview::darshan {
 namespace {
 
 constexpr std::size_t kFewestPeers = 4;
-constexpr double kSlowFactor = 3;
+constexpr double kSlowTargetFactor = 3;
 /// A target is to blame if nearly all that lies on it is slow, and chance does not explain that.
 constexpr double kNearlyAll = 0.8;
 constexpr double kMostChance = 0.05;
@@ -28,7 +28,7 @@ struct RatedSample {
     double usualSeconds = 0;
     bool blamed = false;
 
-    [[nodiscard]] bool isSlow() const { return sample->seconds > kSlowFactor * usualSeconds; }
+    [[nodiscard]] bool isSlow() const { return sample->seconds > kSlowTargetFactor * usualSeconds; }
     [[nodiscard]] double excess() const { return sample->seconds - usualSeconds; }
 };
 
