@@ -30,8 +30,8 @@ stallview_compile_cheaply(stallview_core -O1
 stallview_compile_cheaply(stallview_core -O1 formats/darshan/findings formats/darshan/causes)
 stallview_compile_cheaply(stallview_core -O1
     formats/darshan formats/darshan/panels formats/darshan/simulation)
-stallview_compile_cheaply(stallview_core -O1
-    formats/spinnaker formats/spinnaker/diagnosis formats/spinnaker/panels formats/spinnaker/record)
+stallview_compile_cheaply(stallview_core -O1 formats/spinnaker formats/spinnaker/record)
+stallview_compile_cheaply(stallview_core -O1 formats/spinnaker/diagnosis formats/spinnaker/panels)
 # Under ASan the tests spend longer in an unoptimised core than it takes to optimise it.
 if(STALLVIEW_SANITIZE MATCHES address)
     target_compile_options(stallview_core PRIVATE -O1)
