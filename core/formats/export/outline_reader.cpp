@@ -115,7 +115,10 @@ void readDiagnostics(ExportFile& file, Trace& trace) {
                                         file.laterColumn("key", "'from_earlier_export'"));
          row.next();) {
         expectId(row, std::min(all.size(), kMostKinds));
-        all.push_back({row.text(),
+        std::string message = row.text();
+        if (message.empty())
+            row.fail("is empty");
+        all.push_back({std::move(message),
                        static_cast<std::uint64_t>(row.integer(0)),
                        {},
                        row.flag() ? Diagnostic::Severity::Warning : Diagnostic::Severity::Note,
