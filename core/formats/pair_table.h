@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -35,15 +37,16 @@ namespace stallview {
     return seed;
 }
 
-/// Numbers the distinct (tag, first, second) triples of a chunk from 0. They are told apart by
-/// their 64-bit hash alone: a chunk has a few thousand at most, so two never share one by chance.
+/// Numbers distinct (tag, first, second) triples from 0. They are told apart by their hash alone:
+/// even among a million, the chance that two share its 63 bits is one in twenty million.
 class PairTable {
 public:
     PairTable() { clear(); }
 
     void clear() {
+        // The next chunk is likely to need as many.
+        m_slots.assign(std::max(kFirstSize, std::bit_ceil(std::size_t{4} * m_count)), {});
         m_count = 0;
-        m_slots.assign(kFirstSize, {});
     }
 
     /// A new triple gets the next number.

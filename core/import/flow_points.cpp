@@ -30,16 +30,16 @@ void FlowPoints::dropLonePoints() {
         count += piece->points.size();
     // Keys that share a cell by chance are kept, which does no harm.
     const int bits = static_cast<int>(std::bit_width(kCellsForEach * count | 1));
-    std::vector<bool> isSeen(std::size_t{1} << bits);
-    std::vector<bool> isShared(isSeen.size());
+    // A cell's two bits say that a key was seen there, and seen again.
+    std::vector<bool> cells(std::size_t{2} << bits);
     const auto cellOf = [bits](const FlowPoint& point) {
-        return point.key * 0x9E3779B97F4A7C15U >> (64 - bits);
+        return 2 * (point.key * 0x9E3779B97F4A7C15U >> (64 - bits));
     };
     for (const auto& piece : m_pieces) {
         for (const FlowPoint& point : piece->points)
-            (isSeen[cellOf(point)] ? isShared : isSeen)[cellOf(point)] = true;
+            cells[cellOf(point) + (cells[cellOf(point)] ? 1 : 0)] = true;
     }
-    const auto mayFlow = [&](const FlowPoint& point) -> bool { return isShared[cellOf(point)]; };
+    const auto mayFlow = [&](const FlowPoint& point) -> bool { return cells[cellOf(point) + 1]; };
     for (auto& piece : m_pieces) {
         const std::vector<FlowPoint>& all = piece->points;
         const auto kept = static_cast<std::size_t>(std::count_if(all.begin(), all.end(), mayFlow));

@@ -137,10 +137,10 @@ void Pairing<Marks>::undoFrom(std::uint32_t position, TraceBuilder& builder, con
                         unpaired->end());
     for (std::size_t i = position; i < m_updated; ++i) {
         Mark& end = m_marks[i];
-        if (end.id != 0 || end.link == 0)
+        if (end.id != 0 || (end.link & ~Mark::kLeads) == 0)
             continue;
-        const std::uint32_t partner = end.link - 1;
-        end.link = 0;
+        const std::uint32_t partner = (end.link & ~Mark::kLeads) - 1;
+        end.link &= Mark::kLeads;
         const Mark& begin = m_marks[partner];
         builder.withdrawSlice(begin.link, sliceBetween(begin, end));
         if (partner < position)
@@ -164,7 +164,7 @@ template <class Marks>
         }
         const auto pair = [&](const Mark& begin, std::uint32_t beginAt) {
             builder.addSlice(begin.link, sliceBetween(begin, mark));
-            mark.link = beginAt + 1;
+            mark.link |= beginAt + 1;
         };
         if (!stack.close(mark, pair))
             m_dropped.push_back({mark, at});

@@ -13,14 +13,16 @@ struct Mark {
     LabelId label = 0;
     SliceId id = 0;
     ArgumentRef arguments = 0;
-    /// A begin's lane. An end's, once it is paired, is its begin's position plus 1.
-    std::uint32_t link : 31 = 0;
+    /// A begin's lane. An end has kLeads here and, once it is paired, its begin's position plus 1.
+    std::uint32_t link = 0;
+
     /// An end that follows an earlier event of its thread in the file. It goes before the marks of
     /// the same time, so that pairs which touch come out the same in any order.
-    std::uint32_t leads : 1 = 0;
+    static constexpr std::uint32_t kLeads = 1U << 31;
 
+    [[nodiscard]] bool leads() const noexcept { return (link & kLeads) != 0; }
     [[nodiscard]] bool isBefore(const Mark& other) const noexcept {
-        return time != other.time ? time < other.time : leads > other.leads;
+        return time != other.time ? time < other.time : leads() && !other.leads();
     }
 };
 
@@ -40,13 +42,21 @@ template <class Marks>
 class Pairing {
 public:
     [[gnu::always_inline, gnu::flatten]] void add(Marks mark) {
-        if (std::is_same_v<Marks, Mark> && mark.id == 0)
-            mark.leads = m_lastTime < mark.time || (m_lastTime == mark.time && m_lastLeads);
+        m_lastLeads = std::is_same_v<Marks, Mark> && mark.id == 0 &&
+                      (m_lastTime < mark.time || (m_lastTime == mark.time && m_lastLeads));
         m_lastTime = mark.time;
-        m_lastLeads = mark.leads;
+        mark.link |= m_lastLeads ? Mark::kLeads : 0;
         if (m_firstLate == SIZE_MAX && !m_marks.empty() && mark.isBefore(m_marks.back()))
             m_firstLate = m_marks.size();
-        m_marks.push_back(mark);
+        // Copied whole, the mark would wait for the stores that have just made it.
+        Marks& added = m_marks.emplace_back();
+        added.time = mark.time;
+        added.label = mark.label;
+        added.id = mark.id;
+        added.arguments = mark.arguments;
+        added.link = mark.link;
+        if constexpr (std::is_same_v<Marks, AsyncMark>)
+            added.key = mark.key;
     }
 
     /// Adds the new pairs to the builder. Those made before are withdrawn and made again from the

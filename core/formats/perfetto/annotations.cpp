@@ -344,8 +344,9 @@ private:
 };
 
 const std::string* InternedArguments::keep(std::string_view text) {
-    const auto known = m_pool->find(text);
-    return known != m_pool->end() ? &*known : &*m_pool->emplace(text).first;
+    const std::uint32_t number = m_pool->numbers.numberOf(0, text, {});
+    return number < m_pool->texts.size() ? &m_pool->texts[number]
+                                         : &m_pool->texts.emplace_back(text);
 }
 
 void InternedArguments::setTexts(ArgumentRef base, const PieceTexts& texts) {

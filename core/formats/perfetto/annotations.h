@@ -4,9 +4,9 @@
 #include "core/formats/perfetto/text_references.h"
 #include "core/io/argument_store.h"
 
+#include <deque>
 #include <optional>
 #include <string>
-#include <unordered_set>
 
 // An event's debug annotations, which become its arguments.
 namespace stallview::perfetto {
@@ -70,12 +70,10 @@ private:
         ArgumentRef base = 0;
         std::shared_ptr<const PieceTexts> texts;
     };
-    struct TextHash {
-        using is_transparent = void;
-        // Without noexcept, the set keeps each text's hash and does not compute it again.
-        std::size_t operator()(std::string_view text) const { return hashed(text, 0); }
+    struct Pool {
+        PairTable numbers;
+        std::deque<std::string> texts;
     };
-    using Pool = std::unordered_set<std::string, TextHash, std::equal_to<>>;
 
     ArgumentStore m_store;
     SharedList<Piece, 256> m_pieces;

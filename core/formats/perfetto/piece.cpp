@@ -54,7 +54,6 @@ char phaseOfType(std::uint64_t type) {
 } // namespace
 
 std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, const Job& job) {
-    constexpr std::size_t kMostUnpacked = 16 << 20;
     packets.clear();
     extras.clear();
     flows.clear();
@@ -69,25 +68,34 @@ std::string_view Piece::decode(std::string_view bytes, std::uint64_t offset, con
     m_unpacked.clear();
     m_unpackedBytes = 0;
 
-    const std::uint64_t end = offset + bytes.size();
-    while (!bytes.empty() && !breakage && m_unpackedBytes < kMostUnpacked) {
-        skipPadding(bytes);
-        const std::uint64_t start = end - bytes.size();
-        std::string_view packet;
-        const Framing framing = takePacket(bytes, packet);
-        const std::string_view cause = framing == Framing::Whole
-                                           ? addPacket(packet, start, false, job)
-                                       : framing == Framing::End ? ""
-                                                                 : causeOf(framing);
-        if (!cause.empty())
-            breakage = {start, cause};
-    }
+    addPackets(bytes, offset + bytes.size(), false, job);
     arguments.seal();
     return breakage ? std::string_view() : bytes;
 }
 
-[[gnu::flatten, gnu::noinline]] std::string_view
-Piece::addPacket(std::string_view bytes, std::uint64_t offset, bool isUnpacked, const Job& job) {
+/// `place` is where `bytes` end in the file or, if they were unpacked, where their packet starts.
+[[gnu::flatten, gnu::noinline]] void Piece::addPackets(std::string_view& bytes, std::uint64_t place,
+                                                       bool areUnpacked, const Job& job) {
+    constexpr std::size_t kMostUnpacked = 16 << 20;
+    std::string_view rest = bytes;
+    while (!rest.empty() && !breakage && (areUnpacked || m_unpackedBytes < kMostUnpacked)) {
+        skipPadding(rest);
+        const std::uint64_t start = areUnpacked ? place : place - rest.size();
+        std::string_view packet;
+        const Framing framing = takePacket(rest, packet);
+        const std::string_view cause =
+            framing == Framing::Whole ? addPacket(packet, start, areUnpacked, job)
+            : framing == Framing::End ? ""
+            : areUnpacked             ? "compressed packets hold something that is no packet"
+                                      : causeOf(framing);
+        if (!cause.empty())
+            breakage = {start, cause};
+    }
+    bytes = rest;
+}
+
+inline std::string_view Piece::addPacket(std::string_view bytes, std::uint64_t offset,
+                                         bool isUnpacked, const Job& job) {
     using namespace packet_field;
     if (bytes.empty())
         return {};
@@ -216,13 +224,8 @@ Piece::addPacket(std::string_view bytes, std::uint64_t offset, bool isUnpacked, 
     m_unpackedBytes += unpacked.size();
 
     std::string_view rest(unpacked.data(), size);
-    std::string_view packet;
-    Framing framing{};
-    while ((framing = takePacket(rest, packet)) == Framing::Whole) {
-        if (const std::string_view cause = addPacket(packet, offset, true, job); !cause.empty())
-            return cause;
-    }
-    return framing == Framing::End ? "" : "compressed packets hold something that is no packet";
+    addPackets(rest, offset, true, job);
+    return {};
 }
 
 [[gnu::noinline]] void Piece::defineTexts(std::string_view bytes) {

@@ -105,6 +105,8 @@ public:
     }
 
 private:
+    /// Leaves in `bytes` what it did not take.
+    void addPackets(std::string_view& bytes, std::uint64_t place, bool areUnpacked, const Job& job);
     // These return the cause of a breakage, or nothing.
     std::string_view addPacket(std::string_view bytes, std::uint64_t offset, bool isUnpacked,
                                const Job& job);

@@ -55,11 +55,15 @@ public:
     [[nodiscard]] bool isVarint() const noexcept {
         return m_field != 0 && m_field == varint(m_field >> 3);
     }
-    [[nodiscard]] bool isSized() const noexcept { return m_field == sized(m_field >> 3); }
+    [[nodiscard]] bool isSized() const noexcept {
+        return m_field > 7 && m_field == sized(m_field >> 3);
+    }
 
     void skip() {
         if (isVarint())
             static_cast<void>(number());
+        else if (isSized())
+            static_cast<void>(bytes());
         else
             m_next = endOfField(m_start, m_end);
     }

@@ -145,10 +145,10 @@ void Sequences::add(Piece& piece, const Job& job) {
         Table& table = state.texts[static_cast<std::size_t>(reference.table)];
         const std::string*& text = m_texts.emplace_back();
         if (reference.kind == TextReference::Kind::Definition) {
-            table[reference.id] = text = m_arguments.keep(reference.text);
+            text = m_arguments.keep(reference.text);
+            table.define(reference.id, text);
         } else if (reference.kind == TextReference::Kind::Use) {
-            const auto known = table.find(reference.id);
-            text = known != table.end() ? known->second : nullptr;
+            text = table.find(reference.id);
         }
     }
 }
@@ -242,9 +242,8 @@ std::shared_ptr<EventLabel> Sequences::makeLabel(const Piece& piece, std::uint32
 [[gnu::noinline]] std::span<const Annotation> Sequences::annotationsOf(const Packet& packet,
                                                                        State& state) {
     const auto textOf = [&state](TextTable kind, std::uint64_t id) {
-        const Table& table = state.texts[static_cast<std::size_t>(kind)];
-        const auto known = table.find(id);
-        return known != table.end() ? std::string_view(*known->second) : std::string_view();
+        const std::string* text = state.texts[static_cast<std::size_t>(kind)].find(id);
+        return text != nullptr ? std::string_view(*text) : std::string_view();
     };
     m_annotations.clear();
     for (Message event(packet.body); event.find(event_field::kAnnotation);) {

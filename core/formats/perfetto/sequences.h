@@ -20,7 +20,26 @@ public:
     [[nodiscard]] Trace finish(std::optional<std::uint64_t> cut, const Job& job);
 
 private:
-    using Table = std::unordered_map<std::uint64_t, const std::string*>;
+    /// Texts by their ids. Writers count those up from 1, so nearly all are in the list.
+    class Table {
+    public:
+        void define(std::uint64_t id, const std::string* text) {
+            if (id == m_listed.size() + 1)
+                m_listed.push_back(text);
+            else
+                (id - 1 < m_listed.size() ? m_listed[id - 1] : m_others[id]) = text;
+        }
+        [[nodiscard]] const std::string* find(std::uint64_t id) const {
+            if (id - 1 < m_listed.size())
+                return m_listed[id - 1];
+            const auto found = m_others.find(id);
+            return found != m_others.end() ? found->second : nullptr;
+        }
+
+    private:
+        std::vector<const std::string*> m_listed;
+        std::unordered_map<std::uint64_t, const std::string*> m_others;
+    };
 
     /// What a sequence forgets when it clears its state.
     struct State {
