@@ -49,7 +49,8 @@ std::string_view kindOfRole(SliceRole role, std::string_view otherwise) {
     case Prefetch:
         return kind::kInput;
     default:
-        return otherwise;
+        // A converted trace that someone has edited may give a wait no kind.
+        return otherwise.empty() ? kind::kUnknown : otherwise;
     }
 }
 
