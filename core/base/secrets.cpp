@@ -20,8 +20,9 @@ constexpr std::string_view kSecretQualifier =
 
 /// Secrets that need no name. In each the first group is what to mask.
 constexpr std::array kSecretShapes = {
-    R"(://[^\s/:@"']*:([^\s/"]+)(?:@|\xE2\x80\xA6))",  // An excerpt may end in an ellipsis.
-    R"(://[^\s/:@"'\[]*:([0-9]*[^\s/"0-9][^\s"@]*)@)", // A port would be all digits.
+    R"(://[^\s/:@"']*:([^\s/"]+)(?:@|\xE2\x80\xA6))", // An excerpt may end in an ellipsis.
+    // A port would be all digits.
+    R"(://[^\s/:@"'\[]*:([0-9]*[^\s/"0-9][^\s"@]*(?:@[^\s/"]*)?)@)",
     R"(://([\w-]{20,})@)",
     R"(--(?:auth|proxy-user)[ =]["']?[^\s:]+:([^\s/"'][^\s"']*))",
     R"(\bmysql\w* (?:\S+ ){0,12}?-p([^\s"']+))",

@@ -7,6 +7,9 @@ using namespace stallview;
 class SecretsTest : public QObject {
     Q_OBJECT
 private slots:
+    void aPasswordInAUrlMayHoldBothASlashAndAnAt() {
+        QVERIFY(stallview::withoutSecrets("https://u:p/a@ss@host/x@2") == "https://u:***@host/x@2");
+    }
     void secretsAreMasked();
     void knownTokensNeedNoName();
     void innocentTextStays();
